@@ -1,0 +1,81 @@
+"""A person at the dashboard."""
+
+from playwright.sync_api import expect
+
+
+class Visitor:
+    def __init__(self, browser, server, path="", scheme="light", size=(1366, 900)):
+        self.problems = []
+        self.server = server
+        context = browser.new_context(viewport={"width": size[0], "height": size[1]}, color_scheme=scheme)
+        self.page = context.new_page()
+        self.page.set_default_timeout(120_000)
+        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on("console", self._on_console)
+        self.page.on("request", self._on_request)
+        self.page.goto(f"{server}/{path}")
+        self.page.locator("h1").first.wait_for()
+        self.settle()
+
+    def _on_console(self, message):
+        # On a deep link, Streamlit's client first looks for its server under the page's own path.
+        probing = message.location["url"].endswith(("/_stcore/health", "/_stcore/host-config"))
+        if message.type == "error" and not probing:
+            self.problems.append(f"{message.text} {message.location['url']}")
+
+    def _on_request(self, request):
+        if not request.url.startswith((self.server, "data:", "blob:", "file:")):
+            self.problems.append(f"left the machine: {request.url}")
+
+    def settle(self):
+        """Wait until the script has stayed at rest for a moment, and see that it raised nothing."""
+        app = self.page.get_by_test_id("stApp")
+        for _ in range(2):
+            self.page.wait_for_timeout(300)
+            expect(app).to_have_attribute("data-test-script-state", "notRunning", timeout=300_000)
+        assert self.page.get_by_test_id("stException").count() == 0
+
+    def go(self, title):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).locator("visible=true").first.click()
+        expect(self.page.locator("h1").first).to_contain_text(title)
+        self.settle()
+
+    def press(self, label):
+        self.page.get_by_role("button", name=label).locator("visible=true").first.click()
+        self.settle()
+
+    def tab(self, label):
+        self.page.get_by_role("tab", name=label).click()
+        self.settle()
+
+    def expand(self, label):
+        self.page.locator("summary").filter(has_text=label).first.click()
+        self.settle()
+
+    def fill(self, label, value):
+        box = self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea")).first
+        box.fill(str(value))
+        box.press("Tab")
+        self.settle()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).locator("visible=true").first.click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.keyboard.press("Escape")
+        self.settle()
+
+    def upload(self, label, *paths):
+        uploader = self.page.get_by_test_id("stFileUploader").filter(has_text=label).first
+        uploader.locator("input[type=file]").set_input_files([str(path) for path in paths])
+        self.page.wait_for_timeout(1000)
+        self.settle()
+
+    def download(self, label, folder):
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=label).locator("visible=true").first.click()
+        path = folder / started.value.suggested_filename
+        started.value.save_as(path)
+        return path
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()

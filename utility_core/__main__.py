@@ -1,0 +1,5 @@
+"""`python -m utility_core` is `utility-lens`."""
+
+from utility_core.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Private. The classification protocol: configuration, folds, models, engines and metrics."""

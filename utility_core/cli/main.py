@@ -1,0 +1,67 @@
+"""The `utility-lens` command. A sub-command is a module here with `add_arguments(parser)` and `run(args)`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+
+from utility_core.errors import InputError, suggest
+
+COMMANDS = {
+    "evaluate": "compare classifiers on an original table and its releases",
+    "anonymize": "make a release",
+    "risk": "measure a table's disclosure risk and structural quality",
+    "sweep": "make many releases and find those on the privacy-utility frontier",
+    "mine": "find frequent itemsets and association rules",
+    "hide": "hide sensitive association rules",
+    "scorecard": "judge privacy-preserving methods on common criteria",
+    "report": "write a self-contained HTML report",
+}
+
+
+def _parser(name: str) -> argparse.ArgumentParser:
+    if name != "dashboard":
+        return argparse.ArgumentParser(
+            prog=f"utility-lens {name}", description=COMMANDS[name], allow_abbrev=False
+        )
+    listing = "\n".join(f"  {command:<10} {purpose}" for command, purpose in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="utility-lens",
+        usage="utility-lens [--port N] [--address HOST] [--example]\n       utility-lens COMMAND ...",
+        description="What did anonymising this data cost, and what did it buy?\n"
+        "With no command, opens the dashboard.",
+        epilog=f"commands (each has its own --help):\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"utility-lens {version('utility-lens')}")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    name = "dashboard"
+    try:
+        if arguments and not arguments[0].startswith("-"):
+            name = arguments.pop(0)
+            if name not in COMMANDS:
+                raise InputError(f"There is no command '{name}'. {suggest(name, COMMANDS)}")
+        # Only the chosen command is imported, so that none waits for another's libraries.
+        command = import_module(f"utility_core.cli.{name}")
+        parser = _parser(name)
+        command.add_arguments(parser)
+        command.run(parser.parse_intermixed_args(arguments))
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Cancelled.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # The reader has gone (`| head`); without this, Python complains again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return 0

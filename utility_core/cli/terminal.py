@@ -1,0 +1,78 @@
+"""What the commands share: list flags, progress, warnings and aligned tables."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from utility_core.errors import InputError
+from utility_core.progress import Progress, silent
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def add_list(parser: argparse.ArgumentParser, flag: str, metavar: str, purpose: str) -> None:
+    """A flag that takes commas or is repeated. Read it with `split_list`."""
+    parser.add_argument(flag, action="append", default=[], metavar=metavar, help=purpose)
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON document and nothing else")
+
+
+def split_list(values: Iterable[str], whole: Iterable[str] = ()) -> list[str]:
+    """The items of a list flag. A value in `whole`, such as a column's name, keeps its commas."""
+    names = set(whole)
+    pieces = (piece for value in values for piece in ([value] if value in names else value.split(",")))
+    return list(dict.fromkeys(piece.strip() for piece in pieces if piece.strip()))
+
+
+def check_out(out: str, inputs: Iterable[str]) -> None:
+    """Refuse, before any work, an output file that cannot be written or would replace an input."""
+    path = Path(out)
+    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InputError(f"Cannot write '{out}'. Give --out a file in a folder that you can write to.")
+    if path.exists() and any(Path(given).exists() and path.samefile(given) for given in inputs):
+        raise InputError(f"--out '{out}' is also an input, which would be lost. Choose another name.")
+
+
+def printable(text: str) -> str:
+    """Users' text without the control characters that a terminal would obey."""
+    return _CONTROL.sub(lambda found: repr(found.group())[1:-1], text)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(f"warning: {printable(warning)}", file=sys.stderr)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
+    """Print aligned columns, the first `left` of them to the left and the others to the right."""
+    lines = [[printable(cell) for cell in line] for line in (header, *rows)]
+    widths = [max(len(cell) for cell in column) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    for line in lines:
+        cells = (
+            cell.ljust(width) if place < left else cell.rjust(width)
+            for place, (cell, width) in enumerate(zip(line, widths, strict=True))
+        )
+        print("  ".join(cells).rstrip())
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """Progress on standard error, where that is a terminal."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+
+    def show(share: float, doing: str) -> None:
+        print(f"\r\x1b[K{share:4.0%} {printable(doing)[:70]}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        print("\r\x1b[K", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,1 @@
+"""Private. Results to Plotly figures."""

@@ -1,0 +1,38 @@
+"""The look that every figure shares. Colours are Okabe and Ito's, readable on light and dark grounds."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+
+GREY, BLUE, ORANGE, GREEN = "#8A9499", "#2B8CCB", "#E07B00", "#009E73"
+RED, PURPLE, SKY, YELLOW = "#D55E00", "#CC79A7", "#56B4E9", "#B8A600"
+SERIES = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, YELLOW, GREY)
+
+CONDITION_LINES = {
+    "baseline": {"color": GREY, "dash": "dot"},
+    "input": {"color": BLUE, "dash": "solid"},
+    "output": {"color": ORANGE, "dash": "dash"},
+    "real": {"color": GREEN, "dash": "dashdot"},
+}
+
+PLOT_CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
+
+
+def escape(text: object) -> str:
+    """Users' text for a label or hover text, which Plotly reads as HTML and as a template."""
+    return html.escape(str(text), quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
+
+
+def finish(figure: go.Figure, *, x: str = "", y: str = "", height: int = 400, **layout: Any) -> go.Figure:
+    """Give a figure the common margins and legend, and its axis titles."""
+    figure.update_layout(
+        height=height,
+        margin={"l": 10, "r": 10, "t": 40, "b": 10},
+        legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
+        font={"size": 14},
+        colorway=SERIES,
+    )
+    figure.update_xaxes(title_text=x or None, automargin=True)
+    figure.update_yaxes(title_text=y or None, automargin=True)
+    return figure.update_layout(**layout)

@@ -1,0 +1,1 @@
+"""Private. Shared widgets and session state."""

@@ -1,0 +1,21 @@
+"""What surrounds every page."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from utility_core.ui.widgets import reported
+
+
+@asynccontextmanager
+async def warm_up(app: Any) -> AsyncIterator[None]:
+    yield
+
+
+def run_page(page: Any) -> None:
+    st.logo(str(Path(__file__).with_name("logo.svg")), size="large")
+    with reported():
+        page.run()
