@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from utility_core.ui.frame import run_page, warm_up
+from utility_core.ui.frame import ICON, run_page, warm_up
 
 PAGES = (
     ("data", "Data", "table_view"),
@@ -17,7 +17,7 @@ PAGES = (
 
 
 def main() -> None:
-    st.set_page_config(page_title="Utility Lens", layout="wide")
+    st.set_page_config(page_title="Utility Lens", page_icon=ICON, layout="wide")
     pages = [
         st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:", url_path=name.replace("_", "-"))
         for name, title, icon in PAGES

@@ -9,6 +9,9 @@ import streamlit as st
 
 from utility_core.ui.widgets import reported
 
+# Without an icon of our own, the browser would fetch each page's from a font service.
+ICON = str(Path(__file__).with_name("icon.svg"))
+
 
 @asynccontextmanager
 async def warm_up(app: Any) -> AsyncIterator[None]:

@@ -17,7 +17,7 @@ Tone = Literal["good", "bad", "unsure", "neutral"]
 
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Streamlit rewrites these after Markdown's escapes are gone: links, emoji and icon codes, arrows and dashes.
-_REWRITTEN = re.compile(r"(:(?=[\w/+-])|@(?=\w)|(?<=www)(?=\.)|-(?=[->])|<(?=[-=])|[>~](?==))")
+_REWRITTEN = re.compile(r"(:(?=[\w/+-])|@(?=\w)|(?<=www)(?=\.)|(?<!\S)[-<>~](?=[-=>]{1,2}(?!\S)))")
 
 
 def md(text: object) -> str:
