@@ -1,0 +1,374 @@
+"""A column's cells as values: the original's by their own look, a release's in the light of the original's."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from utility_core.errors import InputError, quoted
+from utility_core.tables import dates
+from utility_core.tables.table import Table
+from utility_core.tables.values import (
+    COMMA,
+    LISTS,
+    MISSING,
+    POINT,
+    NumberStyle,
+    Span,
+    matches,
+    parse_span,
+    plain_numbers,
+    set_members,
+    unwrap,
+)
+
+Kind = Literal["numeric", "date", "categorical"]
+KINDS: tuple[Kind, ...] = ("numeric", "date", "categorical")
+
+# Up to this share of stray cells are typing errors in a column of numbers; more make it one of labels.
+_STRAY_SHARE = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Every array but `codes` has one entry for each distinct cell."""
+
+    name: str
+    kind: Kind
+    codes: np.ndarray
+    """For each row, the place of its cell in `labels`."""
+    labels: pd.Index
+    value: np.ndarray
+    """What the models see: a number, days since 1970, or a place in `categories`. NaN is missing."""
+    low: np.ndarray
+    high: np.ndarray
+    """The ends of a range or set of numbers, infinite where open; otherwise `value`."""
+    categories: pd.Index = field(default_factory=lambda: pd.Index([], dtype="str"))
+    """For a categorical column, its sorted labels, each set spelled one way."""
+    members: Mapping[int, tuple[float, ...]] = field(default_factory=dict)
+    """For a release's cell that names values of the original (one category, or a set): their `value`s."""
+    unread: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    """The places of the labels that fit no form."""
+    style: NumberStyle = POINT
+    days_first: bool = True
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes, minlength=len(self.labels))
+
+    @cached_property
+    def missing(self) -> np.ndarray:
+        return np.isnan(self.value)
+
+    @cached_property
+    def distinct(self) -> np.ndarray:
+        """The sorted values."""
+        return np.unique(self.value[~self.missing])
+
+    @cached_property
+    def rank(self) -> np.ndarray:
+        """Each label's place in `distinct`; missing comes last, at `len(distinct)`."""
+        return np.searchsorted(self.distinct, self.value).astype(np.int32)
+
+    @property
+    def ordered(self) -> bool:
+        return self.kind != "categorical"
+
+    def row_values(self) -> np.ndarray:
+        return self.value[self.codes]
+
+    def show(self, value: float) -> str:
+        """A value as a person would write it."""
+        if np.isnan(value):
+            return "missing"
+        if self.kind == "categorical":
+            return str(self.categories[int(value)])
+        return dates.date_text(value) if self.kind == "date" else f"{value:.10g}"
+
+
+def original_column(table: Table, name: str, kind: Kind | None = None) -> Column:
+    """A column of an original. `kind` overrules the guess."""
+    labels, codes = table.labels(name), table.codes(name)
+    counts = np.bincount(codes, minlength=len(labels))
+    present = ~matches(labels, MISSING)
+    total = counts[present].sum()
+
+    def fits(values: np.ndarray) -> bool:
+        stray = counts[present & np.isnan(values)].sum()
+        return bool(total) and (stray <= _STRAY_SHARE * total or (stray == 1 and total >= 10))
+
+    column, warnings = None, []
+    if kind in (None, "numeric"):
+        style, values, doubt = _own_style(table, name, counts)
+        if kind or fits(values):
+            column = replace(
+                _spans(name, "numeric", table, values, partial(parse_span, style=style)), style=style
+            )
+            warnings += doubt
+        elif counts[~np.isnan(values)].sum() > total / 2:
+            warnings.append(
+                f"'{name}' in '{table.name}' is mostly numbers, but is read as categories because of cells "
+                f"such as {quoted(labels[present & np.isnan(values)][:3])}. To read it as numbers, set its "
+                "type (--numeric)."
+            )
+    if column is None and kind != "categorical":
+        sample = labels[present][:: max(1, int(present.sum()) // 50)]
+        dated = np.isfinite(dates.plain_dates(sample, True)) | np.isfinite(dates.plain_dates(sample, False))
+        if kind or 2 * dated.sum() > len(sample):
+            days_first, doubt = _date_order(table, name, None)
+            values = dates.plain_dates(labels, days_first)
+            if kind or fits(values):
+                parse = partial(dates.parse_date_span, days_first=days_first)
+                column, warnings = (
+                    replace(_spans(name, "date", table, values, parse), days_first=days_first),
+                    doubt,
+                )
+    if column is None:
+        value = np.where(labels == "", np.nan, np.arange(len(labels)) - (labels[0] == ""))
+        return Column(
+            name,
+            "categorical",
+            codes,
+            labels,
+            value,
+            value,
+            value,
+            labels[labels != ""],
+            warnings=tuple(warnings),
+        )
+    if column.missing.all():
+        raise InputError(
+            f"'{name}' in '{table.name}' cannot be read as {kind}: it has cells such as {quoted(labels[:3])}. "
+            "Leave its type to be guessed."
+        )
+    notes = ["Commas are decimal marks."] if column.style == COMMA else []
+    if column.kind == "numeric" and matches(labels, r"0[0-9]+").any():
+        notes.append("Some cells start with 0. If these are codes, make the column categorical.")
+    warnings += _unread_warning(table, column)
+    return replace(column, notes=tuple(notes), warnings=(*column.warnings, *warnings))
+
+
+def released_column(table: Table, name: str, original: Column) -> Column:
+    """The column `name` of a release, which stands for `original`."""
+    if not original.ordered:
+        return _released_categories(table, name, original)
+    labels = table.labels(name)
+    if labels.equals(original.labels) and table.options.decimal is None and table.options.date_order is None:
+        return replace(original, name=name, codes=table.codes(name), warnings=())
+    warnings: list[str] = []
+    if original.kind == "date":
+        days_first, warnings = _date_order(table, name, original)
+        parse = partial(dates.parse_date_span, days_first=days_first)
+        column = _spans(name, "date", table, dates.plain_dates(labels, days_first), parse, original)
+    else:
+        column = _released_numbers(table, name, original)
+    foreign = column.unread[~labels[column.unread].isin(original.labels)]
+    stray = column.counts[foreign].sum()
+    if stray > max(1, _STRAY_SHARE * column.counts[~column.missing].sum()) or (
+        stray and column.missing.all()
+    ):
+        note = (
+            f"{stray:,} cells, such as {quoted(labels[foreign][:3])}, are no {original.kind} value or range, "
+            "so the column is categorical in this release."
+        )
+        categorical = _released_categories(table, name, original)
+        return replace(categorical, unread=foreign, notes=(note,))
+    notes = ["Commas are decimal marks."] if column.style == COMMA else []
+    if _other_scale(column, original):
+        notes.append("The numbers are not on the original's scale. They are read as they are, as band codes.")
+    warnings += _unread_warning(table, column)
+    return replace(column, notes=tuple(notes), warnings=(*column.warnings, *warnings))
+
+
+def _spans(
+    name: str,
+    kind: Kind,
+    table: Table,
+    plain: np.ndarray,
+    parse: Callable[[str], Span | None],
+    original: Column | None = None,
+) -> Column:
+    """Add ranges and sets to the cells that were read as single values."""
+    labels = table.labels(name)
+    value, low, high = plain.copy(), plain.copy(), plain.copy()
+    others = np.flatnonzero(np.isnan(plain) & ~matches(labels, MISSING))
+    texts = dict(zip(others.tolist(), labels[others].tolist(), strict=True))
+    spans = {place: span for place, text in texts.items() if (span := parse(text))}
+    for place, span in spans.items():
+        low[place], high[place] = span.low, span.high
+    if original is None:
+        ends = np.concatenate([low, high])
+    else:
+        ends = np.concatenate([original.low, original.high])
+    ends = ends[np.isfinite(ends)]
+    smallest, largest = (ends.min(), ends.max()) if len(ends) else (np.nan, np.nan)
+    for place, span in spans.items():
+        value[place] = span.value(smallest, largest)
+    unread = [p for p, text in texts.items() if p not in spans and not re.fullmatch(MISSING, unwrap(text)[0])]
+    warnings = []
+    if inverted := [texts[place] for place, span in spans.items() if span.form == "inverted"]:
+        warnings.append(
+            f"'{name}' in '{table.name}' has inverted ranges, such as {quoted(inverted[:3])}. "
+            "Each is read as its midpoint: check the hierarchy that made them."
+        )
+    return Column(
+        name,
+        kind,
+        table.codes(name),
+        labels,
+        value,
+        low,
+        high,
+        members={place: span.members for place, span in spans.items() if span.members},
+        unread=np.array(unread, np.int64),
+        warnings=tuple(warnings),
+    )
+
+
+def _unread_warning(table: Table, column: Column) -> list[str]:
+    if not len(column.unread):
+        return []
+    return [
+        f"{column.counts[column.unread].sum():,} cell(s) of '{column.name}' in '{table.name}' fit no form of "
+        f"{column.kind} value and count as missing, such as {quoted(column.labels[column.unread][:3])}. "
+        "Correct them, or make the column categorical (--categorical)."
+    ]
+
+
+def _date_order(table: Table, name: str, original: Column | None) -> tuple[bool, list[str]]:
+    if table.options.date_order:
+        return table.options.date_order == "dmy", []
+    shown = dates.day_first(table.labels(name))
+    if shown is not None:
+        return shown, []
+    days_first = original is None or original.days_first
+    return days_first, [
+        f"The dates of '{name}' in '{table.name}' could have the day or the month first. They are read with "
+        f"the {'day' if days_first else 'month'} first; if that is wrong, set the date order (--date-order)."
+    ]
+
+
+def _own_style(table: Table, name: str, counts: np.ndarray) -> tuple[NumberStyle, np.ndarray, list[str]]:
+    """How an original's column writes numbers, its numbers, and a warning if that is open to doubt."""
+    labels = table.labels(name)
+    if table.options.decimal:
+        style = NumberStyle(table.options.decimal)
+        return style, plain_numbers(labels, style), []
+    point = plain_numbers(labels, POINT)
+    if not matches(labels, r".*[0-9],[0-9].*|[^.]*[1-9][0-9]*\.[0-9]{3}(?:\D.*)?").any():
+        return POINT, point, []
+    comma = plain_numbers(labels, COMMA)
+    lead = counts[~np.isnan(point)].sum() - counts[~np.isnan(comma)].sum()
+    differ = (point != comma) & ~np.isnan(point)
+    if lead or not differ.any():
+        return (POINT, point, []) if lead >= 0 else (COMMA, comma, [])
+    # Every mark has three digits after it, as in 1,234. The other columns may show what the file does.
+    example = str(labels[differ][0])
+    commas, points = (
+        any(
+            matches(table.labels(other)[:2000], rf"-?[0-9]+{mark}(?:[0-9]{{1,2}}|[0-9]{{4,}})").any()
+            for other in table.columns[:200]
+        )
+        for mark in (",", r"\.")
+    )
+    continental = table.reading.separator == ";"
+    use_comma = commas if commas != points else continental and "," in example
+    style, values = (COMMA, comma) if use_comma else (POINT, point)
+    if commas != points or ("," not in example and not continental):
+        return style, values, []
+    doubt = (
+        f"In '{name}' of '{table.name}', '{example}' is read as {values[differ][0]:g}. If that is wrong, "
+        "set the decimal mark (--decimal)."
+    )
+    return style, values, [doubt]
+
+
+def _released_numbers(table: Table, name: str, original: Column) -> Column:
+    """`20,24` is a set, a decimal or (as `20,240`) a grouped number: take what fits the original best."""
+    labels = table.labels(name)
+    if table.options.decimal == ",":
+        styles = [COMMA]
+    elif not matches(labels, r".*(?:,|[0-9]\.[0-9]{3}(?:\D|$)).*").any():
+        styles = [POINT]
+    elif table.options.decimal == ".":
+        styles = [LISTS, POINT]
+    else:
+        styles = [COMMA, LISTS, POINT] if original.style == COMMA else [LISTS, POINT, COMMA]
+    known = set(original.distinct.tolist()) if len(styles) > 1 else set()
+    mean = np.average(original.value[~original.missing], weights=original.counts[~original.missing])
+    spread = np.ptp(original.distinct) or 1.0
+
+    def misfit(column: Column) -> tuple[int, int, float]:
+        read = ~column.missing
+        odd = [place for place, members in column.members.items() if not known.issuperset(members)]
+        far = np.abs(column.value - mean) > 3 * spread
+        shift = abs(np.average(column.value[read], weights=column.counts[read]) - mean) if read.any() else 0
+        strange = column.counts[odd].sum() + column.counts[far].sum()
+        # Sets whose members are all the original's are no accident; other readings are told by their mean.
+        distance = 0.0 if column.members and original.style != COMMA else round(shift / spread, 3)
+        return int(column.counts[column.unread].sum()), int(strange), distance
+
+    readings = (
+        replace(
+            _spans(name, "numeric", table, plain_numbers(labels, s), partial(parse_span, style=s), original),
+            style=s,
+        )
+        for s in styles
+    )
+    return min(readings, key=misfit)
+
+
+def _other_scale(column: Column, original: Column) -> bool:
+    single = (column.low == column.high)[~column.missing].all() and len(column.distinct) > 1
+    if not single or len(column.distinct) > 100 or (column.distinct % 1).any():
+        return False
+    outside = (column.value < original.distinct[0]) | (column.value > original.distinct[-1])
+    narrow = np.ptp(column.distinct) < np.ptp(original.distinct) / 10 and column.distinct[0] <= 2
+    return bool(column.counts[outside].sum() > column.counts[~column.missing].sum() / 2 or narrow)
+
+
+def _spelling(label: str) -> str:
+    """What stays of a label when a tool changes its case or writes 7 as 7.0."""
+    return re.sub(r"^(-?)0*(\d+?)(?:[.,]0+)?$", r"\1\2", " ".join(label.casefold().split()))
+
+
+def _released_categories(table: Table, name: str, original: Column) -> Column:
+    labels = table.labels(name)
+    places = original.labels.get_indexer(labels)
+    known = np.where(places >= 0, original.value[places], np.nan)
+    members = {int(place): (float(known[place]),) for place in np.flatnonzero(~np.isnan(known))}
+    texts: list[str | None] = [
+        None if np.isnan(k) else t for t, k in zip(labels.tolist(), known, strict=True)
+    ]
+    if len(foreign := np.flatnonzero(places < 0)):
+        own = original.labels[~original.missing].tolist()
+        exact = dict(zip(own, original.value[~original.missing].tolist(), strict=True))
+        spelled: dict[str, str | None] = {}
+        for label in own:
+            spelled[_spelling(label)] = None if _spelling(label) in spelled else label
+
+        def find(text: str) -> str | None:
+            return text if text in exact else spelled.get(_spelling(text))
+
+        for place, text in zip(foreign.tolist(), labels[foreign].tolist(), strict=True):
+            whole = find(text) or find(unwrap(text)[0])
+            if whole is None and _is_missing_token(unwrap(text)[0]):
+                continue
+            parts = [whole] if whole else sorted(find(part) or part for part in set_members(text))
+            if all(part in exact for part in parts):
+                members[place] = tuple(sorted(exact[part] for part in parts))
+            texts[place] = text if len(parts) == 1 and place not in members else ",".join(parts)
+    value, categories = pd.factorize(pd.Index(texts, dtype="str"), sort=True)
+    value = np.where(value < 0, np.nan, value)
+    return Column(name, "categorical", table.codes(name), labels, value, value, value, categories, members)
+
+
+def _is_missing_token(text: str) -> bool:
+    """Among labels, `Unknown` is a label that a hierarchy may well give."""
+    return bool(re.fullmatch(MISSING, text)) and text.casefold() not in ("unknown", "missing")

@@ -1,0 +1,116 @@
+"""From the cells of a text file or a sheet to a table: find the header, and leave out what is no data."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from utility_core.errors import InputError, quoted
+from utility_core.tables.table import Reading, ReadOptions, Table, clean, unique_names
+
+SAMPLE_ROWS = 200
+
+
+def empty_file(name: str) -> InputError:
+    return InputError(f"'{name}' is empty. Give a table with a header and at least one row.")
+
+
+def filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def find_header(rows: Sequence[Sequence[str]]) -> int:
+    """The place of the first row that is about as full as the table's rows. Titles above it are not."""
+    counts = [filled(row) for row in rows]
+    usual = Counter(count for count in counts if count > 1).most_common(1)
+    if not usual or usual[0][1] < counts.count(1) / 10:
+        return next(place for place, count in enumerate(counts) if count)
+    width = usual[0][0]
+    for place, count in enumerate(counts):
+        following = next((later for later in range(place + 1, len(rows)) if counts[later]), None)
+        remark = following is not None and _is_remark(rows[place], rows[following], following > place + 1)
+        # R and pandas leave the row names' header cell out or empty.
+        if count >= max(2, min(width - 1, 0.75 * width)) and not remark:
+            return place
+        if count == 1 and width == 2 and len(rows[place]) == 2 and not rows[place][0].strip():
+            return place
+    return counts.index(width)
+
+
+def _is_remark(row: Sequence[str], following: Sequence[str], apart: bool) -> bool:
+    """Whether a line that has cells enough for a header is a title with separators in it."""
+    if row[0].startswith("# "):
+        return filled(row) != filled(following) or following[0].startswith("#")
+    wordy = not any(cell.strip()[:1].isdigit() for cell in following)
+    return filled(row) < filled(following) and (apart or row[0].strip().endswith(":")) and wordy
+
+
+def assemble(
+    name: str, header: Sequence[str], columns: list[pd.Categorical], reading: Reading, options: ReadOptions
+) -> Table:
+    notes, warnings = list(reading.notes), list(reading.warnings)
+    kept = [
+        (clean(title), column)
+        for title, column in zip(header, columns, strict=True)
+        if clean(title) or list(column.categories[:2]) not in ([""], [])
+    ]
+    if not kept or not len(kept[0][1]):
+        raise InputError(f"'{name}' has a header but no rows. Give a table with at least one row.")
+    titles = [title for title, _ in kept]
+    if repeated := [title for title, count in Counter(titles).items() if title and count > 1]:
+        warnings.append(
+            f"'{name}' has several columns named {quoted(repeated)}. The later ones are numbered, from (2)."
+        )
+    table = Table(name, pd.DataFrame(dict(zip(unique_names(titles), (c for _, c in kept), strict=True))))
+
+    cells = np.zeros(table.rows, np.int16)
+    like_header = np.full(table.rows, len(kept) > 1)
+    for title, column in kept:
+        cells += column.codes != (0 if column.categories[0] == "" else -1)
+        if like_header.any():
+            like_header &= column.codes == _code(column, title)
+    keep = (cells > 0) & ~like_header
+    if blank := int((cells == 0).sum()):
+        notes.append(f"{blank:,} empty rows were left out.")
+    if like_header.any():
+        notes.append(f"{int(like_header.sum()):,} repeats of the header were left out.")
+    if not keep.any():
+        raise InputError(f"'{name}' has a header but no rows. Give a table with at least one row.")
+    if footer := _footer(table, cells, keep):
+        keep[footer] = False
+        warnings.append(
+            f"The last {len(footer)} line(s) of '{name}' are a note or totals, and were left out."
+        )
+    if not keep.all():
+        table = table.take(np.flatnonzero(keep))
+    as_data = sum(_code(table.frame[column].array, column) >= 0 for column in table.columns)
+    if options.header_row is None and as_data > max(1, len(kept) / 3):
+        warnings.append(
+            f"The column names of '{name}' look like a row of data. If it has no header, set the header row "
+            "to 0 (--header-row 0)."
+        )
+    reading = replace(reading, notes=tuple(notes), warnings=tuple(warnings))
+    return replace(table, reading=reading, options=options)
+
+
+def _code(column: pd.Categorical, label: str) -> int:
+    place = int(column.categories.searchsorted(label))
+    return place if place < len(column.categories) and column.categories[place] == label else -1
+
+
+def _footer(table: Table, cells: np.ndarray, keep: np.ndarray) -> list[int]:
+    """The last rows, if they hold only a remark or totals. A row with a few missing cells is data."""
+    first = table.frame.iloc[:, 0].array
+    counts = np.bincount(first.codes)
+    footer = []
+    for row in np.flatnonzero(keep)[:0:-1][:5]:
+        label = str(first[row])
+        totals = label.casefold().rstrip(":") in ("total", "totals", "grand total", "sum")
+        worded = " " in label or label.startswith("#")
+        remark = cells[row] == 1 and len(table.columns) > 2 and worded
+        if counts[first.codes[row]] > 1 or not (totals or remark):
+            break
+        footer.append(int(row))
+    return footer

@@ -1,0 +1,220 @@
+"""Try each way of pairing, the surest first, and keep the first that the other columns confirm."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from utility_core.errors import InputError, quoted, suggest
+from utility_core.tables.columns import Column, released_column
+from utility_core.tables.original import Original, looks_like_id
+from utility_core.tables.pairing.compare import Comparison, compare
+from utility_core.tables.pairing.confirm import Confirmation, confirm
+from utility_core.tables.pairing.search import Search
+from utility_core.tables.table import Table
+from utility_core.tables.values import POINT, plain_numbers
+
+Method = Literal["id", "position", "subsequence", "matching", "unpaired"]
+
+_MOST_OTHER_COLUMNS = 30
+_LEAST_FIT = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    method: Method
+    evidence: str
+    original_rows: np.ndarray | None = None
+    """For each row of the release, its row of the original."""
+    exact: bool = False
+    """Each row has its true partner, not merely one that fits."""
+    sure_columns: tuple[str, ...] = ()
+    """Where the pairing is not exact: the columns in which every partner has the true row's value."""
+    id_column: str | None = None
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def paired(self) -> bool:
+        return self.original_rows is not None
+
+
+def pair(original: Original, release: Table, read: Callable[[str], Column], blank: np.ndarray) -> Pairing:
+    """`release` has the original's column names; `read` gives its columns, and `blank` its suppressed rows."""
+    if release.made_from and release.made_from == original.table.digest:
+        return Pairing("position", "it was made here, in the original's order", np.arange(release.rows), True)
+    roles = original.roles
+    shared = [name for name in original.table.columns if name in release.frame.columns]
+    if (
+        release.rows == original.table.rows
+        and shared
+        and all(_same(original.table, release, c) for c in shared)
+    ):
+        return Pairing("position", "every shared cell equals the original's", np.arange(release.rows), True)
+
+    others = [name for name in shared if name != roles.target and name not in roles.quasi_identifiers]
+    names = [
+        name
+        for name in (roles.target, *others[:_MOST_OTHER_COLUMNS], *roles.quasi_identifiers)
+        if name in shared
+    ]
+    columns = [compare(name, original.column(name), read(name)) for name in map(str, names)]
+    target = columns[0] if names and names[0] == roles.target else None
+    warnings: list[str] = []
+
+    def confirmed(rows: np.ndarray, without: str | None = None) -> Confirmation:
+        return confirm([c for c in columns if c.name != without], target, roles.quasi_identifiers, rows)
+
+    def accept(method: Method, rows: np.ndarray, check: Confirmation, name: str | None = None) -> Pairing:
+        shown = [c.name for c in columns if c.name in roles.quasi_identifiers and c.treatment != "hidden"]
+        if shown and set(shown) <= set(check.unrelated):
+            warnings.append(
+                f"The quasi-identifiers of '{release.name}' are unrelated to those of the rows that they "
+                "stand beside. If they were invented, its scores say little about real people."
+            )
+        evidence = f"by '{name}', {check.evidence}" if name else check.evidence
+        sure = tuple(c.name for c in columns if c.treatment == "untouched" and c.name not in check.unrelated)
+        return Pairing(method, evidence, rows, check.exact or bool(name), sure, name, tuple(warnings))
+
+    likely = None
+    if release.rows <= original.table.rows and columns:
+        for name, rows in _ids(original, release, others, warnings):
+            check = confirmed(rows, without=name)
+            if check.firm:
+                return accept("id", rows, check, name)
+            if check.likely:
+                likely = likely or accept("id", rows, check, name)
+            else:
+                # Renumbered after a shuffle: it would mislead every later step too.
+                columns = [column for column in columns if column.name != name]
+                if roles.id_column:
+                    warnings.append(
+                        f"The other columns of '{release.name}' contradict the id '{name}', so it was not used."
+                    )
+        if release.rows == original.table.rows:
+            rows = np.arange(release.rows)
+            check = confirmed(rows)
+            if check.firm:
+                return accept("position", rows, check)
+            if check.likely:
+                likely = likely or accept("position", rows, check)
+        # A fresh counter in both files is no evidence of anything.
+        columns = [
+            c
+            for c in columns
+            if c is target or not (looks_like_id(c.original) and _is_counter(c.release.row_values()))
+        ]
+        if columns and (searched := _search(columns, target, original, blank, confirmed)):
+            return likely or replace(searched, warnings=tuple(warnings))
+    return likely or _unpaired(original, release, columns, warnings)
+
+
+def _same(original: Table, release: Table, name: str) -> bool:
+    same_labels = original.labels(name).equals(release.labels(name))
+    return same_labels and np.array_equal(original.codes(name), release.codes(name))
+
+
+def _is_counter(numbers: np.ndarray) -> bool:
+    return bool(numbers[0] in (0, 1) and (np.diff(numbers) == 1).all())
+
+
+def _ids(
+    original: Original, release: Table, shared: list[str], warnings: list[str]
+) -> Iterator[tuple[str, np.ndarray]]:
+    """The columns that could be an id, each with the original's rows that it points to."""
+    table, given = original.table, original.roles.id_column
+    spare = [name for name in release.columns if name not in table.frame.columns]
+    named = None
+    if given is not None:
+        named = release.find(given)
+        if named is None and table.find(given) is None:
+            nearest = suggest(given, dict.fromkeys([*release.columns, *table.columns]))
+            raise InputError(f"Neither '{table.name}' nor '{release.name}' has the id '{given}'. {nearest}")
+        if named is None or len(release.labels(named)) < release.rows:
+            warnings.append(
+                f"'{given}' is absent or has repeats in '{release.name}', so it was not used as id."
+            )
+    for name in dict.fromkeys([*([named] if named else []), *shared, *spare]):
+        if len(release.labels(name)) < release.rows:
+            continue
+        # An id of its own name points into that column; R's and pandas' may point into the first.
+        home = name if name in table.frame.columns else table.columns[0]
+        numbers = plain_numbers(release.labels(name), POINT)[release.codes(name)]
+        if _is_counter(numbers) and name != named:
+            continue
+        if len(table.labels(home)) == table.rows and (name == named or not (numbers % 1 > 0).any()):
+            own = original.column(home)
+            column = compare(name, own, released_column(release, name, own))
+            if column.treatment == "untouched" and not column.free.any():
+                row_of_rank = np.zeros(column.width, np.int64)
+                row_of_rank[column.ranks] = np.arange(table.rows)
+                yield name, row_of_rank[column.low[column.release.codes]]
+        if name in spare and not (numbers % 1).any() and len(np.unique(numbers)) == len(numbers):
+            for first in (0, 1):
+                if numbers.min() >= first and numbers.max() < table.rows + first:
+                    yield name, numbers.astype(np.int64) - first
+
+
+def _search(
+    columns: list[Comparison],
+    target: Comparison | None,
+    original: Original,
+    blank: np.ndarray,
+    confirmed: Callable[[np.ndarray], Confirmation],
+) -> Pairing | None:
+    search = Search(columns, target, blank)
+    used = quoted(column.name for column in search.used)
+    sure = tuple(column.name for column in search.keyed)
+    whole = len(blank) == original.table.rows
+    if not whole and (rows := search.subsequence()) is not None and confirmed(rows).firm:
+        evidence = f"every row fits in order on {used}, which fails in reverse order"
+        return Pairing("subsequence", evidence, rows, search.unique, sure)
+    if target is not None and target.treatment == "changed":
+        return None
+    invented = any(
+        column.name in original.quasi_identifiers
+        and (column.treatment == "changed" or column in search.clashing)
+        for column in columns
+    )
+    if invented and not search.telling:
+        return None
+    # With nothing but the target to go by, any smaller table would fit.
+    if all(column is target for column in search.used) and len(blank) < 0.9 * original.table.rows:
+        return None
+    match = search.match()
+    if match is None or (match.fit < _LEAST_FIT and not search.telling):
+        return None
+    evidence = f"{match.fit:.1%} of rows have a partner that fits on {used or 'their number alone'}"
+    return Pairing("matching", evidence, match.rows, search.unique, sure)
+
+
+def _unpaired(original: Original, release: Table, columns: list[Comparison], warnings: list[str]) -> Pairing:
+    if release.rows > original.table.rows:
+        reason = "it has more rows than the original"
+    else:
+        reason = "its rows fit the original's neither by id, nor in order, nor by matching"
+    warnings.append(
+        f"'{release.name}' is unpaired: {reason}. It is graded on its own labels in its own folds, where "
+        "invented data can score perfectly."
+    )
+    strange = [c.name for c in columns if c.name in original.quasi_identifiers and _foreign(c)]
+    present = [c for c in columns if c.name in original.quasi_identifiers]
+    if 2 * len(strange) >= len(present):
+        why = (
+            f"the values of {quoted(strange)} are not the original's"
+            if strange
+            else "it has no quasi-identifier"
+        )
+        warnings.append(f"'{release.name}' seems to come from another table: {why}. Check the files.")
+    else:
+        warnings[-1] += " If it is not synthetic or heavily perturbed, it may come from another table."
+    return Pairing("unpaired", reason, warnings=tuple(warnings))
+
+
+def _foreign(column: Comparison) -> bool:
+    own, release = column.original, column.release
+    if release.ordered:
+        strange = (release.low > own.distinct[-1]) | (release.high < own.distinct[0])
+    else:
+        strange = column.free & ~release.missing
+    return bool(release.counts[strange].sum() > release.counts.sum() / 2)

@@ -1,0 +1,95 @@
+"""Which of the original's values each cell of a release could stand for."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from utility_core.tables.columns import Column
+
+Treatment = Literal["hidden", "untouched", "generalised", "relabelled", "changed"]
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """One column of both tables. `low`, `high` and `free` are by release label, in the original's ranks."""
+
+    name: str
+    original: Column
+    release: Column
+    treatment: Treatment
+    ranks: np.ndarray
+    """The rank of each original row's value."""
+    low: np.ndarray
+    high: np.ndarray
+    free: np.ndarray
+    """The label says nothing that can be checked: it is missing, or a name unknown to the original."""
+    slack: np.ndarray
+    """1 for a range, as some hierarchies put a value just outside its label (20 in `10-19`)."""
+    is_set: np.ndarray
+    set_keys: np.ndarray
+    """`label * width + rank`, sorted, for each member of each set of categories."""
+    width: int
+
+    @property
+    def checkable(self) -> bool:
+        return self.treatment in ("untouched", "generalised")
+
+    def fits(self, original_rows: np.ndarray, release_rows: np.ndarray) -> np.ndarray:
+        rank, label = self.ranks[original_rows], self.release.codes[release_rows].astype(np.intp)
+        inside = (rank >= (self.low - self.slack)[label]) & (rank <= (self.high + self.slack)[label])
+        if len(self.set_keys):
+            inside &= ~self.is_set[label] | np.isin(label * self.width + rank, self.set_keys)
+        return inside | self.free[label]
+
+
+def compare(name: str, original: Column, release: Column) -> Comparison:
+    values, labels = original.distinct, len(release.labels)
+    width = len(values) + 1
+    slack, is_set, set_keys = np.zeros(labels, np.int32), np.zeros(labels, bool), []
+    if release.ordered:
+        free = release.missing
+        low = np.searchsorted(values, release.low, side="left")
+        high = np.searchsorted(values, release.high, side="right") - 1
+        slack[release.low < release.high] = 1
+        slack[original.labels.get_indexer(release.labels) >= 0] = 0
+        # A range that the original has too (a top-coded 80+) is one of its values.
+        own = (release.low < release.high) & (slack == 0)
+        low[own] = high[own] = np.searchsorted(values, release.value[own])
+    else:
+        low, high, free = np.zeros(labels, np.int64), np.zeros(labels, np.int64), np.ones(labels, bool)
+        for place, members in release.members.items():
+            ranks = values.searchsorted(members) if original.ordered else [int(m) for m in members]
+            low[place], high[place], free[place] = ranks[0], ranks[-1], False
+            if len(ranks) > 1:
+                is_set[place] = True
+                set_keys += [place * width + rank for rank in ranks]
+    low, high = np.where(free, 0, low), np.where(free, width - 1, high)
+
+    single = ~free & (slack == 0) & ~is_set
+    available = np.bincount(original.rank, original.counts, width)
+    found = single & (low == high)
+    asked = np.bincount(low[found], release.counts[found], width)
+    treatment: Treatment
+    if release.missing.all():
+        treatment = "hidden"
+    elif (single & ~found).any() or (asked > available).any():
+        treatment = "changed"
+    elif (free & ~release.missing).any():
+        treatment = "relabelled"
+    else:
+        treatment = "untouched" if (single | free).all() else "generalised"
+    return Comparison(
+        name,
+        original,
+        release,
+        treatment,
+        original.rank[original.codes],
+        low.astype(np.int32),
+        high.astype(np.int32),
+        free,
+        slack,
+        is_set,
+        np.sort(np.array(set_keys, np.int64)),
+        width,
+    )

@@ -1,0 +1,72 @@
+"""Any supported file, upload or data frame to a table."""
+
+import json
+import os
+from dataclasses import replace
+
+import pandas as pd
+import pyarrow as pa
+
+from utility_core.errors import InputError
+from utility_core.tables.delimited import read_delimited
+from utility_core.tables.grid import assemble
+from utility_core.tables.limits import check_bytes, check_shape
+from utility_core.tables.source import is_workbook, unpack
+from utility_core.tables.table import Reading, ReadOptions, Table, arrow_cells
+from utility_core.tables.workbook import read_workbook
+
+Source = str | os.PathLike[str] | bytes | pd.DataFrame | Table
+
+
+def read_table(source: Source, *, name: str | None = None, options: ReadOptions | None = None) -> Table:
+    options = options or ReadOptions()
+    if isinstance(source, Table):
+        return source if name in (None, source.name) else replace(source, name=str(name))
+    if isinstance(source, pd.DataFrame):
+        return replace(Table.from_frame(source, name or "table"), options=options)
+    if not isinstance(source, str | os.PathLike | bytes):
+        raise InputError(f"A {type(source).__name__} is no table. Give a pandas data frame or a file's path.")
+    if options.header_row is not None and options.header_row < 0:
+        raise InputError(f"The header row cannot be {options.header_row}. Count from 1, or give 0 for none.")
+    file = unpack(source, name, options.member)
+    reading = Reading(packing=file.packing, member=file.member, members=file.members)
+    if file.content.startswith(b"PAR1\x15"):
+        return _read_parquet(file.name, file.content, reading, options)
+    if is_workbook(file.content):
+        return read_workbook(file.name, file.content, reading, options)
+    return read_delimited(file.name, file.content, reading, options)
+
+
+def _read_parquet(name: str, content: bytes, reading: Reading, options: ReadOptions) -> Table:
+    import pyarrow.parquet as pq
+
+    try:
+        about = pq.read_metadata(pa.BufferReader(content))
+        check_shape(name, about.num_rows, about.num_columns)
+        check_bytes(name, sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
+        file = pq.ParquetFile(pa.BufferReader(content), read_dictionary=about.schema.names)
+        stored = file.read()
+        if any(
+            pa.types.is_nested(kind) or isinstance(kind, pa.ExtensionType) for kind in stored.schema.types
+        ):
+            stored = _flatten(stored)
+        columns = [arrow_cells(column) for column in stored.columns] if stored.num_rows else []
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"'{name}' is a damaged Parquet file, or holds no text. Write it again.") from error
+    header = ["index" if title == "__index_level_0__" else title for title in stored.column_names]
+    return assemble(name, header[: len(columns)], columns, replace(reading, format="Parquet"), options)
+
+
+def _flatten(stored: pa.Table) -> pa.Table:
+    """Lists and pandas' intervals as the text that a CSV file would have."""
+
+    def text(cell: object) -> str | None:
+        if isinstance(cell, dict) and set(cell) == {"left", "right"}:
+            return f"({cell['left']}, {cell['right']}]"
+        return None if cell is None else json.dumps(cell, default=str, ensure_ascii=False)
+
+    for place, column in enumerate(stored.columns):
+        if pa.types.is_nested(getattr(column.type, "storage_type", column.type)):
+            cells = pa.array([text(cell) for cell in column.to_pylist()], pa.string())
+            stored = stored.set_column(place, stored.column_names[place], cells)
+    return stored

@@ -1,0 +1,112 @@
+"""A release read in the light of its original, and paired with it."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from utility_core.errors import InputError, quoted
+from utility_core.tables.columns import Column, released_column
+from utility_core.tables.original import Original
+from utility_core.tables.pairing import Pairing, pair
+from utility_core.tables.reshape import reshape
+from utility_core.tables.table import Table
+
+
+class Release:
+    """Row arrays here follow the release's own rows, after any counts are expanded."""
+
+    def __init__(self, table: Table, original: Original) -> None:
+        self.name = table.name
+        self.source = table
+        self.original = original
+        self.table, self.notes = reshape(table, original.table)
+        self.absent = [name for name in original.quasi_identifiers if name not in self.table.frame.columns]
+        self._columns: dict[str, Column] = {}
+        if len(self.absent) == len(original.quasi_identifiers) and not self.has(original.roles.target):
+            raise InputError(
+                f"'{self.name}' has none of the chosen columns of '{original.table.name}': its own are "
+                f"{quoted(table.columns)}. It seems to come from another table; if not, check its header "
+                "row and separator."
+            )
+
+    def has(self, name: str | None) -> bool:
+        return name in self.table.frame.columns
+
+    def column(self, name: str) -> Column:
+        """The release's reading of a column of the original. One that it lacks is all missing."""
+        if name not in self._columns:
+            if self.has(name):
+                column = released_column(self.table, name, self.original.column(name))
+            else:
+                nothing, codes = np.full(1, np.nan), np.zeros(self.table.rows, np.int8)
+                kind = self.original.column(name).kind
+                column = Column(name, kind, codes, pd.Index(["*"], dtype="str"), nothing, nothing, nothing)
+            self._columns[name] = column
+        return self._columns[name]
+
+    @cached_property
+    def blank(self) -> np.ndarray:
+        """The rows whose quasi-identifiers are all missing."""
+        columns = map(self.column, self.original.quasi_identifiers)
+        return np.logical_and.reduce([column.missing[column.codes] for column in columns])
+
+    @cached_property
+    def pairing(self) -> Pairing:
+        return pair(self.original, self.table, self.column, self.blank)
+
+    @cached_property
+    def suppressed(self) -> np.ndarray:
+        """The blank rows, but for those that were as blank in the original: nothing was done to them."""
+        rows = self.pairing.original_rows
+        return self.blank if rows is None else self.blank & ~self.original.blank[rows]
+
+    @property
+    def dropped_rows(self) -> int:
+        return max(0, self.original.table.rows - self.table.rows)
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """Each row's class as the release gives it, or -1 where the release hides it."""
+        original, target = self.original, self.original.target
+        if not self.has(target):
+            raise InputError(
+                f"'{self.name}' has no column '{target}', so nothing can be learnt from it. Its columns are "
+                f"{quoted(self.source.columns, 12)}. Release the target too, or choose another."
+            )
+        column, own = self.column(target), original.column(target)
+        if column.ordered:
+            value = np.where(column.low == column.high, column.value, np.nan)
+        else:
+            named = (column.members.get(place, ()) for place in range(len(column.labels)))
+            value = np.array([members[0] if len(members) == 1 else np.nan for members in named])
+        place = np.minimum(np.searchsorted(own.distinct, value), len(own.distinct) - 1)
+        classes = np.where(own.distinct[place] == value, place, -1)
+        if (classes < 0).all() and not column.missing.all():
+            raise InputError(
+                f"The target '{target}' in '{self.name}' has {quoted(column.labels[~column.missing])}, but "
+                f"in the original it has {quoted(original.classes)}. Give both files the same labels, or "
+                "check that this is a release of this table."
+            )
+        return classes.astype(np.int16)[column.codes]
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        found = list(self.source.reading.warnings)
+        if self.absent:
+            found.append(f"'{self.name}' lacks {quoted(self.absent)}, which counts as fully suppressed.")
+        for name in self.original.quasi_identifiers:
+            found += self.column(name).warnings
+        if self.original.roles.target:
+            column, hidden = self.column(self.original.target), self.labels < 0
+            strange = np.unique(column.codes[hidden & ~column.missing[column.codes]])
+            hidden &= ~self.blank
+            if (rows := self.pairing.original_rows) is not None:
+                hidden &= self.original.truth[rows] >= 0
+            if hidden.any():
+                cells = f" (cells such as {quoted(column.labels[strange][:3])})" if len(strange) else ""
+                found.append(
+                    f"'{self.name}' hides the target in {int(hidden.sum()):,} row(s){cells}. "
+                    "They are left out of training."
+                )
+        return (*found, *self.pairing.warnings)
