@@ -1,0 +1,126 @@
+import gzip
+import io
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from utility_core.errors import InputError
+from utility_core.rules.baskets import ONE, UNKNOWN, Baskets, token
+from utility_core.rules.read import BasketOptions, read_baskets
+from utility_core.rules.write import basket_bytes
+
+SHOP = [["bread", "milk"], ["bread", "jam", "tea"], ["milk"]]
+
+
+def read(text, **options):
+    content = text if isinstance(text, bytes) else text.encode()
+    return read_baskets(content, BasketOptions(**options), "shop.csv")
+
+
+@pytest.mark.parametrize(
+    ("layout", "text"),
+    [
+        ("lines", "milk,bread\nbread,jam,tea\nmilk\n"),
+        ("lines", "milk bread \nbread  jam tea \n\nmilk"),
+        ("lines", '\ufeffmilk; "bread"\r\nbread;jam ;tea;tea\r\nmilk;\r\n'),
+        ("lines", "milk,bread,\nbread,jam,tea\nmilk,,\n,,\n"),
+        ("lines", "Item 1,Item 2,Item 3\nmilk,bread,\nbread,jam,tea\nmilk,,\n"),
+        ("lines", "T1,milk,bread\nT2,bread,jam,tea\nT3,milk\n"),
+        ("lines", 'TID,Items\n1,"milk, bread"\n2,"bread,jam,tea"\n3,milk\n'),
+        ("lines", "# sales\n1: milk bread\n2: bread jam tea\n3: milk\n"),
+        ("lines", '"milk,bread"\n"bread,jam,tea"\n"milk"\n'),
+        ("lines", "['milk', 'bread']\n['bread', 'jam', 'tea']\n['milk']\n"),
+        ("lines", gzip.compress("milk\tbread\nbread\tjam\ttea\nmilk\n".encode("utf-16"))),
+        ("pairs", "transaction,item\n9,milk\n10,jam\n9,bread\n10,tea\n10,bread\n2,milk\n"),
+        ("pairs", "1 milk\n1 bread\n2 bread\n2 jam\n2 tea\n3 milk\n"),
+        ("pairs", "product;order_id;qty\nmilk;a;1\nbread;a;2\nbread;b;1\njam;b;1\ntea;b;1\nmilk;c;3\n"),
+        ("matrix", "bread,jam,milk,tea\n1,0,1,0\n1,1,0,1\n0,0,1,0\n"),
+        ("matrix", ",bread,jam,milk,tea\n0,True,False,True,False\n1,True,True,False,True\n2,,,True,\n"),
+        ("matrix", "Sales\n\nwho;bread;jam;milk;tea\nAnn;x;;x;\nBo;x;x;;x\nCy;;;x;\n"),
+    ],
+)
+def test_baskets_are_read_as_people_keep_them(layout, text):
+    reading = read(text)
+    assert (reading.layout, reading.baskets.to_lists()) == (layout, SHOP)
+    assert "3 baskets of 4 items" in reading.receipt
+
+
+def test_lines_of_one_length_are_still_baskets():
+    assert read("a,b\nb,c\na,c\n").baskets.to_lists() == [["a", "b"], ["b", "c"], ["a", "c"]]
+
+
+def test_a_table_gives_column_value_items_without_its_id_or_empty_cells():
+    text = "id,job,income\n1,?,>50K\n2,cook,\n"
+    assert read(text).baskets.items == ("income=>50K", "job=?", "job=cook")
+    assert read(text).baskets.unknown_cells == 0
+    assert read(text, columns=("income",)).baskets.to_lists() == [["income=>50K"], []]
+
+
+@pytest.mark.parametrize("text", ["a,b?\na\n", "a,b\n1,?\n1,0\n", "tid,item\n1,a\n1,b?\n2,a\n"])
+def test_unknown_cells_are_read(text):
+    assert read(text).baskets.to_lists() == [["a", "b?"], ["a"]]
+
+
+def test_workbooks_and_parquet_files_are_read():
+    lines, flags = io.BytesIO(), pd.DataFrame([dict.fromkeys(basket, 1) for basket in SHOP]).notna()
+    pd.DataFrame([dict(enumerate(basket)) for basket in SHOP]).to_excel(lines, header=False, index=False)
+    assert read(lines.getvalue()).baskets.to_lists() == read(flags.to_parquet()).baskets.to_lists() == SHOP
+
+
+def test_two_numbers_a_line_need_the_user_to_choose():
+    text = "1 7\n1 8\n2 7\n"
+    with pytest.raises(InputError, match="lines or pairs"):
+        read(text)
+    assert read(text, layout="pairs").baskets.to_lists() == [["7", "8"], ["7"]]
+    assert len(read(text, layout="lines").baskets) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (" \n", {}, "is empty"),
+        (b"\x00\x01\x02\x00\x00binary", {}, "not a text file"),
+        ('[["a", "b"]]', {}, "holds no baskets"),
+        ('a,b\nc,"d\ne,f,g\n', {}, "line 2"),
+        ("1,0,1\n0,1,1\n1,1,0\n", {}, "without a header"),
+        ("a,b\n1,0\n1,2\n", {"layout": "matrix"}, "Row 2 .* '2' under 'b'"),
+        ("a,b,c\n1,x,y\n", {"layout": "pairs"}, "Which column"),
+        ("tid,item\n1,a\n1,b\n,c\n", {}, "Row 3 .* no transaction"),
+        ("a,b\nx,y\n", {"columns": ("c",)}, "no column 'c'"),
+    ],
+)
+def test_a_bad_file_is_refused_by_name(text, options, message):
+    with pytest.raises(InputError, match=message) as refusal:
+        read(text, **options)
+    assert "shop.csv" in str(refusal.value)
+
+
+NAMES = ["a", "b c", "1", "0", "2", "x,y", "why?", "?", "\\", 'q"', "=1+1", "item", "id", "# n", "[z]", "é;"]
+cells = st.builds(token, st.sampled_from(NAMES), st.sampled_from([ONE, ONE, UNKNOWN]))
+
+
+@settings(max_examples=250)
+@given(st.lists(st.lists(cells, max_size=3), min_size=1, max_size=5).filter(any), st.sampled_from(", ;"))
+def test_written_baskets_load_again_with_their_unknowns(lists, separator):
+    baskets = Baskets.from_lists(lists)
+    again = read(basket_bytes(baskets, separator)).baskets
+    assert (again.items, again.to_lists()) == (baskets.items, baskets.to_lists())
+    assert set(again.items) <= set(NAMES)
+
+
+def test_a_release_is_sorted_by_name_and_runs_no_formula():
+    assert basket_bytes(Baskets.from_lists([["z", "a?", "=1+1"], [], ["z"]])) == b'\'=1+1,a?,z\n""\nz\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"), [("Sales\n\n" + "a,b\nb\n" * 3, "a title"), ("Tea,jam\ntea\n", "only in case")]
+)
+def test_a_doubtful_reading_is_warned_of(text, warning):
+    assert warning in read(text).warnings[0]
+
+
+def test_a_stray_cell_in_a_0_1_table_is_named():
+    with pytest.raises(InputError, match=r"Row 7 .* 'NA' under 'b'"):
+        read("a,b\n" + "1,0\n" * 6 + "1,NA\n")

@@ -1,0 +1,70 @@
+"""What `mine`, `hide` and `scorecard` share: the flags that read baskets and set the miner's thresholds."""
+
+import argparse
+import sys
+from typing import Any
+
+from utility_core.cli.terminal import add_list, printable, split_list, warn
+from utility_core.rules.layout import LAYOUTS
+from utility_core.rules.read import BasketOptions, Reading, read_baskets
+from utility_core.rules.thresholds import Thresholds
+from utility_core.tables.delimited import SEPARATORS
+
+
+def add_mining(parser: Any, required: bool = True) -> None:
+    add = parser.add_argument
+    add("--min-support", required=required, metavar="S", help="a share of the baskets: 0.05 or 5%%")
+    add("--min-confidence", required=required, metavar="C", help="a share: 0.6 or 60%%")
+    add("--consequents", choices=["one", "any"], default="one", help="items on a rule's right (default: one)")
+    add("--max-items", type=int, metavar="N", help="the most items in an itemset or rule")
+    add("--layout", choices=list(LAYOUTS), help="how the file keeps its baskets (default: detected)")
+    add("--separator", choices=list(SEPARATORS), help="between the items of a line (default: detected)")
+    add("--id", metavar="COL", help="the column that names each basket")
+    add("--item", metavar="COL", help="in pairs, the column of items")
+    add("--encoding", metavar="NAME", help="such as cp1252 (default: detected)")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--member", metavar="NAME", help="the file in a zip archive")
+    add_list(parser, "--columns", "COLS", "the columns of a table to use (default: all)")
+
+
+def add_hiding(parser: Any, required: bool = True) -> None:
+    add = parser.add_argument
+    add(
+        "--rule",
+        action="append",
+        required=required,
+        metavar="'a,b => c'",
+        help="a sensitive rule; repeatable",
+    )
+    add("--safety-margin", default="0", metavar="M", help="taken from both thresholds (default: 0)")
+    add("--finish-with-cr", action="store_true", help="let CR hide the rules that CR2 cannot")
+    add(
+        "--decoys",
+        type=float,
+        default=0.0,
+        metavar="RATIO",
+        help="decoy marks of the other value for each real mark, from 0 (default) to 1",
+    )
+    add("--secret", metavar="TEXT", help="makes the randomness repeatable; keep it from the recipients")
+
+
+def thresholds_from(args: argparse.Namespace) -> Thresholds:
+    return Thresholds.of(
+        args.min_support,
+        args.min_confidence,
+        getattr(args, "safety_margin", 0),
+        any_consequent=args.consequents == "any",
+        max_items=args.max_items,
+    )
+
+
+def load(path: str, args: argparse.Namespace) -> Reading:
+    """Read the baskets, and say on standard error how they were read."""
+    columns = tuple(split_list(args.columns))
+    options = BasketOptions(
+        args.layout, args.separator, args.id, args.item, columns, args.encoding, args.sheet, args.member
+    )
+    reading = read_baskets(path, options)
+    print(printable(reading.receipt), file=sys.stderr)
+    warn(reading.warnings)
+    return reading

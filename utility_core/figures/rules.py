@@ -1,0 +1,100 @@
+"""Mined rules, and sensitive rules' intervals against the thresholds."""
+
+import textwrap
+from collections.abc import Collection, Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from utility_core.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, escape, finish
+from utility_core.rules.wording import Summary, interval, status
+
+ALGORITHM_COLOURS = {"gih": ORANGE, "cr": GREEN, "cr2": PURPLE}
+
+
+def mined_rules(rules: pd.DataFrame, sensitive: Collection[str]) -> go.Figure:
+    """Each rule by its lowest support and confidence."""
+    picked, visible = rules["rule"].isin(list(sensitive)), rules["state"] == "visible"
+    groups = (
+        ("Visible", visible & ~picked, {"color": BLUE, "size": 8, "opacity": 0.7}),
+        ("Uncertain", ~visible & ~picked, {"color": GREY, "size": 8, "symbol": "circle-open"}),
+        ("Sensitive", picked, {"color": RED, "size": 14, "symbol": "diamond"}),
+    )
+    figure = go.Figure()
+    for name, chosen, marker in groups:
+        if chosen.any():
+            figure.add_scatter(
+                x=rules["minsup"][chosen],
+                y=rules["minconf"][chosen],
+                text=[escape(rule) for rule in rules["rule"][chosen]],
+                name=name,
+                mode="markers",
+                marker=marker,
+                hovertemplate="%{text}<br>support %{x:.2%}, confidence %{y:.2%}<extra></extra>",
+            )
+    figure.update_xaxes(tickformat="~%").update_yaxes(tickformat="~%")
+    return finish(figure, x="Support", y="Confidence", height=320, showlegend=True)
+
+
+def _bar(figure: go.Figure, column: int, place: float, ends: list[float], colour: str, width: int) -> None:
+    figure.add_scatter(
+        x=ends,
+        y=[place, place],
+        mode="lines+markers",
+        line={"color": colour, "width": width},
+        marker={"symbol": "line-ns", "size": 13, "line": {"color": colour, "width": 3}},
+        hovertemplate=f"{interval(*ends)}<extra></extra>",
+        showlegend=False,
+        row=1,
+        col=column,
+    )
+
+
+def rule_intervals(
+    summaries: Sequence[Summary], support: float, confidence: float, margin: float, most: int = 6
+) -> go.Figure:
+    """The first `most` sensitive rules, before and after each algorithm."""
+    figure = make_subplots(rows=1, cols=2, shared_yaxes=True, horizontal_spacing=0.05)
+    labels: list[str] = []
+    for number, first in enumerate(summaries[0]["rules"][:most]):
+        name = textwrap.shorten(first["rule"], 110, placeholder="…")
+        figure.add_annotation(
+            text=f"<b>{escape(name)}</b>", x=0, xref="paper", y=len(labels), showarrow=False, xanchor="left"
+        )
+        labels.append("")
+        lines = [("Before", first["before"], BLUE)]
+        for summary in summaries:
+            rule, algorithm = summary["rules"][number], summary["algorithm"]
+            lines.append((f"{algorithm.upper()}: {status(rule)}", rule, ALGORITHM_COLOURS[algorithm]))
+        for label, rule, colour in lines:
+            _bar(figure, 1, len(labels), [rule["minsup"], rule["maxsup"]], colour, 9)
+            _bar(figure, 2, len(labels), [rule["minconf"], rule["maxconf"]], colour, 2)
+            _bar(figure, 2, len(labels), [rule["tight_minconf"], rule["tight_maxconf"]], colour, 9)
+            labels.append(label)
+        # The lines stop at each rule's name, which they would strike through.
+        span = {"y0": len(labels) - len(lines) - 0.5, "y1": len(labels) - 0.5, "row": 1}
+        for column, threshold in ((1, support), (2, confidence)):
+            legend = {"showlegend": number == 0 and column == 2, "col": column, **span}
+            line = {"color": GREY, "dash": "dash", "width": 2}
+            figure.add_shape(type="line", x0=threshold, x1=threshold, line=line, name="Threshold", **legend)
+            figure.add_shape(
+                type="rect",
+                x0=0,
+                x1=max(threshold - margin, 0),
+                fillcolor="rgba(138, 148, 153, 0.22)",
+                line_width=0,
+                layer="below",
+                name="Hidden if a bar reaches in here",
+                **legend,
+            )
+    finish(figure, height=110 + 32 * len(labels), showlegend=True)
+    figure.update_xaxes(tickformat="~%", rangemode="tozero", title_text="Support", col=1)
+    figure.update_xaxes(tickformat="~%", range=[0, 1.02], title_text="Confidence", col=2)
+    return figure.update_yaxes(
+        tickvals=list(range(len(labels))),
+        ticktext=labels,
+        range=[len(labels) - 0.4, -0.6],
+        showgrid=False,
+        zeroline=False,
+    )

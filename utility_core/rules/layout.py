@@ -1,0 +1,180 @@
+"""Telling from its first lines how a file keeps its baskets."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+from utility_core.errors import InputError
+
+LAYOUTS = {
+    "lines": "one basket a line",
+    "pairs": "transaction–item pairs",
+    "matrix": "a 0/1 table",
+    "table": "a categorical table, as column=value items",
+}
+YES = frozenset({"1", "1.0", "1,0", "true", "t", "yes", "y", "x"})
+NO = frozenset({"0", "0.0", "0,0", "false", "f", "no", "n", ""})
+FLAGS = YES | NO | {"?"}
+HEAD_LINES = 2000
+NOTHING = '""'
+"""A line of only this is an empty basket. After a comma on the first line, it declares the plain layout."""
+
+ID_NAME = re.compile(
+    r"(?i)(t|(trans|transaction|txn|basket|order|invoice|receipt|bill|ticket|cart|session|customer|member|user"
+    r"|row)[\s_.-]*)?(id|no\.?|nr|num|number|#)?|index|unnamed: 0"
+)
+ITEM_NAME = re.compile(r"(?i)(item|product|article|goods|sku)(s|\(s\))?[\s_.-]*(id|name|description|list)?")
+_NUMBERED_NAME = re.compile(r"(?i)(item|product|article|column|col|v)[\s_.-]*\d+")
+_LABEL = re.compile(r"(?i)(t|tid|txn|trans|transaction|basket|order)[\s_-]*\d+")
+_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
+_QUOTED = re.compile(r'"[^"]*"')
+
+
+@dataclass(frozen=True)
+class Layout:
+    kind: str
+    header: bool = False
+    labelled: bool = False
+    """For lines: each starts with its basket's name, which is no item."""
+
+
+def head(text: str) -> str:
+    return "".join(islice(io.StringIO(text[:4_000_000], newline=None), HEAD_LINES))
+
+
+def find_separator(sample: str) -> str:
+    """The separator that most lines hold; a blank if next to none holds any."""
+    lines = [line.strip(" ") for line in _QUOTED.sub("_", sample).splitlines() if line.strip()]
+    users = {sign: sum(sign in line for line in lines) for sign in "\t;,|"}
+    best = max(users, key=users.__getitem__)
+    return best if users[best] > len(lines) // 100 else " "
+
+
+def split(text: str, separator: str, name: str, strict: bool = True) -> list[list[str]]:
+    """One list of cells for each line."""
+    lines = io.StringIO(text, newline=None)
+    if separator == " " and '"' not in text:
+        return [line.split() for line in lines]
+    # Blanks after a closing quote are harmless, but would stop a strict reader.
+    reader = csv.reader((line.strip(" \n") + "\n" for line in lines), delimiter=separator,
+                        skipinitialspace=True, strict=strict)  # fmt: skip
+    rows: list[list[str]] = []
+    try:
+        rows.extend(reader)
+    except csv.Error as error:
+        raise InputError(
+            f"Cannot read line {len(rows) + 1:,} of '{name}': {error}. Check that its quotes are in pairs."
+        ) from error
+    return rows
+
+
+def _trimmed(rows: list[list[str]]) -> list[list[str]]:
+    rows = [[cell.strip() for cell in row] for row in rows]
+    return [row for row in rows if any(row)]
+
+
+def _width(row: list[str]) -> int:
+    return max(place for place, cell in enumerate(row) if cell) + 1
+
+
+def _names_columns(first: list[str], body: list[list[str]]) -> bool:
+    """Whether `first` is a header: words that no later line repeats."""
+    names = set(first) - {""}
+    return bool(body) and not all(map(_NUMBER.fullmatch, names)) and all(map(names.isdisjoint, body))
+
+
+def _is_matrix(first: list[str], body: list[list[str]]) -> bool:
+    labelled = len({row[0] for row in body}) == len(body)
+    cells = Counter(cell.casefold() for row in body for cell in row[labelled:])
+    # A few stray cells among 0s and 1s are faults to be named, not categories.
+    binary = cells["0"] + cells["1"] > 0.9 * cells.total()
+    flags = binary or (not YES.isdisjoint(cells) and FLAGS.issuperset(cells))
+    return flags and not {cell.casefold() for cell in first} <= FLAGS
+
+
+def _is_padded(body: list[list[str]]) -> bool:
+    """Whether these are baskets that a spreadsheet filled out to one width."""
+    columns = Counter(cell for column in zip(*body, strict=False) for cell in set(column) if cell)
+    distinct = all(len(set(row[: _width(row)]) - {""}) == _width(row) for row in body)
+    return distinct and any(count > 1 for cell, count in columns.items() if not _NUMBER.fullmatch(cell))
+
+
+def lines_layout(rows: list[list[str]]) -> Layout:
+    """One basket a line: with a header such as `TID, Items` or `Item 1, Item 2`? With labels?"""
+    first, *body = _trimmed(rows)
+    names = [cell for cell in first[1:] if cell]
+    itemish = [bool(ITEM_NAME.fullmatch(cell) or _NUMBERED_NAME.fullmatch(cell)) for cell in first if cell]
+    if _names_columns(first, body):
+        if ID_NAME.fullmatch(first[0]) and names and all(itemish[-len(names) :]):
+            return Layout("lines", header=True, labelled=True)
+        if all(itemish) and (len(first) >= max(map(_width, body)) or ITEM_NAME.fullmatch(first[0])):
+            return Layout("lines", header=True)
+    starts = [row[0] for row in (first, *body)]
+    others = {cell for row in (first, *body) for cell in row[1:] if cell}
+    unique = len(set(starts)) == len(starts) > 2 and bool(others) and others.isdisjoint(starts)
+    numbered = all(map(str.isdecimal, starts)) and not any(map(str.isdecimal, others))
+    named = all(map(_LABEL.fullmatch, starts)) and not any(map(_LABEL.fullmatch, others))
+    return Layout("lines", labelled=unique and (numbered or named))
+
+
+def pairs_layout(rows: list[list[str]]) -> Layout:
+    first, *body = _trimmed(rows)
+    named = any(cell and (ID_NAME.fullmatch(cell) or ITEM_NAME.fullmatch(cell)) for cell in first)
+    coded = all(any(map(str.isdigit, row[0])) for row in body) and not any(map(str.isdigit, first[0]))
+    return Layout("pairs", header=named or (coded and bool(body)))
+
+
+def _unheaded(rows: list[list[str]], name: str) -> Layout:
+    """Lines of one length with no header: baskets, pairs, or a table that has lost its header."""
+    starts = [row[0] for row in rows]
+    if all(_width(row) == 2 for row in rows) and len(set(starts)) < len(starts):
+        ends = {row[1] for row in rows}
+        if any(all(map(code.fullmatch, starts)) and not all(map(code.fullmatch, ends))
+               for code in (_NUMBER, _LABEL)):  # fmt: skip
+            return Layout("pairs")
+        runs = 1 + sum(one != other for one, other in pairwise(starts))
+        if all(any(map(str.isdigit, start)) for start in starts) and (
+            runs == len(set(starts)) or ends.isdisjoint(starts)
+        ):
+            raise InputError(
+                f"Every line of '{name}' has two cells, which could be a basket of two items or a "
+                "transaction and its item. Choose the layout (--layout): lines or pairs."
+            )
+    if sum(len(set(row) - {""}) < sum(map(bool, row)) for row in rows) > max(2, len(rows) / 2):
+        raise InputError(
+            f"Most lines of '{name}' repeat a value, as a table without a header would. Add a line that "
+            "names the columns, or choose the layout (--layout) lines."
+        )
+    return lines_layout(rows)
+
+
+def find_layout(rows: list[list[str]], name: str) -> Layout:
+    """The layout of a file that starts with `rows`, which are not all empty."""
+    rows = _trimmed(rows)
+    lines = lines_layout(rows)
+    # A title or two may stand above a table's header.
+    titles = next((place for place, row in enumerate(rows[:6]) if sum(map(bool, row)) > 1), 0)
+    first, *body = rows[titles:]
+    width = Counter(map(len, body)).most_common(1)[0][0] if body else 0
+    # A few odd lines do not make a table a list of baskets: the table reader will name them.
+    even = width > 1 and sum(len(row) != width for row in body) <= len(body) // 10
+    if not even or not (width - 1 <= len(first) and _width(first) <= width):
+        return lines
+    if any(cell.endswith("?") and cell.strip("?") for row in body for cell in row[:1]):
+        return lines
+    if _is_matrix(first, body):
+        return Layout("matrix", header=True)
+    if not _names_columns(first, body):
+        return _unheaded(rows, name)
+    ids = [place for place, cell in enumerate(first[:width]) if cell and ID_NAME.fullmatch(cell)]
+    repeated = any(len({row[place] for row in body if len(row) > place}) < len(body) for place in ids)
+    if repeated and (_width(first) == 2 or any(map(ITEM_NAME.fullmatch, first))):
+        return Layout("pairs", header=True)
+    if lines.header or lines.labelled or (_is_padded(body) and not all(first)):
+        return lines
+    if _is_padded(body) and any(not row[-1] for row in body):
+        return lines
+    return Layout("table", header=True)
