@@ -1,0 +1,59 @@
+"""Which cells an observer can tell apart, and which columns were replaced rather than generalised."""
+
+import numpy as np
+
+from utility_core.tables.columns import Column
+from utility_core.tables.release import Release
+from utility_core.tables.values import matches
+
+
+def hidden_labels(column: Column) -> np.ndarray:
+    """The labels that say nothing. A cell that merely fits no form of number still says something."""
+    hidden = column.missing | matches(column.labels, r"\*+")
+    if column.ordered:
+        hidden[column.unread] = False
+    return hidden
+
+
+def label_codes(column: Column) -> np.ndarray:
+    """A code for each label: 0 for all that are missing, and one for every spelling of one set.
+
+    Numbers and ranges go by their text, since `[20, 30]` and `[24, 26]` differ but for their midpoints.
+    """
+    codes = np.arange(1, len(column.labels) + 1, dtype=np.int32) if column.ordered else column.rank + 1
+    if column.ordered:
+        sets: dict[tuple[float, ...], int] = {}
+        for place, members in column.members.items():
+            codes[place] = sets.setdefault(members, place + 1)
+    return np.where(hidden_labels(column), 0, codes).astype(np.int32)
+
+
+def cell_codes(column: Column) -> np.ndarray:
+    """`label_codes` for each row."""
+    return label_codes(column)[column.codes]
+
+
+def sensitive_codes(column: Column) -> np.ndarray:
+    """Each row's sensitive value as a code that keeps the order of numbers. Missing comes last."""
+    return np.where(hidden_labels(column), len(column.distinct), column.rank)[column.codes]
+
+
+def is_replaced(release: Release, name: str) -> bool:
+    """Whether a column holds single values that are not the rows' own: means, modes, noise or band codes."""
+    column, own = release.column(name), release.original.column(name)
+    if column.ordered:
+        value = np.where(column.low == column.high, column.value, np.nan)
+    elif own.ordered:
+        return False
+    else:
+        named = (column.members.get(place, ()) for place in range(len(column.labels)))
+        value = np.array([members[0] if len(members) == 1 else np.nan for members in named])
+    shown = ~column.missing[column.codes]
+    value = value[column.codes]
+    single = ~np.isnan(value)
+    if not single.any() or single.sum() < 0.99 * shown.sum():
+        return False
+    rows = release.pairing.original_rows
+    if rows is None:
+        return bool(np.isin(value[single], own.distinct).mean() < 0.5)
+    return bool((value != own.row_values()[rows])[single].any())
