@@ -180,7 +180,7 @@ def released_column(table: Table, name: str, original: Column) -> Column:
         categorical = _released_categories(table, name, original)
         return replace(categorical, unread=foreign, notes=(note,))
     notes = ["Commas are decimal marks."] if column.style == COMMA else []
-    if _other_scale(column, original):
+    if other_scale(column, original):
         notes.append("The numbers are not on the original's scale. They are read as they are, as band codes.")
     warnings += _unread_warning(table, column)
     return replace(column, notes=tuple(notes), warnings=(*column.warnings, *warnings))
@@ -324,7 +324,7 @@ def _released_numbers(table: Table, name: str, original: Column) -> Column:
     return min(readings, key=misfit)
 
 
-def _other_scale(column: Column, original: Column) -> bool:
+def other_scale(column: Column, original: Column) -> bool:
     single = (column.low == column.high)[~column.missing].all() and len(column.distinct) > 1
     if not single or len(column.distinct) > 100 or (column.distinct % 1).any():
         return False

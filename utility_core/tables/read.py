@@ -2,7 +2,10 @@
 
 import json
 import os
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -15,7 +18,7 @@ from utility_core.tables.source import is_workbook, unpack
 from utility_core.tables.table import Reading, ReadOptions, Table, arrow_cells
 from utility_core.tables.workbook import read_workbook
 
-Source = str | os.PathLike[str] | bytes | pd.DataFrame | Table
+Source: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame | Table
 
 
 def read_table(source: Source, *, name: str | None = None, options: ReadOptions | None = None) -> Table:
@@ -35,6 +38,25 @@ def read_table(source: Source, *, name: str | None = None, options: ReadOptions 
     if is_workbook(file.content):
         return read_workbook(file.name, file.content, reading, options)
     return read_delimited(file.name, file.content, reading, options)
+
+
+def read_releases(sources: Sequence[Source], options: Sequence[ReadOptions] = ()) -> list[Table]:
+    """Several tables under names that differ: a file's own, its path if two share one, or a number."""
+    names = [Path(source).name if isinstance(source, str | os.PathLike) else None for source in sources]
+    tables: list[Table] = []
+    for place, (source, name) in enumerate(zip(sources, names, strict=True)):
+        if name is None:
+            name = f"release {place + 1}"
+        elif names.count(name) > 1:
+            name = str(source)
+        name = free_name(name, [table.name for table in tables])
+        tables.append(read_table(source, name=name, options=options[place] if options else None))
+    return tables
+
+
+def free_name(name: str, taken: Collection[str]) -> str:
+    candidates = (name, *(f"{name} ({copy})" for copy in range(2, len(taken) + 2)))
+    return next(candidate for candidate in candidates if candidate not in taken)
 
 
 def _read_parquet(name: str, content: bytes, reading: Reading, options: ReadOptions) -> Table:

@@ -1,0 +1,38 @@
+"""Out-of-fold predictions by key, bounded in memory."""
+
+import threading
+from collections import OrderedDict
+
+from utility_core.classification.models.base import Fitted
+
+DEFAULT_BYTES = 256 << 20
+_OVERHEAD = 512
+
+
+class PredictionCache:
+    """Forgets the predictions that were used longest ago."""
+
+    def __init__(self, most_bytes: int = DEFAULT_BYTES) -> None:
+        self.most_bytes = most_bytes
+        self.bytes = 0
+        self._entries: OrderedDict[str, Fitted] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: str) -> Fitted | None:
+        with self._lock:
+            if key in self._entries:
+                self._entries.move_to_end(key)
+            return self._entries.get(key)
+
+    def put(self, key: str, fitted: Fitted) -> None:
+        with self._lock:
+            if key in self._entries or _size(fitted) > self.most_bytes:
+                return
+            self._entries[key] = fitted
+            self.bytes += _size(fitted)
+            while self.bytes > self.most_bytes:
+                self.bytes -= _size(self._entries.popitem(last=False)[1])
+
+
+def _size(fitted: Fitted) -> int:
+    return fitted.probabilities.nbytes + _OVERHEAD

@@ -1,0 +1,166 @@
+"""The protocol's conditions as datasets, all on the original's folds."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from sklearn.dummy import DummyClassifier
+
+from utility_core.classification.config import ClassificationConfig
+from utility_core.classification.dataset import Dataset, Feature, Rows, build_dataset, fold_priors, make_folds
+from utility_core.classification.engines import make_recipe
+from utility_core.classification.metrics import Graded, grade
+from utility_core.classification.real_rows import Unmappable, map_real_rows
+from utility_core.errors import InputError, quoted
+from utility_core.tables.columns import Column
+from utility_core.tables.original import Original
+from utility_core.tables.release import Release
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    dataset: Dataset
+    suppressed: np.ndarray
+    """For each of the dataset's rows. If the release is paired, those are the original's with a target."""
+    real_reason: str | None = None
+    """Why the dataset has no real rows."""
+
+
+class Conditions:
+    def __init__(self, original: Original, config: ClassificationConfig) -> None:
+        assert config.random_state is not None
+        self.original, self.config, self.seed = original, config, config.random_state
+        self.classes = original.classes
+        self.kept = np.flatnonzero(original.truth >= 0)
+        self.truth = original.truth[self.kept]
+        sizes = np.bincount(self.truth)
+        self.count = min(config.n_folds, int(sizes.max()))
+        if self.count < 2:
+            raise InputError(
+                f"'{original.table.name}' has one row of each class. Give a table with more rows."
+            )
+        self.folds = make_folds(self.truth, self.count, config.shuffle, self.seed)
+        self.priors = fold_priors(self.truth, self.folds, self.count, len(self.classes))
+        self.warnings = []
+        if self.count < config.n_folds:
+            self.warnings.append(f"No class has {config.n_folds} rows, so {self.count} folds are used.")
+        if rare := [name for name, size in zip(self.classes, sizes, strict=True) if size < config.n_folds]:
+            self.warnings.append(
+                f"The class {quoted(rare)} has fewer rows than there are folds ({config.n_folds}). Its scores, "
+                "and the mean AUC that includes them, are unreliable: merge rare classes if you can."
+            )
+
+    def baseline(self) -> Graded:
+        params = make_recipe(self.config, "zero_r", self.classes).params
+        if params["strategy"] == "prior":
+            return grade(self.priors, Rows(self.folds, self.truth), self.classes)
+        # The other strategies may guess row by row.
+        probabilities = np.zeros((len(self.truth), len(self.classes)))
+        predicted = np.zeros(len(self.truth), np.int64)
+        for fold in range(self.count):
+            test = np.flatnonzero(self.folds == fold)
+            train = self.truth[self.folds != fold]
+            try:
+                model = DummyClassifier(**params).fit(train, train)
+            except ValueError as error:
+                raise InputError(f"zero_r: {error} Change its strategy.") from error
+            probabilities[np.ix_(test, model.classes_)] = model.predict_proba(test)
+            predicted[test] = model.predict(test)
+        rows = Rows(np.arange(len(self.truth)), self.truth)
+        return grade(probabilities, rows, self.classes, predicted=predicted)
+
+    @cached_property
+    def input(self) -> Dataset:
+        features = [
+            _feature(self.original.column(name), self.kept) for name in self.original.quasi_identifiers
+        ]
+        return build_dataset(features, self.classes, self.truth, self.truth, self.folds, self.priors)
+
+    def output(self, release: Release, *, real: bool = True) -> Output:
+        if release.pairing.paired:
+            rows, label, suppressed = self._aligned(release)
+            truth, folds = self.truth, self.folds
+        else:
+            rows, truth, folds = self._own_folds(release)
+            suppressed = np.append(release.suppressed, True)[rows]
+            label = np.where(suppressed, -1, truth).astype(np.int16)
+        features = [_feature(release.column(name), rows) for name in self.original.quasi_identifiers]
+        reason = "It was not asked for."
+        if real:
+            try:
+                mapped = map_real_rows(release)
+            except Unmappable as why:
+                reason = str(why)
+            else:
+                features = [
+                    _joined(own, other, self.kept) for own, other in zip(features, mapped, strict=True)
+                ]
+                folds = np.concatenate([folds, self.folds])
+                dataset = build_dataset(features, self.classes, label, truth, folds, self.priors, self.truth)
+                return Output(dataset, suppressed)
+        return Output(
+            build_dataset(features, self.classes, label, truth, folds, self.priors), suppressed, reason
+        )
+
+    def blend(self, release: Release, released: Collection[str]) -> Dataset:
+        """A paired release's `released` columns beside the original's others, with no row suppressed.
+
+        A suppressed row shows the label that its values have elsewhere in the release, so that a column is
+        not blamed for suppression. Raises Unmappable where those labels are unknown.
+        """
+        rows, _, suppressed = self._aligned(release)
+        features = []
+        for name, mapped in zip(self.original.quasi_identifiers, map_real_rows(release), strict=True):
+            if name in released:
+                own = _feature(release.column(name), rows)
+                codes = np.where(suppressed, len(own.values) + mapped.codes[self.kept].astype(int), own.codes)
+                features.append(Feature(codes, np.append(own.values, mapped.values), own.categorical))
+            else:
+                features.append(_feature(self.original.column(name), self.kept))
+        return build_dataset(features, self.classes, self.truth, self.truth, self.folds, self.priors)
+
+    def restored(self, release: Release, intact: Collection[str]) -> Dataset:
+        """A paired release with some columns as the original has them. Suppressed rows stay suppressed."""
+        rows, label, suppressed = self._aligned(release)
+        features = [
+            _feature(self.original.column(name), np.where(suppressed, -1, self.kept))
+            if name in intact
+            else _feature(release.column(name), rows)
+            for name in self.original.quasi_identifiers
+        ]
+        return build_dataset(features, self.classes, label, self.truth, self.folds, self.priors)
+
+    def _aligned(self, release: Release) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each row with a target: its row of the release (-1 if dropped), its label, its suppression."""
+        rows = np.full(self.original.table.rows, -1)
+        rows[release.pairing.original_rows] = np.arange(release.table.rows)
+        rows = rows[self.kept]
+        suppressed = np.append(release.suppressed, True)[rows]
+        return rows, np.where(suppressed, -1, release.labels[rows]).astype(np.int16), suppressed
+
+    def _own_folds(self, release: Release) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """An unpaired release's rows, with a suppressed one (-1) for each that it lacks; classes; folds."""
+        rows = np.flatnonzero(release.labels >= 0)
+        sizes = np.bincount(release.labels[rows], minlength=len(self.classes))
+        lacking = np.maximum(np.bincount(self.truth) - sizes, 0)
+        wanted = max(0, len(self.truth) - len(rows))
+        added = np.diff(np.rint(np.cumsum(lacking) * wanted / max(lacking.sum(), 1)), prepend=0).astype(int)
+        truth = np.concatenate([release.labels[rows], np.repeat(np.arange(len(sizes)), added)]).astype(
+            np.int16
+        )
+        if np.bincount(truth).max() < self.count:
+            raise InputError(f"'{release.name}' has too few rows for {self.count} folds. Use fewer folds.")
+        folds = make_folds(truth, self.count, self.config.shuffle, self.seed)
+        return np.concatenate([rows, np.full(wanted, -1)]), truth, folds
+
+
+def _feature(column: Column, rows: np.ndarray) -> Feature:
+    """The column in those rows, where row -1 is missing."""
+    codes = np.append(column.codes.astype(np.int32), np.int32(len(column.value)))[rows]
+    return Feature(codes, np.append(column.value, np.nan), not column.ordered)
+
+
+def _joined(own: Feature, real: Feature, rows: np.ndarray) -> Feature:
+    codes = np.concatenate([own.codes, real.codes[rows].astype(np.int32) + len(own.values)])
+    return Feature(codes, np.append(own.values, real.values), own.categorical)

@@ -1,0 +1,156 @@
+"""Every score of one condition, from its pooled out-of-fold predictions."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from utility_core.classification.dataset import Rows
+
+CURVE_POINTS = 100
+_CALIBRATION_BINS = 10
+METRIC_NAMES = ("accuracy", "auc", "brier")
+
+
+@dataclass(frozen=True, eq=False)
+class ClassScores:
+    """One class against the rest. A score that needs rows which the condition lacks is NaN."""
+
+    rows: int
+    sensitivity: float
+    specificity: float
+    auc: float
+    brier: float
+    roc: pd.DataFrame = field(repr=False)
+    """100 points at even steps along the curve: fpr, tpr, threshold."""
+    precision_recall: pd.DataFrame = field(repr=False)
+    """recall, precision, threshold."""
+    calibration: pd.DataFrame = field(repr=False)
+    """For each tenth of the probability scale that has rows: predicted, observed, rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    accuracy: float
+    auc: float
+    brier: float
+    per_class: dict[str, ClassScores] = field(repr=False)
+    confusion: pd.DataFrame = field(repr=False)
+    """Rows are the true classes and columns the predicted ones."""
+    converged: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Graded:
+    """Scores, with what each row contributes to them."""
+
+    scores: Scores
+    rows: Rows
+    probabilities: np.ndarray
+    predicted: np.ndarray
+    placement: np.ndarray
+    """For each slot and true class, a row's influence on the overall AUC (DeLong's components)."""
+
+    def by_row(self, metric: str) -> np.ndarray:
+        """Values whose mean is the metric. For the AUC they are its linear approximation."""
+        slot, truth = self.rows.slot, self.rows.truth
+        if metric == "accuracy":
+            return (self.predicted[slot] == truth).astype(float)
+        if metric == "auc":
+            return self.scores.auc + self.placement[slot, truth]
+        squares = (self.probabilities**2).sum(axis=1, keepdims=True)
+        return ((squares - 2 * self.probabilities + 1) / self.probabilities.shape[1])[slot, truth]
+
+
+def grade(
+    probabilities: np.ndarray,
+    rows: Rows,
+    classes: tuple[str, ...],
+    *,
+    converged: bool = True,
+    predicted: np.ndarray | None = None,
+) -> Graded:
+    slots, count = probabilities.shape
+    truths = np.bincount(rows.slot.astype(np.int64) * count + rows.truth, minlength=slots * count)
+    truths = truths.reshape(slots, count)
+    sizes, total = truths.sum(axis=1), len(rows.truth)
+    predicted = probabilities.argmax(axis=1) if predicted is None else predicted
+    confusion = np.array([np.bincount(predicted, column, count) for column in truths.T]).astype(np.int64)
+
+    per_class, placement, ranked = {}, np.zeros((slots, count)), 0
+    for k, name in enumerate(classes):
+        score, positive = probabilities[:, k], truths[:, k]
+        positives = int(positive.sum())
+        negatives = total - positives
+        thresholds, level = np.unique(-score, return_inverse=True)
+        hits, alarms = np.bincount(level, positive), np.bincount(level, sizes - positive)
+        auc = np.nan
+        if positives and negatives:
+            outranked = (negatives - np.cumsum(alarms) + alarms / 2) / negatives
+            outranking = (np.cumsum(hits) - hits / 2) / positives
+            auc = float(hits @ outranked / positives)
+            as_negative = (outranking[level] - auc) * total / negatives
+            placement += as_negative[:, None]
+            placement[:, k] += (outranked[level] - auc) * total / positives - as_negative
+            ranked += 1
+        false_alarms = confusion[:, k].sum() - confusion[k, k]
+        used = hits + alarms > 0
+        curve = np.cumsum(hits[used]), np.cumsum(alarms[used]), -thresholds[used]
+        per_class[name] = ClassScores(
+            rows=positives,
+            sensitivity=float(confusion[k, k] / positives) if positives else np.nan,
+            specificity=float(1 - false_alarms / negatives) if negatives else np.nan,
+            auc=auc,
+            brier=float((positive @ (1 - score) ** 2 + (sizes - positive) @ score**2) / total),
+            roc=_roc(*curve),
+            precision_recall=_precision_recall(*curve),
+            calibration=_calibration(score, positive, sizes),
+        )
+    aucs = [scores.auc for scores in per_class.values() if not np.isnan(scores.auc)]
+    scores = Scores(
+        accuracy=float(confusion.trace() / total),
+        auc=float(np.mean(aucs)) if aucs else np.nan,
+        brier=float(np.mean([scores.brier for scores in per_class.values()])),
+        per_class=per_class,
+        confusion=pd.DataFrame(confusion, index=list(classes), columns=list(classes)),
+        converged=converged,
+    )
+    return Graded(scores, rows, probabilities, predicted, placement / max(ranked, 1))
+
+
+def _roc(hits: np.ndarray, alarms: np.ndarray, thresholds: np.ndarray) -> pd.DataFrame:
+    if not hits[-1] or not alarms[-1]:
+        return pd.DataFrame(np.nan, index=range(CURVE_POINTS), columns=["fpr", "tpr", "threshold"])
+    tpr, fpr = np.append(0, hits / hits[-1]), np.append(0, alarms / alarms[-1])
+    # Even steps along the curve, not along one axis, keep a steep start.
+    along, steps = tpr + fpr, np.linspace(0, 2, CURVE_POINTS)
+    return pd.DataFrame(
+        {
+            "fpr": np.interp(steps, along, fpr),
+            "tpr": np.interp(steps, along, tpr),
+            "threshold": thresholds[np.searchsorted(along[1:], steps)],
+        }
+    )
+
+
+def _precision_recall(hits: np.ndarray, alarms: np.ndarray, thresholds: np.ndarray) -> pd.DataFrame:
+    if not hits[-1]:
+        return pd.DataFrame(np.nan, index=range(CURVE_POINTS), columns=["recall", "precision", "threshold"])
+    recall = np.linspace(0, 1, CURVE_POINTS)
+    # Precision is not interpolated: each point has that of the first threshold to reach its recall.
+    reached = np.searchsorted(hits, np.maximum(recall * hits[-1], 0.5))
+    precision = hits[reached] / (hits + alarms)[reached]
+    return pd.DataFrame({"recall": recall, "precision": precision, "threshold": thresholds[reached]})
+
+
+def _calibration(score: np.ndarray, positive: np.ndarray, sizes: np.ndarray) -> pd.DataFrame:
+    tenth = np.minimum((score * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
+    rows = np.bincount(tenth, sizes)
+    used = rows > 0
+    return pd.DataFrame(
+        {
+            "predicted": np.bincount(tenth, score * sizes)[used] / rows[used],
+            "observed": np.bincount(tenth, positive)[used] / rows[used],
+            "rows": rows[used].astype(int),
+        }
+    )

@@ -1,0 +1,131 @@
+"""Put the original's rows into a release's labels, as a recipient would with the people whom they meet."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from utility_core.classification.dataset import Feature
+from utility_core.tables.columns import Column, other_scale
+from utility_core.tables.release import Release
+from utility_core.tables.table import group_rows
+
+_MOST_COMPARISONS = 100_000_000
+
+
+class Unmappable(Exception):
+    """Why real rows cannot be put into this release's labels."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Cover:
+    """Which of the original's values, by rank, each label of a release's column stands for."""
+
+    own: Column
+    column: Column
+    members: dict[int, slice | np.ndarray]
+
+    def widths(self) -> np.ndarray:
+        widths = np.full(len(self.column.labels), len(self.own.distinct) + 1)
+        for label, ranks in self.members.items():
+            widths[label] = ranks.stop - ranks.start if isinstance(ranks, slice) else len(ranks)
+        return widths
+
+    @property
+    def overlapping(self) -> bool:
+        """Whether a value has several labels, as in Mondrian and local recoding."""
+        return bool(self.widths()[list(self.members)].sum() > len(self.own.distinct))
+
+    def narrowest(self) -> np.ndarray:
+        """For each rank, the narrowest label that holds it; for a number in none, the nearest; else -1."""
+        chosen, widths = np.full(len(self.own.distinct) + 1, -1), self.widths()
+        for label in sorted(self.members, key=lambda label: -widths[label]):
+            chosen[self.members[label]] = label
+        covered = np.flatnonzero(chosen[:-1] >= 0)
+        if self.own.ordered and len(covered):
+            nearest = np.interp(self.own.distinct, self.own.distinct[covered], np.arange(len(covered)))
+            chosen[:-1] = chosen[covered[np.rint(nearest).astype(int)]]
+        return chosen
+
+
+def map_real_rows(release: Release) -> list[Feature]:
+    """A feature for each quasi-identifier, over the original's rows, on the release's scale."""
+    original = release.original
+    features: dict[str, Feature] = {}
+    covers: dict[str, _Cover] = {}
+    for name in original.quasi_identifiers:
+        own, column = original.column(name), release.column(name)
+        single = column.ordered and bool((column.low == column.high)[~column.missing].all())
+        if column.missing.all():
+            features[name] = Feature(np.zeros(original.table.rows, np.int8), np.full(1, np.nan), False)
+        elif column.ordered and (
+            column.labels.equals(own.labels) or (single and not other_scale(column, own))
+        ):
+            features[name] = Feature(own.codes, own.value, False)
+        else:
+            covers[name] = _cover(release, name, own, column, single)
+    labels = {name: cover.narrowest()[cover.own.rank[cover.own.codes]] for name, cover in covers.items()}
+    if any(cover.overlapping for cover in covers.values()):
+        _by_class(covers, labels, release.blank)
+    for name, cover in covers.items():
+        values = np.append(cover.column.value, np.nan)
+        features[name] = Feature(labels[name] % len(values), values, not cover.column.ordered)
+    return [features[name] for name in original.quasi_identifiers]
+
+
+def _cover(release: Release, name: str, own: Column, column: Column, codes: bool) -> _Cover:
+    members: dict[int, slice | np.ndarray] = {}
+    if not column.ordered:
+        members = {label: np.searchsorted(own.distinct, values) for label, values in column.members.items()}
+    elif not codes:
+        texts = column.labels.tolist()
+        for label in np.flatnonzero(~column.missing).tolist():
+            text, wide = texts[label], column.low[label] < column.high[label]
+            open_low = wide and text[0] in "(]>" and text[:2] != ">="
+            open_high = wide and (text[-1] in ")[" or (text[0] == "<" and text[:2] != "<="))
+            first = own.distinct.searchsorted(column.low[label], "right" if open_low else "left")
+            last = own.distinct.searchsorted(column.high[label], "left" if open_high else "right")
+            members[label] = slice(int(first), int(max(first, last)))
+    cover = _Cover(own, column, members)
+    unknown = ~column.missing
+    unknown[list(members)] = False
+    rows = release.pairing.original_rows
+    if rows is not None and release.pairing.exact:
+        # The pairs show the hierarchy, even one whose labels are a little off.
+        if unknown.any() or (column.ordered and not cover.overlapping):
+            ranks = own.rank[own.codes[rows]]
+            _, member = group_rows([column.codes, ranks])
+            member = member[~column.missing[column.codes[member]] & (ranks[member] < len(own.distinct))]
+            member = member[np.argsort(column.codes[member], kind="stable")]
+            found, starts = np.unique(column.codes[member], return_index=True)
+            for label, seen in zip(found.tolist(), np.split(ranks[member], starts[1:]), strict=False):
+                if unknown[label] or column.ordered:
+                    members[label] = seen
+    elif column.counts[unknown].sum() > 0.01 * len(column.codes):
+        raise Unmappable(
+            f"Nothing says which values of '{name}' the label '{column.labels[unknown][0]}' stands for, and "
+            "the rows are not paired exactly enough to show it. Give the release in the original's order, or "
+            "with an id."
+        )
+    return cover
+
+
+def _by_class(covers: dict[str, _Cover], labels: dict[str, np.ndarray], blank: np.ndarray) -> None:
+    """Where labels overlap, a row takes those of the narrowest equivalence class that holds it."""
+    pattern, member = group_rows([cover.own.codes for cover in covers.values()])
+    boxes = group_rows([cover.column.codes for cover in covers.values()])[1]
+    boxes = boxes[~blank[boxes]]
+    cells = max(len(cover.column.labels) * len(cover.own.distinct) for cover in covers.values())
+    if not len(boxes) or max(len(member) * len(boxes), cells) > _MOST_COMPARISONS:
+        return
+    volume = np.sum([np.log1p(c.widths()[c.column.codes[boxes]]) for c in covers.values()], axis=0)
+    boxes = boxes[np.argsort(volume, kind="stable")]
+    inside = np.ones((len(member), len(boxes)), bool)
+    for cover in covers.values():
+        holds = np.zeros((len(cover.own.distinct) + 1, len(cover.column.labels)), bool)
+        holds[:, cover.column.missing] = holds[-1] = True
+        for label, ranks in cover.members.items():
+            holds[ranks, label] = True
+        inside &= holds[:, cover.column.codes[boxes]][cover.own.rank[cover.own.codes[member]]]
+    found, box = inside.any(axis=1)[pattern], boxes[inside.argmax(axis=1)][pattern]
+    for name, cover in covers.items():
+        labels[name] = np.where(found, cover.column.codes[box], labels[name])

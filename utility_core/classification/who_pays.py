@@ -1,0 +1,200 @@
+"""Which groups of people, and which columns, bear a release's loss."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from utility_core.classification.engines import Task, make_recipe
+from utility_core.classification.metrics import grade
+from utility_core.classification.real_rows import Unmappable
+from utility_core.classification.results import Evaluation, ReleaseResult
+from utility_core.classification.runner import Runner
+from utility_core.classification.uncertainty import Z, spread, widening
+from utility_core.errors import InputError
+from utility_core.progress import Progress, silent
+from utility_core.tables.columns import Column
+from utility_core.tables.pairing.compare import compare
+from utility_core.tables.release import Release
+
+SMALL_GROUP = 100
+SUPPRESSION = "(suppressing rows)"
+_BANDS = 8
+_MOST_PLAIN_NUMBERS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class GroupLosses:
+    column: str
+    table: pd.DataFrame
+    """Worst first: group, people, small, suppressed (a share), brier_input, brier_output, brier_change with
+    brier_low and brier_high, accuracy_change."""
+    suppressed: float
+    brier_change: float
+    sure: bool
+    """Whether the pairing is good enough to say who is in which group."""
+
+    @property
+    def sentence(self) -> str:
+        """It names only groups that are not small, if there are two."""
+        large = self.table[~self.table["small"]]
+        groups = large if len(large) > 1 else self.table
+        if groups.empty:
+            return f"No group of '{self.column}' is large enough to show."
+        parts = []
+        if self.suppressed:
+            most, least = groups.loc[groups["suppressed"].idxmax()], groups.loc[groups["suppressed"].idxmin()]
+            parts.append(
+                f"{self.suppressed:.1%} of all rows are suppressed, but {most.suppressed:.1%} of "
+                f"{self.column} '{most.group}' against {least.suppressed:.1%} of '{least.group}'."
+            )
+        else:
+            parts.append("No row is suppressed.")
+        clear = groups[groups["brier_low"] > 0]
+        if len(clear):
+            worst = clear.loc[clear["brier_change"].idxmax()]
+            parts.append(
+                f"Predictions worsen most for '{worst.group}': their error (Brier score) goes from "
+                f"{worst.brier_input:.3f} to {worst.brier_output:.3f}."
+            )
+        else:
+            parts.append("Predictions are not clearly worse for any group.")
+        return " ".join(parts)
+
+
+def _need_pairs(result: ReleaseResult) -> None:
+    if not result.paired:
+        raise InputError(
+            f"'{result.name}' is unpaired, so nothing says whose row is whose. Give it with an id, or in the "
+            "original's order."
+        )
+
+
+def group_losses(evaluation: Evaluation, result: ReleaseResult, model: str, column: str) -> GroupLosses:
+    _need_pairs(result)
+    conditions, own, pairing = evaluation._conditions, result.classifiers[model], result._release.pairing
+    group, names = _groups(conditions.original.column(column))
+    group = group[conditions.kept]
+    people = np.bincount(group, minlength=len(names))
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return np.bincount(group, values, len(names)) / np.maximum(people, 1)
+
+    before, after = own._input.by_row("brier"), own._output.by_row("brier")
+    change = mean(after - before)
+    variance = mean((after - before - change[group]) ** 2) / np.where(people > 1, people - 1, np.nan)
+    margin = Z * np.sqrt(widening(conditions.count) * variance)
+    table = pd.DataFrame(
+        {
+            "group": names,
+            "people": people,
+            "small": people < SMALL_GROUP,
+            "suppressed": mean(result._output.suppressed),
+            "brier_input": mean(before),
+            "brier_output": mean(after),
+            "brier_change": change,
+            "brier_low": change - margin,
+            "brier_high": change + margin,
+            "accuracy_change": mean(own._output.by_row("accuracy") - own._input.by_row("accuracy")),
+        }
+    )
+    table = table[people > 0].sort_values(["suppressed", "brier_change"], ascending=False, ignore_index=True)
+    overall = float(result._output.suppressed.mean()), float((after - before).mean())
+    return GroupLosses(column, table, *overall, pairing.exact or column in pairing.sure_columns)
+
+
+def most_unequal(evaluation: Evaluation, result: ReleaseResult, model: str) -> list[GroupLosses]:
+    """The quasi-identifiers, first the one whose worst large group fares worst. Unsure ones come last."""
+
+    def gap(losses: GroupLosses) -> tuple[bool, float, float]:
+        large = losses.table[~losses.table["small"]]
+        groups = large if len(large) else losses.table
+        # A column of many small groups would always hold the single worst one.
+        worst = groups["suppressed"].max() * (1 if len(losses.table) <= _MOST_PLAIN_NUMBERS else 0.5)
+        return losses.sure, worst, groups["brier_change"].max()
+
+    found = [group_losses(evaluation, result, model, name) for name in evaluation.quasi_identifiers]
+    return sorted(found, key=gap, reverse=True)
+
+
+def _groups(column: Column) -> tuple[np.ndarray, list[str]]:
+    """Each row's group. Numbers and dates with many values are cut into bands of about equal size."""
+    values, rank = column.distinct, column.rank
+    if not column.ordered or len(values) <= _MOST_PLAIN_NUMBERS:
+        names = column.categories.tolist() if not column.ordered else [column.show(value) for value in values]
+        return rank[column.codes], [*names, "(missing)"]
+    counts = np.bincount(rank, column.counts)[: len(values)]
+    band = np.unique((np.cumsum(counts) - counts) * _BANDS // counts.sum(), return_inverse=True)[1]
+    names = []
+    for members in np.split(values, np.flatnonzero(np.diff(band)) + 1):
+        names.append(" to ".join(dict.fromkeys(column.show(end) for end in (members[0], members[-1]))))
+    return np.append(band, len(names))[rank][column.codes], [*names, "(missing)"]
+
+
+def column_losses(
+    evaluation: Evaluation, result: ReleaseResult, model: str, runner: Runner, progress: Progress = silent
+) -> pd.DataFrame:
+    """For each quasi-identifier, and for suppression, in AUC and with intervals:
+
+    - `causes`: what is lost if that change alone is made to the original;
+    - `returns`: what comes back if that change alone is undone in the release.
+    """
+    _need_pairs(result)
+    conditions, release, own = evaluation._conditions, result._release, result.classifiers[model]
+    if not release.pairing.exact and not set(evaluation.quasi_identifiers) <= set(
+        release.pairing.sure_columns
+    ):
+        raise InputError(
+            f"The rows of '{result.name}' were matched, not paired exactly, so a column's true values cannot "
+            "be put back. Give the release with an id, or in the original's order."
+        )
+    changed = [name for name in evaluation.quasi_identifiers if _changed(release, name)]
+    try:
+        data = {
+            name: (conditions.blend(release, [name]), conditions.restored(release, [name]))
+            for name in changed
+        }
+        if result.suppressed_rows:
+            data[SUPPRESSION] = conditions.restored(release, changed), conditions.blend(release, changed)
+    except Unmappable as why:
+        raise InputError(str(why)) from why
+    recipe = make_recipe(evaluation.config, model, evaluation.classes)
+    tasks = [Task(dataset, recipe, f"'{name}'") for name, both in data.items() for dataset in both]
+    graded = iter(
+        grade(fitted.probabilities, task.dataset.rows, evaluation.classes)
+        for task, fitted in zip(tasks, runner.run(tasks, progress), strict=True)
+    )
+    rows = []
+    for name in data:
+        row: dict[str, object] = {"column": name}
+        for key, pair in {
+            "causes": (next(graded), own._input),
+            "returns": (own._output, next(graded)),
+        }.items():
+            change = spread(*pair, "auc", paired=True, folds=conditions.count).contrast()
+            row |= {key: change.estimate, f"{key}_low": change.low, f"{key}_high": change.high}
+        rows.append(row)
+    nothing = {f"{key}{end}": 0.0 for key in ("causes", "returns") for end in ("", "_low", "_high")}
+    rows += [{"column": name, **nothing} for name in evaluation.quasi_identifiers if name not in changed]
+    return pd.DataFrame(rows).sort_values("causes", ascending=False, ignore_index=True)
+
+
+def column_sentence(table: pd.DataFrame, loss: float) -> str:
+    top = table.iloc[0]
+    if loss <= 0 or top["causes"] <= 0:
+        return "No single column causes a loss."
+    what = "Suppressing rows" if top["column"] == SUPPRESSION else f"Changing '{top['column']}'"
+    return (
+        f"{what} costs the most: alone it loses {top['causes']:.4f} of AUC, where the whole release loses "
+        f"{loss:.4f}. Undoing it alone would bring back {top['returns']:z.4f}."
+    )
+
+
+def _changed(release: Release, name: str) -> bool:
+    """Whether any row that is not suppressed differs from its original in this column."""
+    own, column, rows = release.original.column(name), release.column(name), release.pairing.original_rows
+    assert rows is not None
+    comparison, shown = compare(name, own, column), np.flatnonzero(~release.suppressed)
+    if comparison.treatment != "untouched" or not comparison.fits(rows[shown], shown).all():
+        return True
+    return bool((column.missing[column.codes[shown]] != own.missing[own.codes[rows[shown]]]).any())

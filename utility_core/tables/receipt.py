@@ -1,0 +1,126 @@
+"""How each file was read and paired, for the page, the command and the JSON."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from utility_core.tables.columns import Column
+from utility_core.tables.delimited import SEPARATORS
+from utility_core.tables.original import Original
+from utility_core.tables.release import Release
+from utility_core.tables.table import Reading, Table
+
+_EXAMPLES = 3
+_MOST_OTHER_COLUMNS = 100
+_PAIRED_BY = {
+    "id": "Paired by id",
+    "position": "Paired by position",
+    "subsequence": "Paired in order, with rows left out",
+    "matching": "Paired by matching",
+    "unpaired": "Unpaired",
+}
+
+
+@dataclass(frozen=True)
+class ColumnReceipt:
+    name: str
+    role: str
+    type: str
+    missing_share: float
+    unread_cells: int
+    examples: tuple[dict[str, str], ...]
+    notes: tuple[str, ...]
+
+    @property
+    def example_text(self) -> str:
+        return "; ".join(f"{e['cell'] or '(empty)'} -> {e['value']}" for e in self.examples)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    name: str
+    rows: int
+    sha256: str
+    reading: Reading
+    columns: tuple[ColumnReceipt, ...]
+    sentences: tuple[str, ...]
+    """How the file was read and, for a release, paired and suppressed. They quote no cell."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def original_receipt(original: Original) -> Receipt:
+    table = original.table
+    columns = tuple(_column(original.column(name), name, role) for name, role in _roles(original).items())
+    return Receipt(table.name, table.rows, table.digest, table.reading, columns, describe_reading(table))
+
+
+def release_receipt(release: Release) -> Receipt:
+    table, pairing, rows = release.source, release.pairing, release.original.table.rows
+    sentences = [
+        *describe_reading(table),
+        *release.notes,
+        f"{_PAIRED_BY[pairing.method]}: {pairing.evidence}.",
+    ]
+    if pairing.paired and not pairing.exact:
+        sentences.append("Each row has a partner that fits it, not always its true one. Scores do not mind.")
+    blanked, dropped = int(release.suppressed.sum()), release.dropped_rows
+    sentences.append(
+        f"{blanked + dropped:,} rows ({(blanked + dropped) / rows:.1%}) count as suppressed: "
+        f"{blanked:,} blanked and {dropped:,} dropped."
+    )
+    columns = tuple(
+        _column(release.column(name), name, role)
+        for name, role in _roles(release.original).items()
+        if role != "other" or release.has(name)
+    )
+    return Receipt(table.name, release.table.rows, table.digest, table.reading, columns, tuple(sentences))
+
+
+def describe_reading(table: Table) -> tuple[str, ...]:
+    reading = table.reading
+    separator = next((name for name, mark in SEPARATORS.items() if mark == reading.separator), None)
+    parts = [
+        reading.format,
+        *reading.packing,
+        reading.member and f"file '{reading.member}'",
+        reading.sheet and f"sheet '{reading.sheet}'",
+        reading.encoding,
+        reading.separator and f"separated by {separator + 's' if separator else repr(reading.separator)}",
+        reading.header_row is not None
+        and (f"header in row {reading.header_row}" if reading.header_row else "no header"),
+    ]
+    how = ", ".join(part for part in parts if part)
+    return (f"{table.rows:,} rows and {len(table.columns):,} columns ({how}).", *reading.notes)
+
+
+def _roles(original: Original) -> dict[str, str]:
+    roles = {original.roles.target: "target"} if original.roles.target else {}
+    roles |= dict.fromkeys(original.quasi_identifiers, "quasi-identifier")
+    others = [name for name in original.table.columns if name not in roles]
+    return roles | dict.fromkeys(others[:_MOST_OTHER_COLUMNS], "other")
+
+
+def _column(column: Column, name: str, role: str) -> ColumnReceipt:
+    # The commonest cell of each kind first: those that fit no form, ranges and sets, missing ones.
+    common = np.argsort(-column.counts, kind="stable")
+    kinds = (np.isin(common, column.unread), (column.low < column.high)[common], column.missing[common])
+    first = [int(common[kind.argmax()]) for kind in kinds if kind.any()]
+    places = list(dict.fromkeys([*first, *common[:_EXAMPLES].tolist()]))[:_EXAMPLES]
+    return ColumnReceipt(
+        name,
+        role,
+        column.kind,
+        float(column.counts[column.missing].sum() / len(column.codes)),
+        int(column.counts[column.unread].sum()),
+        tuple(
+            {"cell": _short(column.labels[p]), "value": _short(column.show(column.value[p]))} for p in places
+        ),
+        column.notes,
+    )
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 40 else text[:39] + "…"
