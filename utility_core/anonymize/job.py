@@ -14,6 +14,7 @@ from utility_core.measures.cells import cell_codes, sensitive_codes
 from utility_core.progress import Progress
 from utility_core.tables.columns import Column
 from utility_core.tables.original import Original
+from utility_core.tables.table import Table
 
 if TYPE_CHECKING:
     from utility_core.anonymize.for_target import Judge
@@ -63,3 +64,11 @@ class Outcome:
     hierarchies: Mapping[str, Hierarchy] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+
+
+def finished_table(original: Original, columns: Mapping[str, Any], name: str) -> Table:
+    """The original without its direct identifiers, and with `columns` in place of its own."""
+    changed = Table.from_frame(pd.DataFrame(dict(columns)), name).frame
+    kept = [column for column in original.table.columns if column not in original.roles.identifiers]
+    frame = pd.DataFrame({c: (changed if c in columns else original.table.frame)[c] for c in kept})
+    return Table(name, frame, made_from=original.table.digest)

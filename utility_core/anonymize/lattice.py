@@ -36,6 +36,7 @@ class Lattice:
         self.hierarchies = {c.name: job.hierarchies.get(c.name) or build_hierarchy(c) for c in job.columns}
         values, self.ordered = job.sensitive
         self.pattern, example = group_rows([*(column.codes for column in job.columns), values])
+        self.example = example
         self.weight = np.bincount(self.pattern).astype(np.float64)
         self.sensitive = values[example]
         self.absent = ~job.shown[example]

@@ -9,10 +9,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from utility_core.anonymize.hierarchy import Hierarchy
-from utility_core.anonymize.job import TOLERANCE, Job, Outcome
+from utility_core.anonymize.job import TOLERANCE, Job, Outcome, finished_table
 from utility_core.anonymize.settings import METHODS, CannotMeet, Settings
 from utility_core.errors import InputError, quoted
 from utility_core.measures import Quality, Risk, measure_quality, measure_risk
@@ -100,13 +99,6 @@ def anonymize(
     risk = measure_risk(release, distorted=METHODS[settings.method].distorts)
     _check_guarantee(job, risk)
     return Made(release, settings, risk, outcome)
-
-
-def finished_table(original: Original, columns: Mapping[str, Any], name: str) -> Table:
-    changed = Table.from_frame(pd.DataFrame(dict(columns)), name).frame
-    kept = [column for column in original.table.columns if column not in original.roles.identifiers]
-    frame = pd.DataFrame({c: (changed if c in columns else original.table.frame)[c] for c in kept})
-    return Table(name, frame, made_from=original.table.digest)
 
 
 def shuffled(table: Table, secret: str | None = None) -> Table:

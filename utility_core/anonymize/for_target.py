@@ -1,0 +1,211 @@
+"""The generalisation that best keeps the target predictable, at the same guarantee.
+
+A cheap proxy ranks the lattice, and the real model settles a shortlist. Both use folds other than those on
+which releases are reported, since choosing on those would flatter the winner.
+"""
+
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from utility_core.anonymize.job import finished_table
+from utility_core.anonymize.lattice import Lattice, Node
+from utility_core.classification.conditions import Conditions
+from utility_core.classification.config import ClassificationConfig
+from utility_core.classification.engines import Task, make_recipe
+from utility_core.classification.metrics import grade
+from utility_core.classification.models import MODELS
+from utility_core.classification.runner import Runner
+from utility_core.progress import part
+from utility_core.tables.release import Release
+from utility_core.tables.table import group_rows
+
+SHORTLIST = 5
+_FOLDS = 5
+_MOST_TREES = 60
+_MOST_CLASSES = 10
+_MOST_RANKED = 3000
+_MOST_WORK = 60_000_000
+_BEAM = 8
+_SMOOTHING = 2.0
+
+
+@dataclass(frozen=True)
+class Judge:
+    """The settings under which releases will be reported, and where to fit."""
+
+    config: ClassificationConfig = field(default_factory=ClassificationConfig)
+    runner: Runner = field(default_factory=Runner)
+
+    @property
+    def model(self) -> str:
+        active = self.config.models
+        return active[0] if active and "random_forest" not in active else "random_forest"
+
+    def choosing_config(self) -> ClassificationConfig:
+        """Other folds, fewer of them, and a smaller forest: it only has to put a few releases in order."""
+        settings = self.config.model_dump()
+        forest = settings["classifiers"].setdefault("random_forest", {"params": {}})["params"]
+        forest["n_estimators"] = min(forest.get("n_estimators", _MOST_TREES), _MOST_TREES)
+        seed = ((self.config.random_state or 0) + 1) % 2**32
+        return ClassificationConfig(**settings | {"n_folds": _FOLDS, "shuffle": True, "random_state": seed})
+
+
+def best_for_target(lattice: Lattice, least_loss: Node) -> tuple[Node, dict[str, Any], str]:
+    """The node, the search's record, and a sentence on how it chose. `least_loss` is always shortlisted."""
+    job = lattice.job
+    judge, original = job.judge or Judge(), job.original
+    conditions = Conditions(original, judge.choosing_config())
+    scores, whole = _rank(lattice, Proxy(lattice, conditions), least_loss)
+    ranked = sorted(scores, key=lambda node: (-scores[node], sum(node), node))
+    shortlist = list(dict.fromkeys([least_loss, *ranked[:SHORTLIST]]))
+
+    recipe, tasks = make_recipe(conditions.config, judge.model, conditions.classes), []
+    for node in shortlist:
+        release = Release(finished_table(original, lattice.columns(node), "a candidate"), original)
+        tasks.append(Task(conditions.output(release, real=False).dataset, recipe, "the shortlist"))
+    aucs = [
+        grade(fitted.probabilities, task.dataset.rows, conditions.classes).scores.auc or 0.0
+        for task, fitted in zip(tasks, judge.runner.run(tasks, part(job.progress, 1, 2)), strict=True)
+    ]
+    record = {
+        "goal": "target",
+        "target": original.target,
+        "model": judge.model,
+        "folds": conditions.count,
+        "random_state": conditions.seed,
+        "lattice_size": lattice.size,
+        "ranked": len(scores),
+        "whole_lattice": whole,
+        "shortlist": [
+            {
+                "levels": dict(zip(original.quasi_identifiers, node, strict=True)),
+                "proxy_auc": scores[node],
+                "auc": auc,
+                "least_loss": node == least_loss,
+            }
+            for node, auc in zip(shortlist, aucs, strict=True)
+        ],
+    }
+    note = (
+        f"The levels were chosen to keep '{original.target}' predictable: {len(scores):,} generalisations "
+        f"that meet the settings {'(all there are)' if whole else '(found by a beam search)'} were ranked, "
+        f"and the {MODELS[judge.model].title.lower()} settled the best {len(shortlist)}. The choice used "
+        f"other folds (seed {conditions.seed}) than the evaluation does, though the same people."
+    )
+    return shortlist[int(np.argmax(aucs))], record, note
+
+
+class Proxy:
+    """The cross-validated AUC of predicting each equivalence class's own frequencies of the target."""
+
+    def __init__(self, lattice: Lattice, conditions: Conditions) -> None:
+        self.lattice, self.folds = lattice, conditions.count
+        pattern = lattice.pattern[conditions.kept]
+        cell, example = group_rows([pattern, conditions.folds, conditions.truth])
+        self.pattern, self.fold = pattern[example], conditions.folds[example]
+        self.truth, self.count = conditions.truth[example], np.bincount(cell).astype(np.float64)
+        sizes = np.bincount(conditions.truth)
+        self.classes = [1] if len(sizes) == 2 else np.argsort(-sizes)[:_MOST_CLASSES].tolist()
+        self.priors = conditions.priors
+        self.numbers = [c.row_values()[lattice.example] if c.ordered else None for c in lattice.job.columns]
+
+    def score(self, node: Node) -> float | None:
+        """None if `node` does not meet the settings."""
+        group = self.lattice.groups(node)
+        out = self.lattice.suppressed(node, group)
+        if not self.lattice.permits(out):
+            return None
+        # As in the protocol, a suppressed row trains nothing, and is tested as the mean or mode of each
+        # column.
+        typical = self._typical(node, out)
+        stand_in = group[typical.argmax()] if typical.any() else group.max() + 1
+        slot = np.where(out, stand_in, group)[self.pattern].astype(np.int64) * self.folds + self.fold
+        size = (int(group.max()) + 2) * self.folds
+        trains = self.count * ~out[self.pattern]
+
+        def others(weight: np.ndarray) -> np.ndarray:
+            held = np.bincount(slot, weight, size).reshape(-1, self.folds)
+            return held.sum(axis=1, keepdims=True) - held
+
+        seen, tested, aucs = others(trains), np.bincount(slot, self.count, size), []
+        used = tested > 0
+        for name in self.classes:
+            hit = self.truth == name
+            chance = (others(trains * hit) + _SMOOTHING * self.priors[:, name]) / (seen + _SMOOTHING)
+            positive = np.bincount(slot, self.count * hit, size)
+            aucs.append(_auc(chance.ravel()[used], positive[used], (tested - positive)[used]))
+        return float(np.mean(aucs))
+
+    def _typical(self, node: Node, out: np.ndarray) -> np.ndarray:
+        """The distinct rows of the class, if any, into which imputation puts a suppressed row."""
+        typical = ~out
+        for level, numbers in zip(self.lattice.at(node), self.numbers, strict=True):
+            weight = self.lattice.weight * (~out & (level.code > 0))
+            if not weight.any():
+                continue
+            if numbers is None:
+                code = np.bincount(level.code, weight).argmax()
+            else:
+                gap = np.abs(numbers - np.nansum(numbers * weight) / weight.sum())
+                code = level.code[np.where(weight > 0, np.nan_to_num(gap, nan=np.inf), np.inf).argmin()]
+            typical = typical & (level.code == code)
+        return typical
+
+
+def _auc(score: np.ndarray, positive: np.ndarray, negative: np.ndarray) -> float:
+    tie = np.unique(score, return_inverse=True)[1]
+    positive, negative = np.bincount(tie, positive), np.bincount(tie, negative)
+    return float((positive * (np.cumsum(negative) - negative / 2)).sum() / (positive.sum() * negative.sum()))
+
+
+def _rank(lattice: Lattice, proxy: Proxy, start: Node) -> tuple[dict[Node, float], bool]:
+    """The proxy's score of the nodes that meet the settings, and whether that is all of them."""
+    progress = part(lattice.job.progress, 0, 2)
+    budget = min(max(_MOST_WORK // (len(proxy.count) * len(proxy.classes)), 200), _MOST_RANKED)
+    scores: dict[Node, float] = {}
+    tried: set[Node] = set()
+
+    def visit(node: Node) -> None:
+        if len(tried) % 50 == 0:
+            progress(len(tried) / min(budget, lattice.size), "Ranking the generalisations for the target")
+        tried.add(node)
+        if (score := proxy.score(node)) is not None:
+            scores[node] = score
+
+    if lattice.size <= budget:
+        # Coarse nodes come first. Below one that has too many small classes, none needs a look.
+        hopeless: set[Node] = set()
+        for node in product(*(range(height, -1, -1) for height in lattice.top)):
+            if any(above in hopeless for above in _neighbours(node, lattice.top, (1,))):
+                hopeless.add(node)
+                continue
+            visit(node)
+            if node not in scores and not lattice.permits(lattice.surely_suppressed(lattice.groups(node))):
+                hopeless.add(node)
+        return scores, True
+
+    visit(start)
+    visit(lattice.top)
+    beam = [start, lattice.top]
+    expanded: set[Node] = set()
+    while beam and len(tried) < budget:
+        expanded.update(beam)
+        for node in beam:
+            for near in _neighbours(node, lattice.top, range(-max(lattice.top), max(lattice.top) + 1)):
+                if near not in tried and len(tried) < budget:
+                    visit(near)
+        beam = sorted(scores.keys() - expanded, key=lambda node: (-scores[node], node))[:_BEAM]
+    return scores, False
+
+
+def _neighbours(node: Node, top: Node, steps: range | tuple[int, ...]) -> list[Node]:
+    """The nodes that differ from `node` in one column, by one of `steps` levels."""
+    return [
+        (*node[:column], level + step, *node[column + 1 :])
+        for column, level in enumerate(node)
+        for step in steps
+        if step and 0 <= level + step <= top[column]
+    ]
