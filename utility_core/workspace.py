@@ -70,6 +70,26 @@ class Workspace:
         self.roles_chosen |= changed != self.roles
         self.roles = changed
 
+    def use_config(self, config: ClassificationConfig) -> None:
+        """Take a configuration file's settings, and the roles that it names."""
+        if self.table is not None:
+            roles: dict[str, Any] = {"target": self.table.resolve(config.target)} if config.target else {}
+            if config.feature_cols:
+                roles["quasi_identifiers"] = tuple(map(self.table.resolve, config.feature_cols))
+            self.set_roles(**roles)
+        self.config = config.replace(target=None, feature_cols=None)
+
+    def set_tolerance(self, tolerance: float) -> None:
+        """Verdicts follow at once, as they need no fitting."""
+        if tolerance != self.config.tolerance:
+            self.config = self.config.replace(tolerance=tolerance)
+        if self.evaluation and tolerance != self.evaluation.config.tolerance:
+            self.evaluation = replace(
+                self.evaluation,
+                config=self.evaluation.config.replace(tolerance=tolerance),
+                releases=tuple(replace(own, _tolerance=tolerance) for own in self.evaluation.releases),
+            )
+
     def _suggest(self) -> None:
         if (
             self.table is not None

@@ -10,7 +10,8 @@ from utility_core.classification.metrics import grade
 from utility_core.classification.real_rows import Unmappable
 from utility_core.classification.results import Evaluation, ReleaseResult
 from utility_core.classification.runner import Runner
-from utility_core.classification.uncertainty import Z, spread, widening
+from utility_core.classification.summary import interval_text
+from utility_core.classification.uncertainty import Interval, Z, spread, widening
 from utility_core.errors import InputError
 from utility_core.progress import Progress, silent
 from utility_core.tables.columns import Column
@@ -101,6 +102,23 @@ def group_losses(evaluation: Evaluation, result: ReleaseResult, model: str, colu
     table = table[people > 0].sort_values(["suppressed", "brier_change"], ascending=False, ignore_index=True)
     overall = float(result._output.suppressed.mean()), float((after - before).mean())
     return GroupLosses(column, table, *overall, pairing.exact or column in pairing.sure_columns)
+
+
+def group_text(table: pd.DataFrame) -> pd.DataFrame:
+    """`GroupLosses.table` as text."""
+    return pd.DataFrame(
+        {
+            "Group": row.group + " (small)" * row.small,
+            "People": f"{row.people:,}",
+            "Suppressed": f"{row.suppressed:.1%}",
+            "Brier score, input → output": f"{row.brier_input:.3f} → {row.brier_output:.3f}",
+            "Change (95% interval)": interval_text(
+                Interval(row.brier_change, row.brier_low, row.brier_high), "brier"
+            ),
+            "Change in accuracy": f"{row.accuracy_change:+z.4f}",
+        }
+        for row in table.itertuples()
+    )
 
 
 def most_unequal(evaluation: Evaluation, result: ReleaseResult, model: str) -> list[GroupLosses]:

@@ -148,13 +148,13 @@ def unique_names(header: Iterable[str]) -> list[str]:
     return list(names)
 
 
-def arrow_cells(column: pa.Array | pa.ChunkedArray) -> pd.Categorical:
-    """An Arrow column of any plain type as trimmed text."""
+def arrow_cells(column: pa.Array | pa.ChunkedArray, *, verbatim: bool = False) -> pd.Categorical:
+    """An Arrow column of any plain type as trimmed text. `verbatim` is for text that is clean already."""
     if not pa.types.is_dictionary(column.type):
         column = pc.dictionary_encode(column.cast(pa.string()) if pa.types.is_null(column.type) else column)
     if isinstance(column, pa.ChunkedArray):
         column = column.unify_dictionaries().combine_chunks()
-    texts = _texts(column.dictionary)
+    texts = column.dictionary.cast(pa.large_string()) if verbatim else _texts(column.dictionary)
     indices = column.indices.cast(pa.int32()).fill_null(len(texts)).to_numpy()
     distinct = pc.dictionary_encode(pa.concat_arrays([texts, pa.array([""], pa.large_string())]))
     order = pc.sort_indices(distinct.dictionary).to_numpy()

@@ -94,5 +94,9 @@ def download(label: str, content: Callable[[], bytes], file_name: str, **options
     st.download_button(label, content, file_name, icon=":material/download:", on_click="ignore", **options)
 
 
-def download_csv(label: str, frame: pd.DataFrame, file_name: str, **options: Any) -> None:
-    download(label, lambda: csv_bytes(frame), file_name, mime="text/csv", **options)
+def download_csv(
+    label: str, frame: pd.DataFrame | Callable[[], pd.DataFrame], file_name: str, **options: Any
+) -> None:
+    download(
+        label, lambda: csv_bytes(frame() if callable(frame) else frame), file_name, mime="text/csv", **options
+    )

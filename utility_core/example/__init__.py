@@ -1,0 +1,51 @@
+"""Private. The built-in example: Adult, with three releases. CREDIT.md says whose data it is."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from utility_core.anonymize import Settings, anonymize
+from utility_core.example.hierarchies import example_hierarchies
+from utility_core.tables.original import Original, Roles
+from utility_core.tables.read import read_table
+from utility_core.tables.table import Table
+
+if TYPE_CHECKING:
+    from utility_core.workspace import Workspace
+
+CREDIT = "Adult, by Barry Becker and Ronny Kohavi, UCI Machine Learning Repository, CC BY 4.0."
+ROLES = Roles(
+    target="income",
+    quasi_identifiers=("age", "sex", "race", "marital-status", "native-country"),
+    sensitive="occupation",
+)
+_RELEASES = {
+    "Mild": (5, {"age": 1, "marital-status": 1, "native-country": 2}),
+    "Medium": (25, {"age": 3, "marital-status": 1, "native-country": 1}),
+    "Harsh": (100, {"age": 4, "race": 1, "marital-status": 3, "native-country": 2}),
+}
+
+
+@cache
+def example_tables() -> tuple[Table, tuple[Table, ...]]:
+    """The original and its releases. Visitors share them: they are public, and never changed."""
+    table = read_table(Path(__file__).with_name("adult.csv.gz"), name="Adult")
+    original, hierarchies, releases = Original(table, ROLES), example_hierarchies(), []
+    for label, (k, levels) in _RELEASES.items():
+        made = anonymize(original, Settings(k=k, levels=levels), hierarchies)
+        name = f"{label}: k={made.risk.k}, {made.risk.suppressed_rows / table.rows:.1%} suppressed"
+        releases.append(replace(made.table, name=name))
+    return table, tuple(releases)
+
+
+def load_example(workspace: "Workspace") -> None:
+    table, releases = example_tables()
+    workspace.roles_chosen = False
+    workspace.release_tables = []
+    workspace.set_original(table)
+    workspace.release_tables = list(releases)
+    workspace.roles, workspace.roles_chosen, workspace.example = ROLES, True, True
+
+
+__all__ = ["CREDIT", "ROLES", "example_hierarchies", "example_tables", "load_example"]

@@ -1,0 +1,118 @@
+"""Scores across models, conditions and releases."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from utility_core.classification.metrics import METRIC_NAMES, Scores
+from utility_core.classification.models import CLASSIFIERS
+from utility_core.classification.results import Evaluation, ReleaseResult
+from utility_core.classification.summary import release_title
+from utility_core.classification.uncertainty import Interval
+from utility_core.figures.style import CONDITION_LINES, GREY, PURPLE, SKY, YELLOW, escape, finish
+from utility_core.glossary import CONDITIONS, METRICS
+
+# Not the conditions' colours, which mean one thing everywhere.
+_MODEL_COLOURS = (PURPLE, YELLOW, SKY)
+_MODEL_SYMBOLS = ("square", "diamond", "circle")
+_MOST_LABELLED_CLASSES = 8
+
+
+def row_labels(names: Sequence[str]) -> dict[str, Any]:
+    """A y axis whose rows 0, 1, 2... run downwards under these names."""
+    short = [name if len(name) <= 42 else f"{name[:22]}…{name[-18:]}" for name in names]
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [escape(name) for name in short],
+        "range": [len(names) - 0.5, -0.5],
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def _whiskers(intervals: Sequence[Interval], rows: Sequence[float], form: str, **options: Any) -> go.Scatter:
+    return go.Scatter(
+        x=[own.estimate for own in intervals],
+        y=list(rows),
+        error_x={
+            "array": [own.high - own.estimate for own in intervals],
+            "arrayminus": [own.estimate - own.low for own in intervals],
+        },
+        customdata=[[own.low, own.high] for own in intervals],
+        hovertemplate=f"%{{x:{form}}} (%{{customdata[0]:{form}}} to %{{customdata[1]:{form}}})",
+        mode="markers",
+        **options,
+    )
+
+
+def kept_figure(evaluation: Evaluation, tolerance: float) -> go.Figure:
+    """The share of each model's AUC gain that each release keeps."""
+    figure, models = go.Figure(), evaluation.config.models
+    for place, model in enumerate(models):
+        kept = {i: own for i, r in enumerate(evaluation.releases) if (own := r.classifiers[model].gain_kept)}
+        look = list(CLASSIFIERS).index(model) % len(_MODEL_COLOURS)
+        figure.add_trace(
+            _whiskers(
+                list(kept.values()),
+                [row + 0.2 * (place - (len(models) - 1) / 2) for row in kept],
+                ".1%",
+                name=CLASSIFIERS[model].title,
+                marker={"color": _MODEL_COLOURS[look], "symbol": _MODEL_SYMBOLS[look], "size": 11},
+            )
+        )
+    figure.add_vline(tolerance, line={"color": GREY, "dash": "dash"})
+    title = f"AUC gain kept, with its 95% interval. Dashed: the {100 * tolerance:g}% that you ask for"
+    finish(figure, x=title, height=130 + 62 * len(evaluation.releases), showlegend=True)
+    figure.update_xaxes(tickformat=".0%", showgrid=True)
+    return figure.update_yaxes(**row_labels([release_title(release) for release in evaluation.releases]))
+
+
+def difference_figure(release: ReleaseResult) -> go.Figure:
+    """Output minus input for each model and metric."""
+    titles = [
+        f"{METRICS[m].title} ({'left' if METRICS[m].higher_is_better else 'right'} is worse)"
+        for m in METRIC_NAMES
+    ]
+    figure = make_subplots(cols=len(titles), shared_yaxes=True, subplot_titles=titles)
+    marker = {"color": CONDITION_LINES["output"]["color"], "size": 10}
+    for place, metric in enumerate(METRIC_NAMES, start=1):
+        intervals = [result.differences[metric] for result in release.classifiers.values()]
+        figure.add_trace(
+            _whiskers(intervals, range(len(intervals)), "+.4f", name="", marker=marker), 1, place
+        )
+        figure.add_vline(0, line={"color": GREY, "width": 1.5}, row=1, col=place)
+    finish(figure, height=110 + 45 * len(release.classifiers), showlegend=False)
+    figure.update_annotations(font_size=14).update_xaxes(rangemode="tozero", nticks=5)
+    return figure.update_yaxes(**row_labels([CLASSIFIERS[name].title for name in release.classifiers]))
+
+
+def confusion_figure(conditions: Mapping[str, Scores]) -> go.Figure:
+    """Shaded by the share of each true class, so that a rare class shows as well as a common one."""
+    titles = [CONDITIONS[condition] for condition in conditions]
+    figure = make_subplots(cols=len(conditions), shared_yaxes=True, subplot_titles=titles)
+    names = list(next(iter(conditions.values())).confusion.index)
+    for place, (condition, scores) in enumerate(conditions.items(), start=1):
+        counts, colour = scores.confusion.to_numpy(), CONDITION_LINES[condition]["color"]
+        red, green, blue = (int(colour[start : start + 2], 16) for start in (1, 3, 5))
+        heatmap = go.Heatmap(
+            z=counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
+            text=[[f"{count:,}" for count in row] for row in counts],
+            customdata=[[f"{escape(true)} predicted as {escape(name)}" for name in names] for true in names],
+            texttemplate="%{text}" if len(names) <= _MOST_LABELLED_CLASSES else None,
+            textfont={"color": "#1C2B30"},
+            hovertemplate="%{customdata}: %{text} (%{z:.1%})<extra></extra>",
+            colorscale=["#F4F4F2", f"rgb({(red + 255) // 2},{(green + 255) // 2},{(blue + 255) // 2})"],
+            zmin=0,
+            zmax=1,
+            showscale=False,
+            xgap=2,
+            ygap=2,
+        )
+        figure.add_trace(heatmap, 1, place)
+    finish(figure, x="Predicted", height=min(600, 220 + 30 * len(names))).update_annotations(font_size=14)
+    labels = row_labels(names)
+    figure.update_xaxes(**labels | {"range": labels["range"][::-1]}).update_yaxes(**labels)
+    return figure.update_layout(yaxis_title="True class")

@@ -1,0 +1,65 @@
+"""Who and what bears the loss."""
+
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from utility_core.classification.who_pays import GroupLosses
+from utility_core.figures.scores import row_labels
+from utility_core.figures.style import GREY, PURPLE, RED, SKY, finish
+
+MOST_BARS = 15
+
+
+def group_figure(losses: GroupLosses, most: int = MOST_BARS) -> go.Figure:
+    """The worst groups. Small ones are hatched, and give way to the others if there are too many."""
+    table = losses.table
+    table = table.loc[table.sort_values("small", kind="stable").index[:most].sort_values()]
+    titles = ("Share suppressed", "Rise in prediction error (Brier score)")
+    figure = make_subplots(cols=2, shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.05)
+    common = {"y": list(range(len(table))), "orientation": "h", "customdata": table["people"], "name": ""}
+    hatch = {"shape": ["/" if small else "" for small in table["small"]], "fillmode": "overlay"}
+    figure.add_bar(
+        x=table["suppressed"],
+        text=[f"{share:.1%}" for share in table["suppressed"]],
+        textposition="outside",
+        marker={"color": RED, "pattern": hatch},
+        hovertemplate="%{x:.1%} of %{customdata:,} people",
+        row=1,
+        col=1,
+        **common,
+    )
+    figure.add_bar(
+        x=table["brier_change"],
+        error_x={"array": table["brier_high"] - table["brier_change"], "color": GREY},
+        marker={"color": PURPLE, "pattern": hatch},
+        hovertemplate="%{x:+.4f} for %{customdata:,} people",
+        row=1,
+        col=2,
+        **common,
+    )
+    for place, overall in enumerate((losses.suppressed, losses.brier_change), start=1):
+        figure.add_vline(overall, line={"color": GREY, "dash": "dash"}, layer="below", row=1, col=place)
+    finish(figure, height=100 + 34 * len(table), showlegend=False).update_annotations(font_size=14)
+    figure.update_xaxes(tickformat=".0%", range=[0, max(0.05, 1.25 * table["suppressed"].max())], col=1)
+    names = [name + " (small)" * small for name, small in zip(table["group"], table["small"], strict=True)]
+    return figure.update_yaxes(**row_labels(names))
+
+
+def column_figure(table: pd.DataFrame) -> go.Figure:
+    figure, table = go.Figure(), table.head(MOST_BARS)
+    for key, name, colour in (
+        ("causes", "Lost if this alone is changed", RED),
+        ("returns", "Regained if this alone is left intact", SKY),
+    ):
+        figure.add_bar(
+            x=table[key],
+            y=list(range(len(table))),
+            error_x={"array": table[f"{key}_high"] - table[key], "color": GREY},
+            orientation="h",
+            name=name,
+            marker_color=colour,
+            hovertemplate="%{x:.4f}",
+        )
+    finish(figure, x="AUC, with its 95% interval", height=130 + 48 * len(table))
+    return figure.update_yaxes(**row_labels(table["column"].tolist()))
