@@ -39,6 +39,10 @@ class Hierarchy:
         """The highest level."""
         return len(self.levels) - 1
 
+    @property
+    def size(self) -> int:
+        return len(self.levels[0])
+
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame({f"Level {n}": np.asarray(level) for n, level in enumerate(self.levels)})
 

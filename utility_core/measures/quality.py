@@ -16,6 +16,10 @@ _UNPAIRED = "the release's rows could not be paired with the original's"
 
 
 class LabelCosts(Protocol):
+    @property
+    def size(self) -> int:
+        """The number of values in a hierarchy."""
+
     def label_costs(self) -> Mapping[str, float]:
         """For each label of a hierarchy: (values under it - 1) / (values in the hierarchy - 1)."""
 
@@ -39,7 +43,7 @@ class Quality:
     """0 at the original's discernibility, 1 at that of a single class."""
     average_class_size: float | None
     granularity_loss: float | None
-    """The mean over the columns."""
+    """The mean over the columns, one of m values weighing 1 - 1 / m, as in ARX."""
     loss: float | None
     """The geometric mean over the columns of 1 + their granularity loss, minus 1: ARX's default."""
     entropy_loss: float | None
@@ -57,6 +61,7 @@ class Quality:
 
 def measure_quality(release: Release, hierarchies: Mapping[str, LabelCosts] | None = None) -> Quality:
     """A column without a hierarchy is measured against the values that the original has."""
+    hierarchies = hierarchies or {}
     original, names = release.original, release.original.quasi_identifiers
     rows = max(original.table.rows, release.table.rows)
     sizes = _class_sizes([cell_codes(release.column(name)) for name in names])
@@ -64,7 +69,7 @@ def measure_quality(release: Release, hierarchies: Mapping[str, LabelCosts] | No
     least = _discernibility(
         _class_sizes([cell_codes(original.column(n)) for n in names]), original.table.rows
     )
-    columns = {name: _column_quality(release, name, (hierarchies or {}).get(name)) for name in names}
+    columns = {name: _column_quality(release, name, hierarchies.get(name)) for name in names}
 
     reasons = {
         "average_class_size": "every row is suppressed",
@@ -76,6 +81,8 @@ def measure_quality(release: Release, hierarchies: Mapping[str, LabelCosts] | No
         if column.entropy_loss is None:
             reasons["entropy_loss"] = f"for '{name}', {column.reason}"
     costs = np.array([column.granularity_loss or 0.0 for column in columns.values()])
+    values = [hierarchies[n].size if n in hierarchies else len(original.column(n).distinct) for n in names]
+    weights = 1 - 1 / np.maximum(values, 1)
     lost = sum(column.entropy_bits or 0.0 for column in columns.values())
     held = sum(_bits(np.bincount(cell_codes(original.column(name)))) for name in names)
     return Quality(
@@ -83,7 +90,9 @@ def measure_quality(release: Release, hierarchies: Mapping[str, LabelCosts] | No
         discernibility=discernibility,
         discernibility_loss=(discernibility - least) / (rows**2 - least) if least < rows**2 else None,
         average_class_size=float(sizes.mean()) if len(sizes) else None,
-        granularity_loss=None if "loss" in reasons else float(costs.mean()),
+        granularity_loss=None
+        if "loss" in reasons
+        else float(np.average(costs, weights=weights if weights.any() else None)),
         loss=None if "loss" in reasons else float(np.expm1(np.log1p(costs).mean())),
         entropy_loss=None if "entropy_loss" in reasons else lost / held if held else 0.0,
         columns=columns,
