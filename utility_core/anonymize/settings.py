@@ -48,9 +48,9 @@ METHODS = {
     ),
 }
 LOSSES = {
-    "granularity": "Granularity (ARX's default)",
-    "entropy": "Non-uniform entropy",
-    "discernibility": "Discernibility",
+    "granularity": "granularity (ARX's default)",
+    "entropy": "information (non-uniform entropy)",
+    "discernibility": "discernibility",
 }
 DIVERSITIES = ("distinct", "entropy")
 DISTRIBUTIONS = ("normal", "uniform")

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 from utility_core.anonymize.settings import LOSSES, METHODS, Settings
 from utility_core.errors import InputError, suggest
 
-GOALS = {"target": "Keep the target predictable"} | {key: f"Least loss: {t}" for key, t in LOSSES.items()}
+GOALS = {"target": "Keep the target predictable"} | {
+    key: f"Lose least {title}" for key, title in LOSSES.items()
+}
 MOST_RELEASES = 200
 
 
@@ -33,7 +36,7 @@ class Grid:
         found: dict[str, Settings] = {}
         for method in self.methods:
             takes = METHODS[method].takes
-            axes = {
+            axes: dict[str, Sequence[Any]] = {
                 key: getattr(self, key) for key in ("k", "l", "t", "suppression", "noise") if key in takes
             }
             axes = {key: values for key, values in axes.items() if values or key not in ("l", "t")}

@@ -64,11 +64,13 @@ def run_sweep(
 
     entries = [_made_entry(one) for one in made]
     releases = [one.release for one in made]
-    own = {(one.table.name, one.table.digest) for one in made}
     for release in loaded:
-        if (release.name, release.source.digest) not in own:
+        # A point that was opened has joined the loaded releases.
+        if not any(
+            release.source.digest == m.table.digest and release.name.startswith(m.table.name) for m in made
+        ):
             progress(0.5, f"Measuring {release.name}")
-            entries.append(_loaded_entry(release, hierarchies, [entry["name"] for entry in entries]))
+            entries.append(_loaded_entry(release, [entry["name"] for entry in entries]))
             releases.append(release)
     if not releases:
         why_not = f" {skipped[0]['name']}: {skipped[0]['reason']}" if skipped else " Choose a method."
@@ -106,6 +108,7 @@ def run_sweep(
 
 
 def _made_entry(made: Made) -> dict[str, Any]:
+    """Quality is measured without hierarchies, so that every method is held against the same values."""
     settings = made.settings.to_json()
     asked = {"k": settings["k"]} if "k" in settings else {"k": None, "k_reason": "the method has no k"}
     return {
@@ -113,13 +116,14 @@ def _made_entry(made: Made) -> dict[str, Any]:
         "method": made.settings.method,
         **asked,
         "settings": settings,
+        "digest": made.table.digest,
         **made.outcome.details,
         "risk": made.risk.to_json(),
-        "quality": made.quality.to_json(),
+        "quality": measure_quality(made.release).to_json(),
     }
 
 
-def _loaded_entry(release: Release, hierarchies: Mapping[str, Hierarchy], taken: list[str]) -> dict[str, Any]:
+def _loaded_entry(release: Release, taken: list[str]) -> dict[str, Any]:
     risk = measure_risk(release)
     reason = "its numbers are distorted" if risk.distorted else risk.reasons.get("k")
     return {
@@ -128,7 +132,7 @@ def _loaded_entry(release: Release, hierarchies: Mapping[str, Hierarchy], taken:
         **({"k": None, "k_reason": reason} if reason else {"k": risk.k}),
         "digest": release.source.digest,
         "risk": risk.to_json(),
-        "quality": measure_quality(release, hierarchies).to_json(),
+        "quality": measure_quality(release).to_json(),
     }
 
 

@@ -1,0 +1,154 @@
+"""Anonymisation's speed targets, as ratios of CPU time within one run.
+
+python -m benchmarks.anonymize [anjana] [scaling] [sweep] [quality] [--anjana-python PATH]
+
+anjana pins other versions of numpy and pandas, so it needs an environment of its own:
+python -m venv /tmp/anjana && /tmp/anjana/bin/pip install anjana==1.2.3
+"""
+
+import argparse
+import subprocess
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.timing import SHARED, machine, timed
+from utility_core.anonymize import METHODS, Hierarchy, Settings, anonymize, read_hierarchy
+from utility_core.classification.config import ClassificationConfig
+from utility_core.classification.evaluation import Plan, evaluate_releases
+from utility_core.classification.runner import Runner
+from utility_core.sweep.grid import Grid
+from utility_core.sweep.run import run_sweep
+from utility_core.tables.original import Original, Roles
+from utility_core.tables.read import read_table
+from utility_core.tables.release import Release
+from utility_core.tables.table import Table
+
+QIS = ("age", "sex", "race", "marital-status", "native-country")
+ROLES = Roles(quasi_identifiers=QIS, target="salary-class")
+FOREST = ClassificationConfig(active_models=["random_forest"])
+ANJANA = """
+import statistics, sys, time
+import pandas as pd
+from anjana.anonymity import k_anonymity
+
+folder, *qis = sys.argv[1:]
+times = []
+for _ in range(5):
+    data = pd.read_csv(f"{folder}/adult.csv.gz", sep=";")
+    files = {qi: pd.read_csv(f"{folder}/adult_hierarchy_{qi}.csv", sep=";", header=None) for qi in qis}
+    started = time.process_time()
+    release = k_anonymity(data, [], qis, 10, 5, {qi: dict(file) for qi, file in files.items()})
+    times.append(time.process_time() - started)
+print(statistics.median(times), len(data) - len(release))
+"""
+
+
+def adult() -> Table:
+    return read_table(SHARED / "adult/adult.csv.gz")
+
+
+def hierarchies() -> dict[str, Hierarchy]:
+    return {name: read_hierarchy(SHARED / f"adult/adult_hierarchy_{name}.csv") for name in QIS}
+
+
+def judged(what: str, ratio: float, met: bool) -> bool:
+    print(f"{what}: {ratio:.2f} ({'met' if met else 'MISSED'})")
+    return met
+
+
+def against_anjana(python: str) -> bool:
+    """Neither side is timed reading files. Ours includes the search for the optimum and the final check."""
+    command = [python, "-c", ANJANA, str(SHARED / "adult"), *QIS]
+    theirs, dropped = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-2:]
+    table, given = adult(), hierarchies()
+    suppressed = anonymize(Original(table, ROLES), Settings(k=10), given).risk.suppressed_rows
+    ours = timed(lambda: anonymize(Original(table, ROLES), Settings(k=10), given), 5).cpu
+    print(
+        f"k=10: anjana {float(theirs):.2f} s, {dropped} rows dropped; ours {ours:.3f} s, {suppressed} "
+        "suppressed"
+    )
+    return judged("anjana / ours, at least 5", float(theirs) / ours, float(theirs) >= 5 * ours)
+
+
+def drawn(rows: int) -> Table:
+    """Adult's rows drawn with replacement, with a number of their own so that few are alike."""
+    random, table = np.random.default_rng(0), adult()
+    frame = table.frame.iloc[random.integers(0, table.rows, rows)].reset_index(drop=True)
+    return Table.from_frame(frame.assign(pay=pd.Series(random.lognormal(10, 0.6, rows).round())), "drawn")
+
+
+def scaling() -> bool:
+    roles, tables = Roles(quasi_identifiers=(*QIS, "pay")), [drawn(30_000), drawn(300_000)]
+
+    def make(table: Table, method: str) -> None:
+        anonymize(Original(table, roles), Settings(method=method, k=10), secret="benchmark")
+
+    met = []
+    for method in METHODS:
+        make(drawn(1000), method)
+        small, large = (
+            timed(partial(make, tables[0], method), 3).cpu,
+            timed(partial(make, tables[1], method)).cpu,
+        )
+        what = f"{method}: {small:.2f} s at 30,000 rows, {large:.2f} s at 300,000; at most 15 times"
+        met.append(judged(what, large / small, large <= 15 * small))
+    return all(met)
+
+
+def sweep() -> bool:
+    table, given = adult(), hierarchies()
+    grid = Grid(k=(2, 3, 5, 10, 15, 25, 50, 100, 250, 500))
+    run_sweep(Original(table.take(np.arange(500)), ROLES), Grid(k=(5,)), ClassificationConfig())  # compiles
+    ours = timed(lambda: run_sweep(Original(table, ROLES), grid, ClassificationConfig(), hierarchies=given))
+    original = Original(table, ROLES)
+    release = Release(read_table(SHARED / "arx/adult_k5.csv.gz"), original)
+    output_only = Plan(original, [release], FOREST.replace(engine="reference")).tasks["random_forest"][1:]
+    reference = timed(lambda: Runner().run(output_only))
+    print(
+        f"{len(grid.settings())} releases, all models: {ours}; reference forest on one release: {reference}"
+    )
+    return judged("sweep / reference, below 1", ours.cpu / reference.cpu, ours.cpu < reference.cpu)
+
+
+def quality() -> bool:
+    original, given, runner, met = Original(adult(), ROLES), hierarchies(), Runner(), []
+    for k in (2, 5, 10, 25, 100):
+        releases = [anonymize(original, Settings(k=k, for_target=True), given).release]
+        for name in (f"adult_k{k}.csv.gz", f"adult_k{k}_classification_model.csv.gz"):
+            releases.append(Release(read_table(SHARED / "arx" / name), original))
+        results = evaluate_releases(original, releases, FOREST, runner=runner).releases
+        ours, default, its_model = (
+            -r.classifiers["random_forest"].differences["auc"].estimate for r in results
+        )
+        what = f"k={k}: AUC lost {ours:.4f}, ARX {default:.4f}, ARX's classification model {its_model:.4f}"
+        met.append(judged(f"{what}; ours / ARX", ours / default, ours <= default / 2 and ours < its_model))
+    return all(met)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", help="default: all")
+    parser.add_argument("--anjana-python", metavar="PATH", help="the Python of anjana's environment")
+    args = parser.parse_args()
+    parts = {
+        "anjana": lambda: against_anjana(args.anjana_python),
+        "scaling": scaling,
+        "sweep": sweep,
+        "quality": quality,
+    }
+    chosen = args.parts or list(parts)
+    if set(chosen) - set(parts):
+        parser.error(f"choose from {', '.join(parts)}")
+    if "anjana" in chosen and not args.anjana_python:
+        parser.error("the comparison with anjana needs --anjana-python")
+    print(machine())
+    met = [parts[name]() for name in chosen]
+    raise SystemExit(0 if all(met) else 1)
+
+
+if __name__ == "__main__":
+    main()
