@@ -1,14 +1,26 @@
 """What `mine`, `hide` and `scorecard` share: the flags that read baskets and set the miner's thresholds."""
 
 import argparse
+import os
 import sys
 from typing import Any
 
+from utility_core.cli.privacy import SECRET_VARIABLE
 from utility_core.cli.terminal import add_list, printable, split_list, warn
 from utility_core.rules.layout import LAYOUTS
 from utility_core.rules.read import BasketOptions, Reading, read_baskets
 from utility_core.rules.thresholds import Thresholds
 from utility_core.tables.delimited import SEPARATORS
+
+
+def add_baskets(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("baskets", metavar="BASKETS", help="baskets, pairs, a 0/1 table or any table")
+    add = parser.add_argument_group("reading the file", "Each is guessed unless given.").add_argument
+    add("--separator", metavar="CHAR", help=f"between cells: {', '.join(SEPARATORS)}")
+    add("--id", metavar="COL", help="the column that names each basket")
+    add("--encoding", metavar="NAME", help="such as utf-8, utf-16 or cp1252")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--member", metavar="NAME", help="the file within a zip archive")
 
 
 def add_mining(parser: Any, required: bool = True) -> None:
@@ -18,12 +30,7 @@ def add_mining(parser: Any, required: bool = True) -> None:
     add("--consequents", choices=["one", "any"], default="one", help="items on a rule's right (default: one)")
     add("--max-items", type=int, metavar="N", help="the most items in an itemset or rule")
     add("--layout", choices=list(LAYOUTS), help="how the file keeps its baskets (default: detected)")
-    add("--separator", choices=list(SEPARATORS), help="between the items of a line (default: detected)")
-    add("--id", metavar="COL", help="the column that names each basket")
     add("--item", metavar="COL", help="in pairs, the column of items")
-    add("--encoding", metavar="NAME", help="such as cp1252 (default: detected)")
-    add("--sheet", metavar="NAME", help="the sheet of a workbook")
-    add("--member", metavar="NAME", help="the file in a zip archive")
     add_list(parser, "--columns", "COLS", "the columns of a table to use (default: all)")
 
 
@@ -45,7 +52,8 @@ def add_hiding(parser: Any, required: bool = True) -> None:
         metavar="RATIO",
         help="decoy marks of the other value for each real mark, from 0 (default) to 1",
     )
-    add("--secret", metavar="TEXT", help="makes the randomness repeatable; keep it from the recipients")
+    purpose = f"makes the randomness repeatable; keep it private (or set {SECRET_VARIABLE})"
+    add("--secret", metavar="TEXT", default=os.environ.get(SECRET_VARIABLE), help=purpose)
 
 
 def thresholds_from(args: argparse.Namespace) -> Thresholds:

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from utility_core.cli.baskets import add_hiding, add_mining, load, thresholds_from
+from utility_core.cli.baskets import add_baskets, add_hiding, add_mining, load, thresholds_from
 from utility_core.cli.terminal import add_json, check_out, print_table, printable, progress_line, warn
 from utility_core.output import json_text, write_file
 from utility_core.progress import part
@@ -18,7 +18,7 @@ SHOWN = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("baskets", metavar="BASKETS", help="baskets, pairs, a 0/1 table or any table")
+    add_baskets(parser)
     parser.add_argument("--algorithm", required=True, type=str.lower, choices=list(ALGORITHMS))
     parser.add_argument("--out", required=True, metavar="FILE", help="where to write the sanitised baskets")
     add_hiding(parser)

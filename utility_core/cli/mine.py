@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from utility_core.cli.baskets import add_mining, load, thresholds_from
+from utility_core.cli.baskets import add_baskets, add_mining, load, thresholds_from
 from utility_core.cli.terminal import add_json, print_table, progress_line
 from utility_core.output import json_text
 from utility_core.rules.mining import mine
@@ -13,7 +13,7 @@ SHOWN = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("baskets", metavar="BASKETS", help="baskets, pairs, a 0/1 table or any table")
+    add_baskets(parser)
     add_mining(parser)
     parser.add_argument("--list", action="store_true", help="give every rule")
     parser.add_argument("--list-itemsets", action="store_true", help="give every frequent itemset")

@@ -7,6 +7,11 @@ from utility_core.rules.baskets import ONE, Baskets
 EXAMPLE_NAME = "Example shop (invented)"
 EXAMPLE_THRESHOLDS = ("0.03", "0.6", "0.01")
 """Support, confidence and margin at which every planted rule is found."""
+EXAMPLE_SECRETS = (
+    "folic acid, unscented lotion => pregnancy vitamins",
+    "sugar-free sweets, sweetener => glucose strips",
+    "nappies => wet wipes",
+)
 
 _EVERYDAY = {
     "apples": 0.16, "bananas": 0.2, "beer": 0.1, "bread": 0.3, "butter": 0.1, "cereal": 0.04,

@@ -116,7 +116,7 @@ class _Draft:
 
     def add_decoys(self, per_mark: float, secret: str | None) -> int:
         """Mark cells of the other value in each marked column. Gives how many were wanted but not there."""
-        digest = None if secret is None else int.from_bytes(hashlib.sha256(secret.encode()).digest())
+        digest = None if not secret else int.from_bytes(hashlib.sha256(secret.encode()).digest())
         random, short = np.random.default_rng(digest), 0
         for item, column in sorted(self.columns.items()):
             were = self.baskets.column(item)[column == UNKNOWN]

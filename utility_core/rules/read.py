@@ -106,7 +106,9 @@ def _read_sheet(content: bytes, name: str, options: BasketOptions) -> Reading:
 def _read_text(content: bytes, name: str, options: BasketOptions) -> Reading:
     content, _ = decode(content, name, options.encoding)
     check_shape(name, content.count(b"\n"), 1)
-    text, separator = content.decode(), SEPARATORS.get(options.separator or "")
+    text, separator = content.decode(), SEPARATORS.get(options.separator or "", options.separator)
+    if separator is not None and separator not in SEPARATORS.values():
+        raise InputError(f"'{separator}' cannot separate items. {suggest(separator, SEPARATORS)}")
     if text.partition("\n")[0].endswith(f",{NOTHING}") and options.layout in (None, "lines"):
         first, *rest = split(text, ",", name)
         baskets, notes = from_lines([first[:-1], *rest], Layout("lines"))

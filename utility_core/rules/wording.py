@@ -25,6 +25,10 @@ def hid_all(summary: Summary) -> bool:
     return all(rule["hidden"] for rule in summary["rules"])
 
 
+def undone_by_one_value(summary: Summary) -> bool:
+    return bool(summary["marked_cells"]) and any(not guess["wrong_cells"] for guess in summary["fillings"])
+
+
 def verdict(summary: Summary) -> str:
     rules = summary["rules"]
     return (

@@ -84,19 +84,19 @@ def offer_baskets() -> None:
 
 
 def reading_options() -> None:
-    given, chosen = rules_state.page()["source"]["options"], {}
+    given = rules_state.page()["source"]["options"]
+    chosen: dict[str, Any] = {}
     with st.container(horizontal=True):
         for name, label, labels, purpose in (
             ("layout", "Layout", LAYOUTS, "How the file keeps its baskets."),
             ("separator", "Separator", {word: word for word in SEPARATORS}, "What stands between cells."),
         ):
-            choices = [None, *labels]
+            shown = {"": "detect", **labels}
             chosen[name] = st.selectbox(
                 label,
-                choices,
-                choices.index(given.get(name)),
-                {None: "detect", **labels}.__getitem__,
-                placeholder="detect",
+                list(shown),
+                list(shown).index(given.get(name, "")),
+                shown.__getitem__,
                 key=state.key(f"rules-{name}"),
                 help=purpose,
             )

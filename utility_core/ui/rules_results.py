@@ -26,8 +26,10 @@ def lead() -> None:
         summaries = page["hidden"]["summaries"]
         done = [wording.hid_all(summary) for summary in summaries]
         doubt = any(rule["holds_in_every_filling"] for summary in summaries for rule in summary["rules"])
-        tone: widgets.Tone = "good" if all(done) and not doubt else "unsure" if any(done) else "bad"
-        widgets.answer(wording.comparison(summaries), tone)
+        tone: widgets.Tone = "neutral" if all(done) and not doubt else "unsure" if any(done) else "bad"
+        undone = any(map(wording.undone_by_one_value, summaries))
+        caveat = " But filling every ? with one value undoes it: consider decoy marks." if undone else ""
+        widgets.answer(wording.comparison(summaries) + caveat, tone)
         chosen = [summary["algorithm"] for summary in summaries]
         if (page["hidden"]["inputs"], chosen) != (rules_state.hiding_inputs(), rules_state.algorithms()):
             widgets.show_stale("Hide rules")
@@ -35,7 +37,8 @@ def lead() -> None:
         mined = page["mined"]
         unsure = mined["possible_rules"] - mined["rules"]
         widgets.answer(
-            f"Mining finds {counted(mined['rules'], 'rule')} in {counted(mined['itemsets'], 'frequent itemset')}"
+            f"Mining finds {counted(mined['rules'], 'rule')} in "
+            f"{counted(mined['itemsets'], 'frequent itemset')}"
             + (f", and the unknown cells leave {unsure:,} more uncertain. " if unsure else ". ")
             + ("Tick those that must stay secret." if mined["possible_rules"] else "Lower the thresholds.")
         )

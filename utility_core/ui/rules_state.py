@@ -32,7 +32,7 @@ _EXAMPLE = {
 
 
 def page() -> dict[str, Any]:
-    defaults = {
+    defaults: dict[str, Any] = {
         **_EXAMPLE,
         "any_consequent": False,
         "max_items": None,

@@ -1,0 +1,85 @@
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+from utility_core.rules.baskets import ONE
+from utility_core.rules.example import example_baskets
+from utility_core.rules.read import read_baskets
+
+SECRET = "folic acid, unscented lotion => pregnancy vitamins"
+
+
+def tick_first_rule(visitor):
+    # The grid is a canvas, so its tick box is found by position.
+    grid, box = visitor.page.locator(".st-key-rule-picker canvas").first, {"x": 16, "y": 52}
+    grid.hover(position=box, force=True)
+    visitor.page.wait_for_timeout(200)
+    grid.click(position=box, force=True)
+    visitor.settle()
+
+
+def test_mine_pick_hide_three_ways_and_read_the_scorecard(visit, tmp_path):
+    visitor = visit("rule-hiding")
+    visitor.press("Load the example baskets")
+    visitor.press("Mine rules")
+    visitor.sees("Mining finds 39 rules")
+    visitor.fill("Find rules", "lotion => pregnancy")
+    tick_first_rule(visitor)
+    visitor.press("Hide rules")
+    visitor.sees("Each algorithm hid every sensitive rule")
+    chart = visitor.page.locator(".st-key-rule-intervals")
+    for label in (SECRET, "GIH: hidden", "CR: hidden", "CR2: hidden"):
+        expect(chart).to_contain_text(label)
+    visitor.sees("with 1 restores the original exactly")
+    path = visitor.download("Baskets sanitised by GIH", tmp_path)
+    release = read_baskets(path).baskets
+    # 507 baskets hold the rule, and fewer than 2% of 10,000 may be left.
+    assert release.unknown_cells == 507 - 199
+    assert release.filled(ONE).to_lists() == example_baskets().to_lists()
+
+    visitor.go("Scorecard")
+    visitor.press("Score the methods")
+    visitor.sees("your requirements. By your weights")
+    expect(visitor.page.locator(".st-key-scorecard-growth-rows .scatterlayer .trace")).to_have_count(4)
+    visitor.fill("Privacy level, at least (%)", 10)
+    visitor.sees("No method meets your requirements")
+    visitor.sees("Privacy level 0.0%, below the least that you allow (10.0%)")
+
+    visitor.go("Rule hiding")
+    visitor.sees("Each algorithm hid every sensitive rule")
+    assert visitor.page.get_by_text("from earlier settings").count() == 0
+    visitor.fill("Safety margin (points)", 2)
+    visitor.sees("from earlier settings")
+    visitor.expand("Baskets: Example shop")
+    visitor.upload("Baskets file", path)
+    visitor.sees("with 308 unknown cells")
+
+
+def test_the_scorecard_judges_both_families_of_tables(visit, tmp_path):
+    random = np.random.default_rng(0)
+    group = random.integers(0, 3, 300)
+    table = pd.DataFrame(
+        {
+            "age": 25 + 20 * group + random.integers(0, 8, 300),
+            "hours": 20 + 15 * (group % 2) + random.integers(0, 8, 300),
+            "diagnosis": np.where(random.random(300) < 0.1 + 0.4 * group, "ill", "well"),
+            "income": np.where(random.random(300) < 0.2 + 0.3 * group, "high", "low"),
+        }
+    )
+    table.to_csv(tmp_path / "people.csv", index=False)
+    visitor = visit()
+    visitor.upload("Original", tmp_path / "people.csv")
+    visitor.go("Scorecard")
+    visitor.page.get_by_text("Distort numbers, keep clusters").click()
+    visitor.settle()
+    visitor.press("Score the methods")
+    visitor.sees("Hiding failure 100.0%, above the most that you allow")
+    expect(visitor.page.locator(".st-key-scorecard-clusters .annotation-text")).to_have_text(
+        ["Original", "Noise", "Rotation", "Microaggregation"]
+    )
+    visitor.page.get_by_text("Stop a classifier").click()
+    visitor.settle()
+    visitor.choose("Sensitive column", "diagnosis")
+    visitor.press("Score the methods")
+    expect(visitor.page.locator(".st-key-scorecard-criteria")).to_contain_text("t-closeness")
+    visitor.sees("above the most that you allow (70.0%)")

@@ -1,0 +1,120 @@
+"""Methods side by side: their criteria, their growth, and their clusters."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from utility_core.figures.style import GREEN, GREY, ORANGE, PURPLE, SERIES, SKY, escape, finish
+from utility_core.scorecard.card import Scorecard
+from utility_core.scorecard.criteria import CRITERIA, FAMILIES
+
+# The first three are those of GIH, CR and CR2 on the Rule hiding page.
+_COLOURS = (ORANGE, GREEN, PURPLE, SKY)
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up")
+
+
+def criteria(card: Scorecard, limits: Mapping[str, float]) -> go.Figure:
+    """One panel a criterion, in its own unit, with the user's limit as a dashed line."""
+    measures = [FAMILIES[card.family].measure(key) for key in CRITERIA]
+    titles = [
+        f"<b>{m.title}</b><br>{'higher' if m.higher_is_better else 'lower'} is better" for m in measures
+    ]
+    figure = make_subplots(rows=1, cols=5, shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.02)
+    figure.update_annotations(font_size=13)
+    for column, measure in enumerate(measures, start=1):
+        values = [entry.value(measure.key) for entry in card.entries]
+        # A value that does not apply has no bar; its words stand where the bar would start.
+        lengths = [0 if isinstance(value, str) else max(value, 0) for value in values]
+        texts = [
+            "not run" if entry.error else "does not apply" if isinstance(value, str) else measure.show(value)
+            for entry, value in zip(card.entries, values, strict=True)
+        ]
+        figure.add_bar(
+            x=lengths,
+            y=[entry.title for entry in card.entries],
+            text=[escape(text) for text in texts],
+            orientation="h",
+            marker_color=_COLOURS[: len(values)],
+            textposition="outside",
+            textfont_size=13,
+            constraintext="none",
+            cliponaxis=False,
+            hovertemplate=f"%{{y}}: %{{text}}<extra>{measure.title}</extra>",
+            showlegend=False,
+            row=1,
+            col=column,
+        )
+        limit = limits.get(measure.key)
+        top = 1 if measure.unit == "share" else max(*lengths, limit or 0) or 1
+        figure.update_xaxes(range=[0, 1.6 * top], showticklabels=False, showgrid=False, col=column)
+        if limit is not None:
+            line = {"color": GREY, "dash": "dash", "width": 2}
+            figure.add_vline(limit, line=line, layer="below", row=1, col=column)
+    finish(figure, height=90 + 48 * len(card.entries), margin={"t": 60})
+    return figure.update_yaxes(autorange="reversed")
+
+
+def growth(card: Scorecard, of: str = "rows") -> go.Figure:
+    """CPU time against size. On these axes, linear growth runs parallel to the dotted line."""
+    figure = go.Figure()
+    timed = [(place, e.title, e.growth[of]) for place, e in enumerate(card.entries) if e.growth.get(of)]
+    for place, title, runs in timed:
+        figure.add_scatter(
+            x=[run["size"] for run in runs],
+            y=[run["seconds"] for run in runs],
+            name=title,
+            mode="lines+markers",
+            marker={"color": _COLOURS[place], "symbol": _SYMBOLS[place], "size": 9},
+            hovertemplate="%{x:,}: %{y:.3g} s",
+        )
+    sizes = sorted({run["size"] for _, _, runs in timed for run in runs})
+    if len(sizes) > 1:
+        last = max(runs[-1]["seconds"] for _, _, runs in timed)
+        line = {"color": GREY, "dash": "dot"}
+        ends = {"x": [sizes[0], sizes[-1]], "y": [last * sizes[0] / sizes[-1], last]}
+        figure.add_scatter(**ends, name="Linear growth", mode="lines", line=line, hoverinfo="skip")
+    figure.update_xaxes(type="log", tickvals=sizes, tickformat=",")
+    figure.update_yaxes(type="log", dtick="D2", minorloglabels="complete", exponentformat="none")
+    unit = FAMILIES[card.family].rows if of == "rows" else "sensitive rules"
+    return finish(figure, x=unit.capitalize(), y="CPU seconds", height=340)
+
+
+def clusters(picture: Mapping[str, Any]) -> go.Figure:
+    """The same rows in the original and in each release, coloured by the cluster that k-means gives them."""
+    panels = picture["panels"]
+    titles = [panel["title"] for panel in panels]
+    figure = make_subplots(
+        rows=1,
+        cols=len(panels),
+        shared_xaxes="all",
+        shared_yaxes=True,
+        subplot_titles=titles,
+        horizontal_spacing=0.02,
+    )
+    reference = np.array(panels[0]["cluster"])
+    for column, panel in enumerate(panels, start=1):
+        x, y, labels = (np.array(panel[key]) for key in ("x", "y", "cluster"))
+        for moved, symbol, size in ((False, "circle", 5), (True, "x", 8)):
+            rows = (labels != reference) == moved
+            figure.add_scatter(
+                x=x[rows],
+                y=y[rows],
+                mode="markers",
+                marker={
+                    "color": [SERIES[n % len(SERIES)] for n in labels[rows]],
+                    "symbol": symbol,
+                    "size": size,
+                },
+                opacity=0.9 if moved else 0.55,
+                customdata=np.column_stack([labels[rows], reference[rows]]) + 1,
+                hovertemplate="Cluster %{customdata[0]}; %{customdata[1]} in the original<extra></extra>",
+                showlegend=False,
+                row=1,
+                col=column,
+            )
+    finish(figure, x=escape(picture["axes"][0]), height=340)
+    figure.update_xaxes(title_font_size=12, zeroline=False).update_yaxes(zeroline=False)
+    return figure.update_yaxes(title_text=escape(picture["axes"][1]), title_font_size=12, col=1)

@@ -1,0 +1,1 @@
+"""Private. Privacy-preserving methods of three families, judged on five common criteria."""
