@@ -66,9 +66,10 @@ def evaluate(
     own = Original(read_table(original, name=named), roles)
     if isinstance(releases, Mapping):
         tables = [read_table(source, name=str(name)) for name, source in releases.items()]
+    elif isinstance(releases, Iterable) and not isinstance(releases, str | bytes | pd.DataFrame):
+        tables = read_releases(list(releases))
     else:
-        several = isinstance(releases, Iterable) and not isinstance(releases, str | bytes | pd.DataFrame)
-        tables = read_releases(list(releases) if several else [releases])
+        tables = read_releases([releases])
     if not tables:
         raise InputError("There is no release to evaluate. Give at least one.")
     runner = Runner(jobs=jobs, scheduler=scheduler, cache=_CACHE)

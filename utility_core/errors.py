@@ -8,6 +8,17 @@ class InputError(ValueError):
     """Bad input. The message names the file, the place and the remedy, and is fit to show as it is."""
 
 
+class Quoting(str):
+    """A warning or note that quotes cells of the data. The report shows `discreet` in its place."""
+
+    discreet: str
+
+    def __new__(cls, text: str, cells: str = "") -> "Quoting":
+        message = super().__new__(cls, text)
+        message.discreet = text.replace(cells, "(not shown)") if cells else text
+        return message
+
+
 def suggest(given: str, valid: Iterable[str]) -> str:
     """A sentence that offers the nearest valid name, or lists the valid ones."""
     names = list(valid)

@@ -33,6 +33,7 @@ class Visitor:
         for _ in range(2):
             self.page.wait_for_timeout(300)
             expect(app).to_have_attribute("data-test-script-state", "notRunning", timeout=300_000)
+        expect(self.page.get_by_test_id("stSkeleton")).to_have_count(0)
         assert self.page.get_by_test_id("stException").count() == 0
 
     def go(self, title):

@@ -12,7 +12,7 @@ from utility_core.classification.dataset import Dataset, Feature, Rows, build_da
 from utility_core.classification.engines import make_recipe
 from utility_core.classification.metrics import Graded, grade
 from utility_core.classification.real_rows import Unmappable, map_real_rows
-from utility_core.errors import InputError, quoted
+from utility_core.errors import InputError, Quoting, quoted
 from utility_core.tables.columns import Column
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
@@ -42,14 +42,15 @@ class Conditions:
             )
         self.folds = make_folds(self.truth, self.count, config.shuffle, self.seed)
         self.priors = fold_priors(self.truth, self.folds, self.count, len(self.classes))
-        self.warnings = []
+        self.warnings: list[str] = []
         if self.count < config.n_folds:
             self.warnings.append(f"No class has {config.n_folds} rows, so {self.count} folds are used.")
         if rare := [name for name, size in zip(self.classes, sizes, strict=True) if size < config.n_folds]:
-            self.warnings.append(
+            warning = (
                 f"The class {quoted(rare)} has fewer rows than there are folds ({config.n_folds}). Its scores, "
                 "and the mean AUC that includes them, are unreliable: merge rare classes if you can."
             )
+            self.warnings.append(Quoting(warning, quoted(rare)))
 
     def baseline(self) -> Graded:
         params = make_recipe(self.config, "zero_r", self.classes).params
@@ -91,7 +92,7 @@ class Conditions:
             try:
                 mapped = map_real_rows(release)
             except Unmappable as why:
-                reason = str(why)
+                reason = why.args[0]
             else:
                 features = [
                     _joined(own, other, self.kept) for own, other in zip(features, mapped, strict=True)

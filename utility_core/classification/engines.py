@@ -40,7 +40,7 @@ def make_recipe(config: ClassificationConfig, name: str, classes: tuple[str, ...
     params = with_class_numbers(model, config._params(name), classes)
     if "random_state" in model.estimator().get_params() and params.get("random_state") is None:
         params["random_state"] = config.random_state
-    fallback = model.uncovered(params) if config.engine == "fast" else None
+    fallback = model.uncovered(params | config._preprocessing(name)) if config.engine == "fast" else None
     engine = "reference" if fallback else config.engine
     return Recipe(name, engine, params, config._preprocessing(name), fallback)
 

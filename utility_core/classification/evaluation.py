@@ -114,6 +114,7 @@ class Plan:
             real_spreads = {m: spread(before, real, m, paired=True, folds=folds) for m in METRIC_NAMES}
         gain = spread(baseline, before, "accuracy", paired=True, folds=folds).contrast()
         kept = after.scores.accuracy - baseline.scores.accuracy
+        skill: float | None
         if before.scores.brier:
             skill = 1 - after.scores.brier / before.scores.brier
         else:

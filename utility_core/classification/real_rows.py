@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from utility_core.classification.dataset import Feature
+from utility_core.errors import Quoting
 from utility_core.tables.columns import Column, other_scale
 from utility_core.tables.release import Release
 from utility_core.tables.table import group_rows
@@ -101,11 +102,12 @@ def _cover(release: Release, name: str, own: Column, column: Column, codes: bool
                 if unknown[label] or column.ordered:
                     members[label] = seen
     elif column.counts[unknown].sum() > 0.01 * len(column.codes):
-        raise Unmappable(
-            f"Nothing says which values of '{name}' the label '{column.labels[unknown][0]}' stands for, and "
-            "the rows are not paired exactly enough to show it. Give the release in the original's order, or "
-            "with an id."
+        cell = f"'{column.labels[unknown][0]}'"
+        reason = (
+            f"Nothing says which values of '{name}' the label {cell} stands for, and the rows are not paired "
+            "exactly enough to show it. Give the release in the original's order, or with an id."
         )
+        raise Unmappable(Quoting(reason, cell))
     return cover
 
 
@@ -126,6 +128,6 @@ def _by_class(covers: dict[str, _Cover], labels: dict[str, np.ndarray], blank: n
         for label, ranks in cover.members.items():
             holds[ranks, label] = True
         inside &= holds[:, cover.column.codes[boxes]][cover.own.rank[cover.own.codes[member]]]
-    found, box = inside.any(axis=1)[pattern], boxes[inside.argmax(axis=1)][pattern]
+    found, box = np.asarray(inside.any(axis=1))[pattern], boxes[inside.argmax(axis=1)][pattern]
     for name, cover in covers.items():
         labels[name] = np.where(found, cover.column.codes[box], labels[name])

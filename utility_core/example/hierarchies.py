@@ -41,7 +41,7 @@ def _band(age: int, width: int) -> str:
 
 
 def example_hierarchies() -> dict[str, Hierarchy]:
-    lines = {
+    lines: dict[str, list[tuple[str, ...]]] = {
         "age": [(str(age), *(_band(age, w) for w in (5, 10, 20, 40)), "*") for age in range(15, 95)],
         "sex": [("Female", "*"), ("Male", "*")],
         "race": _lines(_RACES),

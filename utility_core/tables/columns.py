@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from utility_core.errors import InputError, quoted
+from utility_core.errors import InputError, Quoting, quoted
 from utility_core.tables import dates
 from utility_core.tables.table import Table
 from utility_core.tables.values import (
@@ -103,7 +103,8 @@ def original_column(table: Table, name: str, kind: Kind | None = None) -> Column
         stray = counts[present & np.isnan(values)].sum()
         return bool(total) and (stray <= _STRAY_SHARE * total or (stray == 1 and total >= 10))
 
-    column, warnings = None, []
+    column = None
+    warnings: list[str] = []
     if kind in (None, "numeric"):
         style, values, doubt = _own_style(table, name, counts)
         if kind or fits(values):
@@ -112,11 +113,12 @@ def original_column(table: Table, name: str, kind: Kind | None = None) -> Column
             )
             warnings += doubt
         elif counts[~np.isnan(values)].sum() > total / 2:
-            warnings.append(
+            cells = quoted(labels[present & np.isnan(values)][:3])
+            warning = (
                 f"'{name}' in '{table.name}' is mostly numbers, but is read as categories because of cells "
-                f"such as {quoted(labels[present & np.isnan(values)][:3])}. To read it as numbers, set its "
-                "type (--numeric)."
+                f"such as {cells}. To read it as numbers, set its type (--numeric)."
             )
+            warnings.append(Quoting(warning, cells))
     if column is None and kind != "categorical":
         sample = labels[present][:: max(1, int(present.sum()) // 50)]
         dated = np.isfinite(dates.plain_dates(sample, True)) | np.isfinite(dates.plain_dates(sample, False))
@@ -165,20 +167,34 @@ def released_column(table: Table, name: str, original: Column) -> Column:
     if original.kind == "date":
         days_first, warnings = _date_order(table, name, original)
         parse = partial(dates.parse_date_span, days_first=days_first)
-        column = _spans(name, "date", table, dates.plain_dates(labels, days_first), parse, original)
+        days = dates.plain_dates(labels, days_first)
+        serial = plain_numbers(labels, POINT) - dates.SERIAL_1970
+        inside = (serial >= original.distinct[0] - 366) & (serial <= original.distinct[-1] + 366)
+        days = np.where(inside & (serial + dates.SERIAL_1970 > 3000), serial, days)
+        column = _spans(name, "date", table, days, parse, original)
     else:
         column = _released_numbers(table, name, original)
+        if len(column.unread) and original.distinct[0] > 3000 and original.distinct[-1] < 80_000:
+            # The original may hold a spreadsheet's serial numbers for dates that the release writes out.
+            serial = dates.plain_dates(labels, dates.day_first(labels) is not False) + dates.SERIAL_1970
+            if not np.isnan(serial[column.unread]).any():
+                column = _spans(name, "numeric", table, serial, parse_span, original)
     foreign = column.unread[~labels[column.unread].isin(original.labels)]
     stray = column.counts[foreign].sum()
     if stray > max(1, _STRAY_SHARE * column.counts[~column.missing].sum()) or (
         stray and column.missing.all()
     ):
-        note = (
-            f"{stray:,} cells, such as {quoted(labels[foreign][:3])}, are no {original.kind} value or range, "
-            "so the column is categorical in this release."
+        cells = quoted(labels[foreign][:3])
+        note = Quoting(
+            f"{stray:,} cells of '{name}' in '{table.name}', such as {cells}, are no {original.kind} value or "
+            "range, so the column is categorical in this release.",
+            cells,
         )
-        categorical = _released_categories(table, name, original)
-        return replace(categorical, unread=foreign, notes=(note,))
+        # A column of masks or named bands is meant so. A few among numbers may be a fault.
+        doubt = (note,) if stray < column.counts[~column.missing].sum() else ()
+        return replace(
+            _released_categories(table, name, original), unread=foreign, notes=(note,), warnings=doubt
+        )
     notes = ["Commas are decimal marks."] if column.style == COMMA else []
     if other_scale(column, original):
         notes.append("The numbers are not on the original's scale. They are read as they are, as band codes.")
@@ -202,21 +218,20 @@ def _spans(
     spans = {place: span for place, text in texts.items() if (span := parse(text))}
     for place, span in spans.items():
         low[place], high[place] = span.low, span.high
-    if original is None:
-        ends = np.concatenate([low, high])
-    else:
-        ends = np.concatenate([original.low, original.high])
+    ends = np.concatenate([low, high] if original is None else [original.low, original.high])
     ends = ends[np.isfinite(ends)]
     smallest, largest = (ends.min(), ends.max()) if len(ends) else (np.nan, np.nan)
     for place, span in spans.items():
         value[place] = span.value(smallest, largest)
     unread = [p for p, text in texts.items() if p not in spans and not re.fullmatch(MISSING, unwrap(text)[0])]
-    warnings = []
+    warnings: list[str] = []
     if inverted := [texts[place] for place, span in spans.items() if span.form == "inverted"]:
-        warnings.append(
-            f"'{name}' in '{table.name}' has inverted ranges, such as {quoted(inverted[:3])}. "
+        cells = quoted(inverted[:3])
+        warning = (
+            f"'{name}' in '{table.name}' has inverted ranges, such as {cells}. "
             "Each is read as its midpoint: check the hierarchy that made them."
         )
+        warnings.append(Quoting(warning, cells))
     return Column(
         name,
         kind,
@@ -234,11 +249,13 @@ def _spans(
 def _unread_warning(table: Table, column: Column) -> list[str]:
     if not len(column.unread):
         return []
-    return [
+    cells = quoted(column.labels[column.unread][:3])
+    warning = (
         f"{column.counts[column.unread].sum():,} cell(s) of '{column.name}' in '{table.name}' fit no form of "
-        f"{column.kind} value and count as missing, such as {quoted(column.labels[column.unread][:3])}. "
+        f"{column.kind} value and count as missing, such as {cells}. "
         "Correct them, or make the column categorical (--categorical)."
-    ]
+    )
+    return [Quoting(warning, cells)]
 
 
 def _date_order(table: Table, name: str, original: Column | None) -> tuple[bool, list[str]]:
@@ -282,11 +299,9 @@ def _own_style(table: Table, name: str, counts: np.ndarray) -> tuple[NumberStyle
     style, values = (COMMA, comma) if use_comma else (POINT, point)
     if commas != points or ("," not in example and not continental):
         return style, values, []
-    doubt = (
-        f"In '{name}' of '{table.name}', '{example}' is read as {values[differ][0]:g}. If that is wrong, "
-        "set the decimal mark (--decimal)."
-    )
-    return style, values, [doubt]
+    cell = f"'{example}' is read as {values[differ][0]:g}"
+    doubt = f"In '{name}' of '{table.name}', {cell}. If that is wrong, set the decimal mark (--decimal)."
+    return style, values, [Quoting(doubt, cell)]
 
 
 def _released_numbers(table: Table, name: str, original: Column) -> Column:
@@ -310,8 +325,9 @@ def _released_numbers(table: Table, name: str, original: Column) -> Column:
         far = np.abs(column.value - mean) > 3 * spread
         shift = abs(np.average(column.value[read], weights=column.counts[read]) - mean) if read.any() else 0
         strange = column.counts[odd].sum() + column.counts[far].sum()
-        # Sets whose members are all the original's are no accident; other readings are told by their mean.
-        distance = 0.0 if column.members and original.style != COMMA else round(shift / spread, 3)
+        # The original's own style, or sets of its values, are no accident. Others are told by their mean.
+        expected = column.style == COMMA if original.style == COMMA else bool(column.members)
+        distance = 0.0 if expected else round(shift / spread, 3)
         return int(column.counts[column.unread].sum()), int(strange), distance
 
     readings = (

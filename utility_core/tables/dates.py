@@ -10,6 +10,9 @@ import pandas as pd
 
 from utility_core.tables.values import Span, matches, unwrap
 
+SERIAL_1970 = 25_569
+"""A spreadsheet's number for 1 January 1970."""
+
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
 _NAMES = (
     *("january", "february", "march", "april", "may", "june"),

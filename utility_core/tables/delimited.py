@@ -29,6 +29,8 @@ csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
 
 def read_delimited(name: str, content: bytes, reading: Reading, options: ReadOptions) -> Table:
     content, encoding = decode(content, name, options.encoding)
+    if content.startswith(b"```"):  # pasted from a chat or a README
+        content = content[content.find(b"\n") :].rstrip().removesuffix(b"```")
     if not re.search(rb"\S", content):
         raise empty_file(name)
     if re.match(rb"\s*(\[\s*\{|\{\s*\"|<\?xml|<!doctype|<html|%PDF)", content[:200], re.IGNORECASE):
@@ -124,7 +126,7 @@ def _guess_separator(content: bytes) -> str:
     best = max(merits, key=merits.__getitem__)
     if merits[best][0] < 0.9:
         spaced = merit(" ")
-        if spaced[0] >= 0.9 and (spaced[1] or not merits[best][1]):
+        if spaced[0] >= max(0.7, merits[best][0] + 0.1) and (spaced[1] or not merits[best][1]):
             return " "
     return best if merits[best][0] else ","
 

@@ -1,5 +1,6 @@
 """From the cells of a text file or a sheet to a table: find the header, and leave out what is no data."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,6 +30,8 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
         return next(place for place, count in enumerate(counts) if count)
     width = usual[0][0]
     for place, count in enumerate(counts):
+        if not count:
+            continue
         following = next((later for later in range(place + 1, len(rows)) if counts[later]), None)
         remark = following is not None and _is_remark(rows[place], rows[following], following > place + 1)
         # R and pandas leave the row names' header cell out or empty.
@@ -83,6 +86,9 @@ def assemble(
         warnings.append(
             f"The last {len(footer)} line(s) of '{name}' are a note or totals, and were left out."
         )
+    if keep.sum() > 2 and _is_units(table, first := int(keep.argmax())):
+        keep[first] = False
+        warnings.append(f"The line under the header of '{name}' holds units, and was left out.")
     if not keep.all():
         table = table.take(np.flatnonzero(keep))
     as_data = sum(_code(table.frame[column].array, column) >= 0 for column in table.columns)
@@ -98,6 +104,17 @@ def assemble(
 def _code(column: pd.Categorical, label: str) -> int:
     place = int(column.categories.searchsorted(label))
     return place if place < len(column.categories) and column.categories[place] == label else -1
+
+
+def _is_units(table: Table, row: int) -> bool:
+    """Whether a row has only cells such as `(kg)` or `-`, which no other row has."""
+    cells = {name: table.labels(name)[table.codes(name)[row]] for name in table.columns}
+    return all(
+        re.fullmatch(r"[(\[][^\d,]+[)\]]|[-%]", cell)
+        and (table.codes(name) == table.codes(name)[row]).sum() == 1
+        for name, cell in cells.items()
+        if cell
+    )
 
 
 def _footer(table: Table, cells: np.ndarray, keep: np.ndarray) -> list[int]:

@@ -107,7 +107,9 @@ class Original:
         for name in self.quasi_identifiers:
             column = self.column(name)
             found += column.warnings
-            if looks_like_id(column):
+            if column.missing.all():
+                found.append(f"'{name}' is empty in '{self.table.name}', so it tells the models nothing.")
+            elif looks_like_id(column):
                 found.append(
                     f"'{name}' differs in nearly every row, like an id. A model learns nothing true from it: "
                     "take it out of the quasi-identifiers."

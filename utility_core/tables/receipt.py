@@ -83,7 +83,7 @@ def describe_reading(table: Table) -> tuple[str, ...]:
     reading = table.reading
     separator = next((name for name, mark in SEPARATORS.items() if mark == reading.separator), None)
     parts = [
-        reading.format,
+        "made here" if table.made_from else reading.format,
         *reading.packing,
         reading.member and f"file '{reading.member}'",
         reading.sheet and f"sheet '{reading.sheet}'",

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from utility_core.errors import InputError, quoted
+from utility_core.errors import InputError, Quoting, quoted
 from utility_core.tables.columns import Column, released_column
 from utility_core.tables.original import Original
 from utility_core.tables.pairing import Pairing, pair
@@ -104,9 +104,10 @@ class Release:
             if (rows := self.pairing.original_rows) is not None:
                 hidden &= self.original.truth[rows] >= 0
             if hidden.any():
-                cells = f" (cells such as {quoted(column.labels[strange][:3])})" if len(strange) else ""
-                found.append(
-                    f"'{self.name}' hides the target in {int(hidden.sum()):,} row(s){cells}. "
+                cells = f"cells such as {quoted(column.labels[strange][:3])}" if len(strange) else ""
+                warning = (
+                    f"'{self.name}' hides the target in {int(hidden.sum()):,} row(s){cells and f', in {cells}'}. "
                     "They are left out of training."
                 )
+                found.append(Quoting(warning, cells))
         return (*found, *self.pairing.warnings)

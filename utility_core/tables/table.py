@@ -17,6 +17,7 @@ from utility_core.errors import InputError, suggest
 from utility_core.tables.limits import check_shape
 
 _INVISIBLE = "\ufeff\u200b"
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．－", "0123456789.-")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,7 +133,7 @@ def name_key(name: str) -> str:
 
 
 def clean(cell: str) -> str:
-    cell = unicodedata.normalize("NFC", cell).strip(_INVISIBLE).strip()
+    cell = unicodedata.normalize("NFC", cell).translate(_FULL_WIDTH).strip(_INVISIBLE).strip()
     return re.sub(r"^'(?=[=@+-])", "", cell)
 
 

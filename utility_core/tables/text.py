@@ -36,8 +36,12 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[byte
             "Save the file as UTF-8, or give its encoding (--encoding)."
         ) from error
     content = content.removeprefix(codecs.BOM_UTF8).rstrip(b"\x00\x1a")
-    if b"\x00" in content:
-        raise InputError(f"'{name}' is not a text file. Give a CSV, TSV, Excel or Parquet file.")
+    if (place := content.find(b"\x00")) >= 0:
+        line = content.count(b"\n", 0, place) + 1
+        raise InputError(
+            f"'{name}' is not a text file: line {line:,} has a NUL byte. Remove it, or give a CSV, TSV, Excel "
+            "or Parquet file."
+        )
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return content, encoding

@@ -16,9 +16,9 @@ _PREVIEW_COLUMNS = 60
 
 def check_data() -> tuple[list[str], list[str]]:
     """What stops an evaluation, and what should be known before one."""
-    workspace, errors, warnings = state.workspace(), [], []
+    workspace, errors = state.workspace(), []
     try:
-        warnings += workspace.original().warnings
+        warnings = list(workspace.original().warnings)
     except InputError as error:
         return [str(error)], []
     for table in workspace.release_tables:

@@ -66,7 +66,10 @@ def show_verdict(evaluation: Evaluation, release: ReleaseResult, tolerance: floa
     kept, auc, hidden, suppressed = st.columns(4)
     gain = METRICS["gain_kept"]
     kept.metric(
-        gain.title, gain.show(verdict.gain_kept and verdict.gain_kept.estimate), help=gain.help, border=True
+        gain.title,
+        gain.show(verdict.gain_kept.estimate if verdict.gain_kept else None),
+        help=gain.help,
+        border=True,
     )
     if verdict.model:
         result = release.classifiers[verdict.model]

@@ -22,6 +22,7 @@ _TOLERANCE = 1e-11
 # With more weights than this, the Hessian is not formed and conjugate gradients find each step.
 _MOST_FACTORED = 1600
 _MOST_STEPS = 300
+_DAMPING = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,10 @@ def solve(
         residual = (chance * totals[:, None] - targets)[:, -outputs:]
         gradient = matrix.T @ residual + ridge * weights + lasso * weights / size
         bend = (1 - dual * weights / root) / size
-        step = _newton_step(design, chance, totals, ridge + lasso * bend, gradient)
+        # A rare class all but separates, and a plain Newton step would then leap. The damping fades with
+        # the gradient, so the last steps are Newton's own.
+        damping = _DAMPING * np.abs(gradient).max()
+        step = _newton_step(design, chance, totals, ridge + lasso * bend + damping, gradient)
         decrease = -float((gradient * step).sum())
 
         length = 1.0
@@ -109,16 +113,7 @@ def _newton_step(
     width, outputs = gradient.shape
     if gradient.size > _MOST_FACTORED:
         return _iterative_step(design, chance, totals, penalty, gradient)
-    first, second = np.triu_indices(outputs)
-    if outputs == 1:
-        curvature = (totals * chance[:, 0] * chance[:, 1])[:, None]
-    else:
-        curvature = totals[:, None] * chance[:, first] * ((first == second) - chance[:, second])
-    blocks = _gram(design.index, design.value, np.ascontiguousarray(curvature), width)
-    pair = np.empty((outputs, outputs), np.intp)
-    pair[first, second] = pair[second, first] = np.arange(len(first))
-    # Only the blocks on and above the diagonal are filled, which is all that the factorisation reads.
-    hessian = blocks[:, :, pair].transpose(0, 2, 1, 3).reshape(gradient.size, gradient.size)
+    hessian = _hessian(design.index, design.value, np.ascontiguousarray(chance), totals, width, outputs)
     diagonal = hessian.diagonal() + penalty.ravel()
     for jitter in (1e-13, 1e-10, 1e-7, 1e-4):
         np.fill_diagonal(hessian, diagonal * (1 + jitter) + jitter)
@@ -131,16 +126,35 @@ def _newton_step(
 
 
 @njit(cache=True, nogil=True)
-def _gram(index: np.ndarray, value: np.ndarray, curvature: np.ndarray, width: int) -> np.ndarray:
-    """The upper triangle of X' diag(c) X, for each column c of `curvature`."""
-    blocks = np.zeros((width, width, curvature.shape[1]))
+def _hessian(
+    index: np.ndarray, value: np.ndarray, chance: np.ndarray, totals: np.ndarray, width: int, outputs: int
+) -> np.ndarray:
+    """The loss's Hessian on and above its diagonal, which is all that the factorisation reads."""
+    pairs = outputs * (outputs + 1) // 2
+    blocks, curvature = np.zeros((width, width, pairs)), np.zeros(pairs)
     for row in range(len(index)):
+        pair = 0
+        for k in range(outputs):
+            rest = chance[row, 1] if outputs == 1 else 1 - chance[row, k]
+            curvature[pair] = totals[row] * chance[row, k] * rest
+            for m in range(k + 1, outputs):
+                curvature[pair + m - k] = -totals[row] * chance[row, k] * chance[row, m]
+            pair += outputs - k
         for a in range(index.shape[1]):
             for b in range(a, index.shape[1]):
                 i, j, product = index[row, a], index[row, b], value[row, a] * value[row, b]
-                for pair in range(curvature.shape[1]):
-                    blocks[i, j, pair] += product * curvature[row, pair]
-    return blocks
+                for pair in range(pairs):
+                    blocks[i, j, pair] += product * curvature[pair]
+    hessian = np.zeros((width * outputs, width * outputs))
+    for i in range(width):
+        for j in range(i, width):
+            pair = 0
+            for k in range(outputs):
+                for m in range(k, outputs):
+                    hessian[i * outputs + k, j * outputs + m] = blocks[i, j, pair]
+                    hessian[i * outputs + m, j * outputs + k] = blocks[i, j, pair]
+                    pair += 1
+    return hessian
 
 
 def _iterative_step(

@@ -53,4 +53,6 @@ MODEL = Model(
     ),
     encoders=lambda preprocessing: (discretiser(preprocessing), OneHotEncoder(handle_unknown="ignore")),
     fast=_fit,
+    # Where k-means meets a tie, the order of the rows decides it.
+    uncovered=lambda settings: "strategy" if settings["strategy"] == "kmeans" else None,
 )

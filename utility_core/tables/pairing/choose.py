@@ -8,7 +8,7 @@ import numpy as np
 
 from utility_core.errors import InputError, quoted, suggest
 from utility_core.tables.columns import Column, released_column
-from utility_core.tables.original import Original, looks_like_id
+from utility_core.tables.original import Original
 from utility_core.tables.pairing.compare import Comparison, compare
 from utility_core.tables.pairing.confirm import Confirmation, confirm
 from utility_core.tables.pairing.search import Search
@@ -66,16 +66,21 @@ def pair(original: Original, release: Table, read: Callable[[str], Column], blan
         return confirm([c for c in columns if c.name != without], target, roles.quasi_identifiers, rows)
 
     def accept(method: Method, rows: np.ndarray, check: Confirmation, name: str | None = None) -> Pairing:
+        doubts = list(warnings)
         shown = [c.name for c in columns if c.name in roles.quasi_identifiers and c.treatment != "hidden"]
         if shown and set(shown) <= set(check.unrelated):
-            warnings.append(
+            doubts.append(
                 f"The quasi-identifiers of '{release.name}' are unrelated to those of the rows that they "
                 "stand beside. If they were invented, its scores say little about real people."
             )
         evidence = f"by '{name}', {check.evidence}" if name else check.evidence
         sure = tuple(c.name for c in columns if c.treatment == "untouched" and c.name not in check.unrelated)
-        return Pairing(method, evidence, rows, check.exact or bool(name), sure, name, tuple(warnings))
+        return Pairing(method, evidence, rows, check.exact or bool(name), sure, name, tuple(doubts))
 
+    # A counter in both files agrees with itself wherever the rows have gone.
+    columns = [
+        c for c in columns if c is target or release.rows < 3 or not _is_counter(c.release.row_values())
+    ]
     likely = None
     if release.rows <= original.table.rows and columns:
         for name, rows in _ids(original, release, others, warnings):
@@ -94,18 +99,14 @@ def pair(original: Original, release: Table, read: Callable[[str], Column], blan
         if release.rows == original.table.rows:
             rows = np.arange(release.rows)
             check = confirmed(rows)
-            if check.firm:
+            if check.firm and check.clean:
                 return accept("position", rows, check)
-            if check.likely:
+            if check.firm or check.likely:
                 likely = likely or accept("position", rows, check)
-        # A fresh counter in both files is no evidence of anything.
-        columns = [
-            c
-            for c in columns
-            if c is target or not (looks_like_id(c.original) and _is_counter(c.release.row_values()))
-        ]
-        if columns and (searched := _search(columns, target, original, blank, confirmed)):
-            return likely or replace(searched, warnings=tuple(warnings))
+        if columns and (
+            searched := _search(columns, target, original, blank, confirmed, perfect=bool(likely))
+        ):
+            return replace(searched, warnings=tuple(warnings))
     return likely or _unpaired(original, release, columns, warnings)
 
 
@@ -161,8 +162,12 @@ def _search(
     original: Original,
     blank: np.ndarray,
     confirmed: Callable[[np.ndarray], Confirmation],
+    perfect: bool,
 ) -> Pairing | None:
+    """With `perfect`, a pairing with some contradictions is at hand, and only one with none is better."""
     search = Search(columns, target, blank)
+    if perfect and (search.clashing or all(column is target for column in search.used)):
+        return None
     used = quoted(column.name for column in search.used)
     sure = tuple(column.name for column in search.keyed)
     whole = len(blank) == original.table.rows
@@ -182,7 +187,7 @@ def _search(
     if all(column is target for column in search.used) and len(blank) < 0.9 * original.table.rows:
         return None
     match = search.match()
-    if match is None or (match.fit < _LEAST_FIT and not search.telling):
+    if match is None or (perfect and match.fit < 0.99) or (match.fit < _LEAST_FIT and not search.telling):
         return None
     evidence = f"{match.fit:.1%} of rows have a partner that fits on {used or 'their number alone'}"
     return Pairing("matching", evidence, match.rows, search.unique, sure)

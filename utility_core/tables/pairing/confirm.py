@@ -19,6 +19,8 @@ class Confirmation:
     """The columns that can be checked fit in every row, and that is no accident."""
     likely: bool
     """No column is intact, but they follow the original's far more than chance would."""
+    clean: bool
+    """No column that can be checked contradicts it."""
     exact: bool
     evidence: str
     unrelated: tuple[str, ...]
@@ -60,7 +62,8 @@ def confirm(
     unrelated = tuple(name for name, score in scores.items() if score is not None and not score[0])
     related |= any(_beats(c, rows[sample], _within(classes, rows[sample]), sample) for c in others)
 
-    if identifying:
+    # One column alone may have been written afresh in the original's order, after the rows were moved.
+    if identifying and (target_intact or len(others) > 1 or any(s and s[0] for s in scores.values())):
         firm = True
     elif all_intact:
         firm = target_intact and (related or not set(unrelated) & set(quasi_identifiers))
@@ -83,7 +86,7 @@ def confirm(
         )
     else:
         evidence = "the columns follow the original's far more closely than chance would"
-    return Confirmation(firm, likely, ordered or related or likely, evidence, unrelated)
+    return Confirmation(firm, likely, all_intact, ordered or related or likely, evidence, unrelated)
 
 
 def _within(classes: np.ndarray, rows: np.ndarray) -> np.ndarray:

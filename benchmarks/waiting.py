@@ -1,0 +1,53 @@
+"""What a person waits for: starting, compiling, the first result, and a page's redrawing."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+from streamlit.testing.v1 import AppTest
+
+from benchmarks import adult
+from benchmarks.timing import machine, timed
+from utility_core.classification.warm import compile_kernels
+from utility_core.example import load_example
+from utility_core.workspace import Workspace
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def command(*arguments: str, kernels: str) -> float:
+    started = time.perf_counter()
+    environment = os.environ | {"NUMBA_CACHE_DIR": kernels}
+    subprocess.run(
+        [sys.executable, "-m", "utility_core", *arguments], env=environment, check=True, capture_output=True
+    )
+    return time.perf_counter() - started
+
+
+def main() -> None:
+    print(machine())
+    evaluate = ["evaluate", str(adult.ORIGINAL), str(adult.RELEASE), "--target", adult.TARGET]
+    evaluate += ["--qi", ",".join(adult.QUASI_IDENTIFIERS)]
+    with tempfile.TemporaryDirectory() as kernels:
+        print(f"utility-lens --help: {command('--help', kernels=kernels):.2f} s wall")
+        print(
+            f"utility-lens evaluate, first ever, compiling: {command(*evaluate, kernels=kernels):.1f} s wall"
+        )
+        print(f"utility-lens evaluate, afterwards: {command(*evaluate, kernels=kernels):.1f} s wall")
+    compile_kernels()
+    workspace = Workspace()
+    print(f"Loading the example and making its releases: {timed(partial(load_example, workspace))}")
+    print(f"Evaluating its three releases: {timed(workspace.evaluate)}")
+    page = AppTest.from_file(str(ROOT / "pages" / "evaluate.py"), default_timeout=60)
+    page.session_state["workspace"] = workspace
+    assert not page.run().exception
+    workspace.runner.fitted.clear()
+    print(f"Redrawing the Evaluate page: {timed(page.run, 5)}; {len(workspace.runner.fitted)} fits")
+
+
+if __name__ == "__main__":
+    main()
