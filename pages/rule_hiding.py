@@ -23,7 +23,7 @@ try:
     with st.spinner("Reading the baskets"):
         reading = rules_state.reading()
 except InputError as error:
-    lead.error(f"{widgets.md(error)} Open **Baskets** below to do so.", icon=":material/error:")
+    lead.error(f"{widgets.md(error)} The options are under **Baskets** below.", icon=":material/error:")
     st.stop()
 st.caption(widgets.md(reading.receipt))
 widgets.show_warnings(reading.warnings)

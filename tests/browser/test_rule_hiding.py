@@ -45,6 +45,13 @@ def test_mine_pick_hide_three_ways_and_read_the_scorecard(visit, tmp_path):
     visitor.sees("No method meets your requirements")
     visitor.sees("Privacy level 0.0%, below the least that you allow (10.0%)")
 
+    study = visitor.download("Save the study", tmp_path)
+    visitor = visit()
+    visitor.press("Open a saved study")
+    visitor.upload("Study file", study)
+    visitor.go("Scorecard")
+    visitor.sees("No method meets your requirements")
+    assert visitor.page.get_by_text("from earlier settings").count() == 0
     visitor.go("Rule hiding")
     visitor.sees("Each algorithm hid every sensitive rule")
     assert visitor.page.get_by_text("from earlier settings").count() == 0
@@ -79,7 +86,10 @@ def test_the_scorecard_judges_both_families_of_tables(visit, tmp_path):
     )
     visitor.page.get_by_text("Stop a classifier").click()
     visitor.settle()
-    visitor.choose("Sensitive column", "diagnosis")
+    # Not `choose`, whose Escape empties a box that may be empty.
+    visitor.page.get_by_role("combobox", name="Sensitive column").click()
+    visitor.page.get_by_role("option", name="diagnosis").click()
+    visitor.settle()
     visitor.press("Score the methods")
     expect(visitor.page.locator(".st-key-scorecard-criteria")).to_contain_text("t-closeness")
     visitor.sees("above the most that you allow (70.0%)")

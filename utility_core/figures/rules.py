@@ -89,8 +89,16 @@ def rule_intervals(
                 **legend,
             )
     finish(figure, height=110 + 32 * len(labels), showlegend=True)
-    figure.update_xaxes(tickformat="~%", rangemode="tozero", title_text="Support", col=1)
-    figure.update_xaxes(tickformat="~%", range=[0, 1.02], title_text="Confidence", col=2)
+    drawn = [rule for summary in summaries for rule in summary["rules"][:most]]
+    for column, title, key, threshold in (
+        (1, "Support", "sup", support),
+        (2, "Confidence", "conf", confidence),
+    ):
+        low = min(threshold - margin, *(rule[f"min{key}"] for rule in drawn))
+        high = max(threshold, *(rule[f"max{key}"] for rule in drawn))
+        room = max(high - low, high / 100)
+        ends = [max(0, low - 0.4 * room), high + 0.05 * room]
+        figure.update_xaxes(tickformat="~%", range=ends, title_text=title, col=column)
     return figure.update_yaxes(
         tickvals=list(range(len(labels))),
         ticktext=labels,

@@ -26,7 +26,6 @@ def criteria(card: Scorecard, limits: Mapping[str, float]) -> go.Figure:
     figure.update_annotations(font_size=13)
     for column, measure in enumerate(measures, start=1):
         values = [entry.value(measure.key) for entry in card.entries]
-        # A value that does not apply has no bar; its words stand where the bar would start.
         lengths = [0 if isinstance(value, str) else max(value, 0) for value in values]
         texts = [
             "not run" if entry.error else "does not apply" if isinstance(value, str) else measure.show(value)
@@ -38,21 +37,23 @@ def criteria(card: Scorecard, limits: Mapping[str, float]) -> go.Figure:
             text=[escape(text) for text in texts],
             orientation="h",
             marker_color=_COLOURS[: len(values)],
-            textposition="outside",
-            textfont_size=13,
-            constraintext="none",
-            cliponaxis=False,
+            textposition="none",
+            width=0.55,
             hovertemplate=f"%{{y}}: %{{text}}<extra>{measure.title}</extra>",
             showlegend=False,
             row=1,
             col=column,
         )
         limit = limits.get(measure.key)
-        top = 1 if measure.unit == "share" else max(*lengths, limit or 0) or 1
-        figure.update_xaxes(range=[0, 1.6 * top], showticklabels=False, showgrid=False, col=column)
+        top = 1 if measure.unit == "share" else max(*lengths, limit or 0, measure.unit == "number") or 1
+        # The figures stand in a column of their own, where the limit's line cannot cross them.
+        for entry, text, length in zip(card.entries, texts, lengths, strict=True):
+            place = {"x": 1.04 * top if length else 0.04 * top, "y": entry.title, "row": 1, "col": column}
+            figure.add_annotation(text=escape(text), xanchor="left", showarrow=False, font_size=13, **place)
+        figure.update_xaxes(range=[-0.02 * top, 1.75 * top], showticklabels=False, showgrid=False, col=column)
         if limit is not None:
             line = {"color": GREY, "dash": "dash", "width": 2}
-            figure.add_vline(limit, line=line, layer="below", row=1, col=column)
+            figure.add_vline(limit, line=line, row=1, col=column)
     finish(figure, height=90 + 48 * len(card.entries), margin={"t": 60})
     return figure.update_yaxes(autorange="reversed")
 
@@ -77,7 +78,7 @@ def growth(card: Scorecard, of: str = "rows") -> go.Figure:
         ends = {"x": [sizes[0], sizes[-1]], "y": [last * sizes[0] / sizes[-1], last]}
         figure.add_scatter(**ends, name="Linear growth", mode="lines", line=line, hoverinfo="skip")
     figure.update_xaxes(type="log", tickvals=sizes, tickformat=",")
-    figure.update_yaxes(type="log", dtick="D2", minorloglabels="complete", exponentformat="none")
+    figure.update_yaxes(type="log", minorloglabels="complete", exponentformat="none")
     unit = FAMILIES[card.family].rows if of == "rows" else "sensitive rules"
     return finish(figure, x=unit.capitalize(), y="CPU seconds", height=340)
 

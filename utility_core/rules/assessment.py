@@ -62,10 +62,11 @@ class Assessment:
                 f"Anyone who fills every ? with {best.value} restores {restored}, and the marked columns "
                 "point at the secret. Decoy marks spoil that trick, though they prove nothing."
             )
+        found = max(filling.rules_found for filling in self.fillings)
         return (
             f"Filling every ? with one value gets at least {best.wrong_cells:,} of {marks:,} marked cells "
-            f"wrong, yet can show {max(filling.rules_found for filling in self.fillings)} of "
-            f"{len(self.outcomes)} sensitive rules. Hiding is no formal guarantee of privacy."
+            f"wrong, {'yet' if found else 'and'} brings back {found} of {len(self.outcomes)} sensitive "
+            "rules. Hiding is no formal guarantee of privacy."
         )
 
     def warnings(self) -> list[str]:
@@ -77,8 +78,8 @@ class Assessment:
             if not after.hidden(limits):
                 lowest = min(self.hiding.out_of_reach.get(rule, after.minconf), after.minconf)
                 found.append(
-                    f"'{rule}' is not hidden: with every basket that it may mark, CR2 could bring minconf "
-                    f"down to {float(lowest):.2%}, but it must fall below "
+                    f"'{rule}' is not hidden: with every basket that it may mark, CR2 could bring its "
+                    f"lowest confidence down to {float(lowest):.2%}, but it must fall below "
                     f"{float(limits.safe_confidence):.2%}. Finish with CR, or use GIH or CR."
                 )
             elif after.holds_in_every_filling(limits):

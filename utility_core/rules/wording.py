@@ -55,7 +55,7 @@ def comparison(summaries: list[Summary]) -> str:
             if failed
             else "Each algorithm hid every sensitive rule. "
         )
-        + f"{best['algorithm'].upper()} did so with the least harm to other rules: "
+        + f"{best['algorithm'].upper()} hid them with the least harm to other rules: "
         f"{best['lost_rule_count']:,} lost and {counted(best['ghost_rule_count'], 'ghost')}, for "
         f"{counted(best['marked_cells'], 'marked cell')}."
     )

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.linalg import orthogonal_procrustes
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
@@ -82,7 +83,7 @@ class _Picture:
 
     def __init__(self, true: np.ndarray, names: Sequence[str]) -> None:
         self.rows = np.sort(np.random.default_rng(0).permutation(len(true))[:_DRAWN])
-        flat = len(names) == 2
+        self.true, flat = true[self.rows], len(names) == 2
         self.plane = np.eye(2) if flat else np.linalg.eigh(true.T @ true)[1][:, :-3:-1]
         axes = (
             [f"{name} (deviations)" for name in names] if flat else ["Principal axis 1", "Principal axis 2"]
@@ -90,6 +91,10 @@ class _Picture:
         self.stored: dict[str, Any] = {"axes": axes, "panels": []}
 
     def add(self, title: str, points: np.ndarray, labels: np.ndarray) -> None:
+        if len(self.plane) > 2:
+            # Seen from another side, a rotation's clusters would overlap although they are intact.
+            points = points - points.mean(axis=0)
+            points = points @ orthogonal_procrustes(points[self.rows], self.true)[0]
         x, y = (points[self.rows] @ self.plane).round(2).T.tolist()
         self.stored["panels"].append({"title": title, "x": x, "y": y, "cluster": labels[self.rows].tolist()})
 

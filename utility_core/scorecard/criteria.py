@@ -22,7 +22,9 @@ class Measure:
             return ("<0.1%" if value < 0.5 else ">99.9%") if rounded_away else text
         if self.unit == "number" and 0 < abs(value) < 0.1:
             return f"{value:.2g}"
-        formats = {"count": "{:,.0f}", "number": "{:.2f}", "s": "{:.3g} s", "MB": "{:.1f} MB"}
+        if self.unit == "s" and value < 0.1:
+            return f"{1000 * value:.1f} ms"
+        formats = {"count": "{:,.0f}", "number": "{:.2f}", "s": "{:,.2f} s", "MB": "{:.1f} MB"}
         return formats[self.unit].format(value)
 
 

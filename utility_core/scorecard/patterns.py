@@ -40,7 +40,7 @@ def _entry(
     progress: Progress,
 ) -> tuple[Entry, list[str]]:
     run: Callable[..., Hiding] = partial(hide, algorithm=algorithm, thresholds=mined.thresholds, **options)
-    setting = f"margin {float(mined.thresholds.margin * 100):g} points" + ", decoys" * bool(options["decoys"])
+    setting = f"margin {float(mined.thresholds.margin * 100):g}%" + ", decoys" * bool(options["decoys"])
     try:
         hiding = run(baskets, rules=rules)
         summary = assess(baskets, mined, hiding, part(progress, 0, 2)).summary()

@@ -21,7 +21,8 @@ def side_by_side(card: Scorecard, verdicts: list[Verdict], requirements: Require
             *("–" if isinstance(v.score, str) else f"{v.score:.2f}" for v in verdicts),
         ],
     ]
-    for measure in FAMILIES[card.family].measures:
+    # The release's privacy level means little without the original's beside it.
+    for measure in sorted(FAMILIES[card.family].measures, key=lambda m: not m.key.endswith("privacy_level")):
         limit = requirements.limits.get(measure.key)
         cells = (
             "–" if entry.error else "does not apply" if isinstance(value, str) else measure.show(value)

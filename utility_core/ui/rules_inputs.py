@@ -74,13 +74,22 @@ def offer_baskets() -> None:
     if upload is not None:
         rules_state.load(upload.name, upload.getvalue())
         st.rerun()
-    st.button(
+    buttons, table = st.container(horizontal=True), state.workspace().table
+    buttons.button(
         "Load the example baskets",
         icon=":material/shopping_basket:",
         type="secondary" if "source" in rules_state.page() else "primary",
         on_click=rules_state.load_example,
         help="10,000 invented baskets. Some rules in them give away a pregnancy or diabetes.",
     )
+    if table is not None and buttons.button(
+        f"Use the table {widgets.md(table.name)}",
+        icon=":material/table_view:",
+        help="Each row is a basket of column=value items. Direct identifiers are left out.",
+    ):
+        kept = table.frame.drop(columns=list(state.workspace().roles.identifiers), errors="ignore")
+        rules_state.load(table.name, kept.to_parquet(index=False), layout="table")
+        st.rerun()
 
 
 def reading_options() -> None:

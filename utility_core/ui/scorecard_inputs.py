@@ -7,9 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from utility_core.anonymize.hierarchy import Hierarchy
 from utility_core.errors import quoted
-from utility_core.example import example_hierarchies
 from utility_core.progress import Progress
 from utility_core.rules.example import EXAMPLE_SECRETS
 from utility_core.rules.wording import counted
@@ -18,7 +16,7 @@ from utility_core.scorecard.classifier import score_classifier
 from utility_core.scorecard.clusters import score_clusters, suggested_columns
 from utility_core.scorecard.patterns import score_patterns
 from utility_core.tables.original import Original
-from utility_core.ui import rules_state, state, widgets
+from utility_core.ui import hierarchies, rules_state, state, widgets
 
 
 @dataclass(frozen=True)
@@ -72,10 +70,6 @@ def _table_inputs(original: Original, settings: dict[str, Any]) -> dict[str, Any
     }
 
 
-def _hierarchies() -> dict[str, Hierarchy]:
-    return example_hierarchies() if state.workspace().example else {}
-
-
 def _classifier(settings: dict[str, Any]) -> Job:
     original, workspace = state.need_original(), state.workspace()
     roles = original.roles
@@ -86,35 +80,40 @@ def _classifier(settings: dict[str, Any]) -> Job:
         "Sensitive column",
         choices,
         choices.index(roles.sensitive) if roles.sensitive in choices else None,
-        key=state.key(f"scorecard-sensitive-{roles.sensitive}"),
+        key=state.key("scorecard-sensitive"),
         width=320,
         help="The column that no classifier should be able to predict. The other pages use it too.",
     )
     if sensitive is None:
         widgets.answer("Choose the sensitive column that a classifier must not be able to predict.")
         st.stop()
-    if sensitive != roles.sensitive:
-        workspace.set_roles(sensitive=sensitive)
-        state.reset_widgets()
-        st.rerun()
+    workspace.set_roles(sensitive=sensitive)
+    original = workspace.original()
     target = f"; utility is for '{roles.target}'" if roles.target else ""
     st.caption(
         widgets.md(f"{original.table.name}: predicted from {quoted(roles.quasi_identifiers, 12)}{target}.")
     )
-    config, hierarchies = workspace.config.replace(n_folds=settings["folds"]), _hierarchies()
+    config = workspace.config.replace(n_folds=settings["folds"])
 
     def run(progress: Progress) -> Scorecard:
         return score_classifier(
             original,
             **{name: settings[name] for name in ("k", "l", "t", "suppression")},
-            hierarchies=hierarchies,
+            hierarchies=hierarchies.current(original),
             constraints=settings["constraints"].splitlines(),
             config=config,
             runner=workspace.runner,
             progress=progress,
         )
 
-    return Job({**_table_inputs(original, settings), "config": config.to_json()}, run)
+    return Job(
+        {
+            **_table_inputs(original, settings),
+            "config": config.to_json(),
+            "hierarchies": hierarchies.version(original),
+        },
+        run,
+    )
 
 
 def _clusters(settings: dict[str, Any]) -> Job:

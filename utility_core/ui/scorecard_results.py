@@ -39,12 +39,19 @@ def results(
 ) -> None:
     _verdicts(verdicts)
     widgets.chart(figures.criteria(card, requirements.limits), "scorecard-criteria")
-    st.caption("A dashed line is your limit.")
+    before = next(
+        (entry.values.get("original_privacy_level") for entry in card.entries if not entry.error), None
+    )
+    beside = "" if before is None else f" The original's privacy level is already {before:.1%}."
+    st.caption(f"A dashed line is your limit.{beside}")
     widgets.show_warnings(card.warnings)
     if picture:
         st.subheader("Do the clusters survive?", anchor=False)
         widgets.chart(figures.clusters(picture), "scorecard-clusters")
-        st.caption("The same sample of rows in each panel, coloured by cluster. A cross has changed cluster.")
+        st.caption(
+            "The same sample of rows in each panel, coloured by cluster. A cross has changed cluster. "
+            "With more than two columns, each release is turned to face the same way as the original."
+        )
 
     st.subheader("Every measure", anchor=False)
     table = side_by_side(card, verdicts, requirements)
