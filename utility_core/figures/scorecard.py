@@ -78,7 +78,7 @@ def growth(card: Scorecard, of: str = "rows") -> go.Figure:
         ends = {"x": [sizes[0], sizes[-1]], "y": [last * sizes[0] / sizes[-1], last]}
         figure.add_scatter(**ends, name="Linear growth", mode="lines", line=line, hoverinfo="skip")
     figure.update_xaxes(type="log", tickvals=sizes, tickformat=",")
-    figure.update_yaxes(type="log", minorloglabels="complete", exponentformat="none")
+    figure.update_yaxes(type="log", dtick="D2", minorloglabels="complete", exponentformat="none")
     unit = FAMILIES[card.family].rows if of == "rows" else "sensitive rules"
     return finish(figure, x=unit.capitalize(), y="CPU seconds", height=340)
 
