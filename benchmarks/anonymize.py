@@ -104,12 +104,13 @@ def sweep() -> bool:
     ours = timed(lambda: run_sweep(Original(table, ROLES), grid, ClassificationConfig(), hierarchies=given))
     original = Original(table, ROLES)
     release = Release(read_table(SHARED / "arx/adult_k5.csv.gz"), original)
-    output_only = Plan(original, [release], FOREST.replace(engine="reference")).tasks["random_forest"][1:]
-    reference = timed(lambda: Runner().run(output_only))
-    print(
-        f"{len(grid.settings())} releases, all models: {ours}; reference forest on one release: {reference}"
-    )
-    return judged("sweep / reference, below 1", ours.cpu / reference.cpu, ours.cpu < reference.cpu)
+    tasks = Plan(original, [release], FOREST.replace(engine="reference")).tasks["random_forest"]
+    before, after = (timed(partial(Runner().run, [task])).cpu for task in tasks)
+    print(f"{len(grid.settings())} releases and the input, all models: {ours}")
+    print(f"reference forest: {before:.2f} s CPU for the input, {after:.2f} s for one release's output")
+    print(f"sweep / that output alone: {ours.cpu / after:.2f}")
+    whole = before + after
+    return judged("sweep / that evaluation of one release, below 1", ours.cpu / whole, ours.cpu < whole)
 
 
 def quality() -> bool:

@@ -6,7 +6,7 @@ from utility_core.ui import anonymise, anonymise_shared, risk, widgets
 
 widgets.heading("Anonymise", "What would a release with these settings look like?")
 controls, lead = anonymise.controls(), st.container()
-original = anonymise_shared.columns()
+original = anonymise_shared.columns(controls)
 with st.sidebar:
     method = anonymise.method_picker(controls)
 if method == "full-domain":

@@ -6,7 +6,7 @@ from utility_core.ui import anonymise_shared, trade_off, widgets
 
 widgets.heading("Trade-off", "Which release is the safest that keeps the utility I need?")
 controls, lead = trade_off.controls(), st.container()
-original = anonymise_shared.columns()
+original = anonymise_shared.columns(controls)
 if original.roles.target is None:
     lead.info("Utility needs a column to predict. Choose a target under **Columns and their roles**.")
     st.stop()

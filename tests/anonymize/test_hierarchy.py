@@ -18,6 +18,7 @@ def built(values, **roles):
     "content",
     [
         TEXT.encode(),
+        "".join(f";{line}\n" for line in TEXT.splitlines()).encode(),
         TEXT.replace("\n", ";\r\n").encode("utf-8-sig"),
         TEXT.replace(";", "\t").encode("utf-16"),
         TEXT.replace("[1, 2]", '"[1, 2]"').replace(";", ", ").encode(),

@@ -74,7 +74,7 @@ def _bands(column: Column, listed: np.ndarray) -> Levels:
                 for start, stop in zip(starts * width, stops * width, strict=True)
             ),
         )
-        if len(bands) <= 3:
+        if len(bands) <= 2:
             return
 
 

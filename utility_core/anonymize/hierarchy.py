@@ -125,7 +125,8 @@ def _filled(lines: Iterable[tuple[int, Sequence[str]]]) -> list[Line]:
             row.pop()
         if row:
             kept.append((number, row))
-    return kept
+    used = {place for _, row in kept for place, cell in enumerate(row) if cell}
+    return [(number, [cell for place, cell in enumerate(row) if place in used]) for number, row in kept]
 
 
 def _checked(name: str, lines: list[Line]) -> Hierarchy:

@@ -10,7 +10,7 @@ from utility_core.cli.terminal import add_json, add_list, print_table, progress_
 from utility_core.errors import InputError
 from utility_core.output import json_text
 from utility_core.sweep.choice import PRIVACY_AXES, UTILITY_AXES, View, decided, table_of
-from utility_core.sweep.grid import GOALS, Grid
+from utility_core.sweep.grid import GOALS, Grid, usual_ks
 from utility_core.sweep.run import run_sweep
 
 _LISTS: dict[str, tuple[Callable[[str], Any], str]] = {
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("original", metavar="ORIGINAL", help="the table to anonymise")
     parser.add_argument("releases", metavar="RELEASE", nargs="*", help="other tools' releases, to rank too")
     for name, (_, purpose) in _LISTS.items():
-        default = ",".join(map(str, getattr(Grid, name))) or "none"
+        default = ",".join(map(str, getattr(Grid, name, ["five that suit the table"]))) or "none"
         add_list(parser, f"--{name}", "LIST", f"{purpose} (default: {default})")
     parser.add_argument(
         "--privacy", default="k", metavar="AXIS", help=f"{', '.join(PRIVACY_AXES)} (default: k)"
@@ -49,9 +49,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.out:
         privacy.check_release_path(args, args.original, *args.releases)
-    config, grid = options.load_config(args), _grid(args)
+    config = options.load_config(args)
     view = View(privacy=args.privacy, utility=args.utility, tolerance=config.tolerance)
     original = privacy.without_identifiers(args, options.load_original(args, args.original, config))
+    grid = _grid(args, original.table.rows)
     with progress_line() as progress:
         swept = run_sweep(
             original,
@@ -94,8 +95,8 @@ def run(args: argparse.Namespace) -> None:
     privacy.say(*document["notes"], *([f"Wrote '{best['name']}' to {args.out}."] if written else []))
 
 
-def _grid(args: argparse.Namespace) -> Grid:
-    given: dict[str, Any] = {}
+def _grid(args: argparse.Namespace, rows: int) -> Grid:
+    given: dict[str, Any] = {"k": usual_ks(rows)}
     for name, (read, purpose) in _LISTS.items():
         if items := split_list(getattr(args, name)):
             try:

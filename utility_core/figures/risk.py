@@ -34,7 +34,7 @@ def class_sizes(risk: Mapping[str, Any], original: Mapping[str, Any] | None = No
             cliponaxis=False,
             marker={
                 "color": CONDITION_LINES[condition]["color"],
-                "pattern_shape": "/" if condition == "output" else "",
+                "pattern": {"shape": "/" if condition == "output" else "", "fillmode": "overlay"},
             },
             hovertemplate="%{x}: %{customdata:,} rows (%{y:.1%})",
         )

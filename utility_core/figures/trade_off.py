@@ -7,13 +7,21 @@ import plotly.graph_objects as go
 
 from utility_core.anonymize.settings import METHODS
 from utility_core.classification.models import MODELS
-from utility_core.figures.style import GREY, RED, SERIES, escape, finish
+from utility_core.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, YELLOW, escape, finish
 from utility_core.measures.wording import Figure
 from utility_core.sweep.choice import PRIVACY_AXES, SCORE_AXES, UTILITY_AXES, Point, View, choose, points_of
 
 _KINDS = {key: method.title for key, method in METHODS.items()} | {"loaded": "Loaded releases"}
-_SYMBOLS = ("circle", "square", "triangle-up", "triangle-down", "hexagon", "diamond")
-_LONGEST_LABEL = 28
+# The sizes differ so that a point still shows behind another.
+_MARKERS = (
+    (BLUE, "circle", 17),
+    (ORANGE, "square", 10),
+    (GREEN, "triangle-up", 12),
+    (SKY, "triangle-down", 14),
+    (YELLOW, "hexagon", 12),
+    (PURPLE, "diamond", 13),
+)
+_LONGEST_LABEL = 32
 
 
 def trade_off(document: Mapping[str, Any]) -> go.Figure:
@@ -37,10 +45,10 @@ def trade_off(document: Mapping[str, Any]) -> go.Figure:
             x=[best.privacy],
             y=[best.utility],
             mode="markers",
-            marker={"symbol": "circle-open", "size": 28, "color": RED, "line_width": 3},
+            marker={"symbol": "circle-open", "size": 30, "color": RED, "line_width": 3},
             hoverinfo="skip",
         )
-    for (kind, title), colour, symbol in zip(_KINDS.items(), SERIES, _SYMBOLS, strict=False):
+    for (kind, title), (colour, symbol, size) in zip(_KINDS.items(), _MARKERS, strict=True):
         own = [(place, point) for place, point in placed if point.release["method"] == kind]
         if own:
             figure.add_scatter(
@@ -55,7 +63,7 @@ def trade_off(document: Mapping[str, Any]) -> go.Figure:
                 cliponaxis=False,
                 marker={
                     "color": colour,
-                    "size": 12,
+                    "size": size,
                     "symbol": [f"{symbol}-open" if point.barred else symbol for _, point in own],
                 },
                 hovertext=[_hover(point, across, up) for _, point in own],
@@ -66,7 +74,7 @@ def trade_off(document: Mapping[str, Any]) -> go.Figure:
             view.tolerance,
             line={"color": GREY, "dash": "dot"},
             annotation_text=f"You ask for {100 * view.tolerance:g}%",
-            annotation_position="bottom right",
+            annotation_position="top left",
         )
     model = f", {MODELS[view.model_in(document)].in_sentence}" if view.utility in SCORE_AXES else ""
     finish(

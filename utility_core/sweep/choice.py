@@ -172,6 +172,9 @@ def choose(document: Document, view: View) -> Choice:
     caveats = list(risk["warnings"])
     if risk["k"] == 1 and not risk["distorted"]:
         caveats.append(f"It is not anonymous: {risk['unique_rows']:,} of its rows look like no other.")
+    asked = [one["k"] for one in document["releases"] if one["method"] != "loaded" and one["k"]]
+    if view.privacy == "k" and len(set(asked)) > 1 and point.release["k"] >= max(asked):
+        sentence += " No larger k was tried."
     if risk["sensitive"] is None:
         caveats.append("No sensitive column is chosen, so l and the people disclosed are unknown.")
     if kept["low"] >= view.tolerance - 1e-12:

@@ -14,12 +14,19 @@ GOALS = {"target": "Keep the target predictable"} | {
 MOST_RELEASES = 200
 
 
+def usual_ks(rows: int) -> list[int]:
+    """Up to five values of k that reach a tenth of the rows, where utility has usually begun to fall."""
+    ks = [k for k in (2, 5, 10, 25, 50, 100, 250, 500, 1000, 2500) if k <= max(rows / 10, 2)]
+    ks = ks[1:] if len(ks) > 5 else ks
+    return sorted({ks[round(step * (len(ks) - 1) / 4)] for step in range(5)})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Grid:
     """Every combination of the values that a method takes."""
 
     methods: Sequence[str] = ("full-domain", "mondrian")
-    k: Sequence[int] = (2, 5, 10, 25, 100)
+    k: Sequence[int]
     l: Sequence[float] = ()  # noqa: E741
     diversity: str = "distinct"
     t: Sequence[float] = ()

@@ -171,8 +171,6 @@ def results(own: shared.Controls, original: Original) -> None:
         )
         if result["search"].get("optimal"):
             lines.append(f"None of the {result['search']['lattice_size']:,} generalisations loses less.")
-    if result["untouched_columns"]:
-        lines.append(f"Untouched: {', '.join(result['untouched_columns'])}.")
     st.caption(widgets.md(" ".join(lines)))
     risk.show_measures(result, result["quality"], result["original_risk"], "made")
     with st.expander("The first rows", icon=":material/table_rows:"):

@@ -11,11 +11,16 @@ import streamlit as st
 
 from utility_core.anonymize.store import publish
 from utility_core.errors import quoted
+from utility_core.glossary import TERMS
 from utility_core.measures.identifiers import id_like_columns
 from utility_core.tables.original import Original
 from utility_core.tables.table import Table
 from utility_core.ui import hierarchies, state, widgets
-from utility_core.ui.roles import role_controls
+
+_ROLE_ROWS = (
+    (("target", "Target"), ("quasi_identifiers", "Quasi-identifier")),
+    (("sensitive", "Sensitive column"), ("identifiers", "Direct identifier")),
+)
 
 
 class Controls:
@@ -86,11 +91,30 @@ def secret_input() -> str | None:
     )
 
 
-def columns() -> Original:
+def columns(controls: Controls) -> Original:
     """The controls for the roles. Ends the page if there is no original that can be used."""
-    if (table := state.workspace().table) is not None:
+    workspace = state.workspace()
+    if workspace.table is not None:
+        names, changes = workspace.table.columns, dict[str, Any]()
         with st.expander("Columns and their roles", icon=":material/view_column:"):
-            role_controls(table)
+            for (one, one_label), (many, many_label) in _ROLE_ROWS:
+                left, right = st.columns([1, 2])
+                options, now = ["", *names], getattr(workspace.roles, one)
+                index = options.index(now) if now in names else 0
+                chosen = left.selectbox(
+                    one_label,
+                    options,
+                    index,
+                    lambda name: name or "None",
+                    controls.key(one),
+                    TERMS[one_label],
+                )
+                held = [name for name in getattr(workspace.roles, many) if name in names]
+                several = right.multiselect(
+                    f"{many_label}s", names, held, key=controls.key(many), help=TERMS[many_label], wrap=True
+                )
+                changes |= {one: chosen or None, many: tuple(several)}
+        workspace.set_roles(**changes)
     return state.need_original()
 
 
@@ -106,7 +130,7 @@ def show_roles(original: Original) -> None:
     parts = (
         ("Quasi-identifiers", roles.quasi_identifiers),
         ("Removed", roles.identifiers),
-        ("Passed through untouched", untouched),
+        ("Passed through untouched, and not covered by k", untouched),
     )
     st.caption("  \n".join(f"**{title}:** {widgets.md(', '.join(names))}" for title, names in parts if names))
     like_ids = hierarchies.remembered("ids", original.table.digest, lambda: id_like_columns(original.table))

@@ -70,6 +70,7 @@ def _use(column: Column, given: Hierarchy | str | None) -> None:
         _sources().pop(column.name, None)
         if given:
             _sources()[column.name] = {"style": given}
+    st.session_state["hierarchy changes"] = st.session_state.get("hierarchy changes", 0) + 1
     st.rerun()
 
 
@@ -81,8 +82,8 @@ def editor(original: Original) -> None:
         "Hierarchy of", original.quasi_identifiers, key=state.key("hierarchy"), help=purpose
     )
     column = original.column(name)
-    # A new source makes new widgets, which forget the last upload and the edits.
-    mark = hashlib.sha256(repr((name, original.table.digest, _sources().get(name))).encode()).hexdigest()[:12]
+    # A change makes new widgets, which forget the last upload and the edits.
+    mark = f"{original.table.digest[:8]}-{st.session_state.get('hierarchy changes', 0)}-{name}"
     with left:
         styles = styles_for(column)
         style = st.selectbox(
@@ -90,10 +91,10 @@ def editor(original: Original) -> None:
             styles,
             format_func=lambda key: STYLES[key][0],
             key=state.key(f"hierarchy-style-{name}"),
-            help="How **Build** makes a hierarchy from the column's own values.",
+            help="How **Build afresh** makes a hierarchy from the column's own values.",
         )
         with st.container(horizontal=True):
-            if st.button("Build", icon=":material/auto_fix_high:"):
+            if st.button("Build afresh", icon=":material/auto_fix_high:"):
                 _use(column, style)
             if st.button("Reset", disabled=name not in _sources(), help="Go back to the default hierarchy."):
                 _use(column, None)

@@ -47,7 +47,7 @@ def measure_loaded(original: Original) -> None:
         )
         purpose = "As sdcMicro counts. Off: a missing cell is a value of its own, which is stricter."
         loose = controls.enter(st.toggle, "A missing cell matches anything", "matches_any", help=purpose)
-        pressed = st.button("Measure", icon=":material/straighten:")
+        pressed = st.button("Measure it", icon=":material/straighten:")
     inputs = shared.digest(
         shared.data_digest(original), hierarchies.version(original), table and table.digest, loose
     )
@@ -67,7 +67,7 @@ def measure_loaded(original: Original) -> None:
             controls.page |= {"result": result, "inputs": inputs}
     if shown := controls.page.get("result"):
         if controls.page["inputs"] != inputs:
-            widgets.show_stale("Measure")
+            widgets.show_stale("Measure it")
         widgets.answer(f"{shown['name']}. {wording.risk_sentence(shown['risk'])}")
         widgets.show_warnings(shown["risk"]["warnings"])
         show_measures(shown["risk"], shown["quality"], shown["original_risk"], "measured")

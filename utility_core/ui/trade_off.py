@@ -14,7 +14,7 @@ from utility_core.figures.trade_off import trade_off
 from utility_core.measures import wording
 from utility_core.progress import Progress
 from utility_core.sweep.choice import PRIVACY_AXES, UTILITY_AXES, View, decided, points_of, table_of
-from utility_core.sweep.grid import GOALS, Grid
+from utility_core.sweep.grid import GOALS, Grid, usual_ks
 from utility_core.sweep.run import run_sweep
 from utility_core.tables.original import Original
 from utility_core.tables.table import Table
@@ -24,7 +24,7 @@ from utility_core.ui import hierarchies, risk, state, widgets
 BUTTON = "Run the sweep"
 _PREFIX = "sweep-"
 _LISTS = {
-    "k": ("Values of k", "Every released row must look like at least k − 1 others.", "2, 5, 10, 25, 100"),
+    "k": ("Values of k", "Every released row must look like at least k − 1 others.", None),
     "l": ("Values of l", "The fewest sensitive values in a class. Empty: not required.", ""),
     "t": ("Values of t", "How far a class may stray from the whole table, 0 to 1. Empty: not required.", ""),
     "suppression": ("Suppression limits (%)", "The most rows that full-domain may blank.", "5"),
@@ -62,9 +62,14 @@ def sidebar(own: shared.Controls, original: Original) -> tuple[dict[str, Any], s
     if original.roles.sensitive is None and "l" in takes:
         takes -= {"l", "t"}
         st.caption("To sweep l or t, choose a sensitive column under **Columns and their roles**.")
+    usual = ", ".join(map(str, usual_ks(original.table.rows)))
+    if own.values["k"] is None:
+        own.values["k"] = usual
     for name, (label, purpose, _) in _LISTS.items():
         if name in takes:
             typed[name] = own.enter(st.text_input, label, name, help=f"{purpose} Part values with commas.")
+    if own.values["k"] == usual:
+        own.values["k"] = None  # until the user types others, they follow the table's size
     if typed.get("l"):
         kinds = {"distinct": "Distinct", "entropy": "Entropy"}
         typed["diversity"] = own.pick(

@@ -1,0 +1,50 @@
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.anonymize.tables import people
+
+
+def test_a_sweep_recommends_a_release_and_its_points_open(visit, tmp_path):
+    people(1500)[["age", "height", "town", "ill"]].to_csv(tmp_path / "people.csv", index=False)
+    visitor = visit()
+    visitor.upload("Original", tmp_path / "people.csv")
+    visitor.go("Trade-off")
+    visitor.fill("Values of k", "5, many")
+    visitor.press("Run the sweep")
+    visitor.sees("Values of k cannot be '5, many'")
+    visitor.fill("Values of k", "5, 50, 9999")
+    visitor.press("Run the sweep")
+    visitor.fill("AUC gain to keep (%)", 60)
+    visitor.sees("The safest release that keeps 60% of the AUC gain")
+    visitor.sees("mondrian k=9999 was skipped")
+    release = pd.read_csv(visitor.download("Download the release", tmp_path))
+    assert release[release["age"] != "*"].groupby(["age", "height", "town"]).size().min() >= 50
+
+    visitor.choose("Privacy axis", "Average risk")
+    visitor.sees("Average risk (safer to the right)")
+    visitor.choose("Release", "mondrian k=5")
+    visitor.sees("k = 5: every row looks like at least 4 others")
+    study = visitor.download("Save the study", tmp_path)
+
+    # Plotly takes clicks on a layer above the points. Mondrian's are drawn last, and k=50 last of those.
+    point = visitor.page.locator(".st-key-trade-off .scatterlayer .point").last
+    point.scroll_into_view_if_needed()
+    point.hover(force=True)
+    visitor.page.wait_for_timeout(500)
+    point.click(force=True)
+    expect(visitor.page.locator("h1").first).to_contain_text("Evaluate")
+    visitor.settle()
+    visitor.sees("mondrian k=50")
+    visitor.go("Trade-off")
+    visitor.sees("The safest release that keeps 60% of the AUC gain")
+    expect(visitor.page.get_by_text("from earlier settings")).to_have_count(0)
+    visitor.fill("Values of k", "5")
+    visitor.sees("These results are from earlier settings")
+
+    other = visit()
+    other.press("Open a saved study")
+    other.upload("Study file", study)
+    other.go("Trade-off")
+    other.sees("Average risk (safer to the right)")
+    other.sees("k = 5: every row looks like at least 4 others")
+    expect(other.page.get_by_text("from earlier settings")).to_have_count(0)
