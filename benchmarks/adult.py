@@ -17,7 +17,11 @@ def frames(rows: int | None = None) -> tuple[pd.DataFrame, pd.DataFrame]:
     if not ORIGINAL.exists():
         raise SystemExit(f"This benchmark needs Adult and ARX's release of it in {SHARED}.")
     original, release = (pd.read_csv(path, sep=";", dtype="category") for path in (ORIGINAL, RELEASE))
-    chosen = np.arange(len(original)) if rows is None else np.random.default_rng(0).integers(len(original), size=rows)
+    chosen = (
+        np.arange(len(original))
+        if rows is None
+        else np.random.default_rng(0).integers(len(original), size=rows)
+    )
     return original.iloc[chosen].reset_index(drop=True), release.iloc[chosen].reset_index(drop=True)
 
 

@@ -135,14 +135,13 @@ def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any], name: str) -> W
     )
     if (saved := manifest["evaluation"]) and workspace.table:
         # Scores are worked out again from the stored predictions, which is quick and fits nothing.
-        stored = PredictionCache(most_bytes=1 << 62)
+        stored = {}
         for key, converged in saved["converged"].items():
             with archive.open(f"predictions/{key}.npy") as file:
-                fitted = Fitted(np.load(file, allow_pickle=False), converged)
-            stored.put(key, fitted)
-            workspace.runner.cache.put(key, fitted)
+                stored[key] = Fitted(np.load(file, allow_pickle=False), converged)
+            workspace.runner.cache.put(key, stored[key])
         original = Original(workspace.table, Roles(**_tuples(saved["roles"])))
         releases = [Release(tables[place], original) for place in saved["releases"]]
         plan = Plan(original, releases, ClassificationConfig(**saved["config"]))
-        workspace.evaluation = plan.run(Runner(cache=stored))
+        workspace.evaluation = plan.run(Runner(cache=PredictionCache.holding(stored)))
     return workspace

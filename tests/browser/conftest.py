@@ -4,7 +4,6 @@ import socket
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -38,8 +37,10 @@ def server(chromium_path, tmp_path_factory):
         port = probe.getsockname()[1]
     log = tmp_path_factory.mktemp("server") / "log.txt"
     with log.open("w") as sink:
-        command = [sys.executable, "-m", "utility_core", "--port", str(port), "--headless"]
-        process = subprocess.Popen(command, stdout=sink, stderr=sink, cwd=Path(__file__).parents[2])
+        # CI also runs these tests against a copy installed outside the checkout.
+        python = os.environ.get("DASHBOARD_PYTHON", sys.executable)
+        command = [python, "-m", "utility_core", "--port", str(port), "--headless"]
+        process = subprocess.Popen(command, stdout=sink, stderr=sink, cwd=log.parent)
     try:
         for _ in range(600):
             with socket.socket() as probe:

@@ -62,7 +62,10 @@ class Visitor:
     def choose(self, label, option):
         self.page.get_by_role("combobox", name=label).locator("visible=true").first.click()
         self.page.get_by_role("option", name=option, exact=True).click()
-        self.page.keyboard.press("Escape")
+        # A multiselect stays open. Escape would clear a select box that has closed.
+        self.page.wait_for_timeout(300)
+        if self.page.get_by_role("listbox").count():
+            self.page.keyboard.press("Escape")
         self.settle()
 
     def upload(self, label, *paths):

@@ -2,6 +2,7 @@
 
 import threading
 from collections import OrderedDict
+from collections.abc import Mapping
 
 from utility_core.classification.models.base import Fitted
 
@@ -17,6 +18,14 @@ class PredictionCache:
         self.bytes = 0
         self._entries: OrderedDict[str, Fitted] = OrderedDict()
         self._lock = threading.Lock()
+
+    @classmethod
+    def holding(cls, predictions: Mapping[str, Fitted]) -> "PredictionCache":
+        """A cache with room for exactly these."""
+        cache = cls(sum(map(_size, predictions.values())))
+        for key, fitted in predictions.items():
+            cache.put(key, fitted)
+        return cache
 
     def get(self, key: str) -> Fitted | None:
         with self._lock:

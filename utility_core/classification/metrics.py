@@ -136,9 +136,9 @@ def _roc(hits: np.ndarray, alarms: np.ndarray, thresholds: np.ndarray) -> pd.Dat
 def _precision_recall(hits: np.ndarray, alarms: np.ndarray, thresholds: np.ndarray) -> pd.DataFrame:
     if not hits[-1]:
         return pd.DataFrame(np.nan, index=range(CURVE_POINTS), columns=["recall", "precision", "threshold"])
-    recall = np.linspace(0, 1, CURVE_POINTS)
+    recall = np.arange(1, CURVE_POINTS + 1) / CURVE_POINTS
     # Precision is not interpolated: each point has that of the first threshold to reach its recall.
-    reached = np.searchsorted(hits, np.maximum(recall * hits[-1], 0.5))
+    reached = np.searchsorted(hits, recall * hits[-1] - 1e-9)
     precision = hits[reached] / (hits + alarms)[reached]
     return pd.DataFrame({"recall": recall, "precision": precision, "threshold": thresholds[reached]})
 

@@ -1,6 +1,6 @@
 """Which groups of people, and which columns, bear a release's loss."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -121,17 +121,25 @@ def group_text(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def most_unequal(evaluation: Evaluation, result: ReleaseResult, model: str) -> list[GroupLosses]:
-    """The quasi-identifiers, first the one whose worst large group fares worst. Unsure ones come last."""
+def most_unequal(
+    evaluation: Evaluation, result: ReleaseResult, model: str, fewest: int = 0
+) -> list[GroupLosses]:
+    """The quasi-identifiers, first the one whose worst large group fares worst. Unsure ones come last.
+
+    Groups of fewer than `fewest` people are left out.
+    """
 
     def gap(losses: GroupLosses) -> tuple[bool, float, float]:
         large = losses.table[~losses.table["small"]]
         groups = large if len(large) else losses.table
+        if groups.empty:
+            return False, 0, 0
         # A column of many small groups would always hold the single worst one.
         worst = groups["suppressed"].max() * (1 if len(losses.table) <= _MOST_PLAIN_NUMBERS else 0.5)
         return losses.sure, worst, groups["brier_change"].max()
 
     found = [group_losses(evaluation, result, model, name) for name in evaluation.quasi_identifiers]
+    found = [replace(own, table=own.table[own.table["people"] >= fewest]) for own in found]
     return sorted(found, key=gap, reverse=True)
 
 

@@ -309,8 +309,11 @@ def _released_numbers(table: Table, name: str, original: Column) -> Column:
     labels = table.labels(name)
     if table.options.decimal == ",":
         styles = [COMMA]
-    elif not matches(labels, r".*(?:,|[0-9]\.[0-9]{3}(?:\D|$)).*").any():
-        styles = [POINT]
+    elif not matches(labels, ".*,.*").any():
+        # Without commas, the points could still all be separating thousands.
+        dotted = labels[matches(labels, r".*[0-9]\.[0-9].*")]
+        grouped = len(dotted) and not matches(dotted, r".*\.(?:[0-9]{1,2}(?:\D.*)?|[0-9]{4}.*)").any()
+        styles = [POINT, COMMA] if grouped and not table.made_from and not table.options.decimal else [POINT]
     elif table.options.decimal == ".":
         styles = [LISTS, POINT]
     else:

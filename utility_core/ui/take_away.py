@@ -4,6 +4,7 @@ import copy
 
 import streamlit as st
 
+from utility_core.report import workspace_report
 from utility_core.study import SUFFIX, open_study, save_study
 from utility_core.ui import state
 from utility_core.ui.widgets import download, reported
@@ -18,15 +19,13 @@ def take_away() -> None:
     st.divider()
     with st.container(horizontal=True, vertical_alignment="center"):
         if workspace.evaluation:
-
-            def report() -> bytes:
-                from utility_core.report import workspace_report
-
-                return workspace_report(workspace).encode()
-
             purpose = "One HTML file that opens offline and prints well. It holds no row of data."
             download(
-                "Download the report", report, "utility-lens-report.html", mime="text/html", help=purpose
+                "Download the report",
+                lambda: workspace_report(workspace).encode(),
+                "utility-lens-report.html",
+                mime="text/html",
+                help=purpose,
             )
         purpose = "Tables, roles, settings and results in one file, to open later on the Data page."
         download("Save the study", lambda: save_study(workspace), f"study{SUFFIX}", help=purpose)

@@ -1,0 +1,131 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+import utility_core
+from tests.samples import QI, generalised, people
+
+
+@pytest.fixture
+def files(tmp_path):
+    original = people().rename(columns={"y": "outcome"})
+    original.to_csv(tmp_path / "people.csv", index=False)
+    generalised(original).to_csv(tmp_path / "bands.csv", index=False)
+    return tmp_path / "people.csv", tmp_path / "bands.csv"
+
+
+def load(visitor, original, *releases):
+    visitor.upload("Original table", original)
+    visitor.upload("Anonymised releases", *releases)
+
+
+def test_upload_tune_evaluate_and_see_the_roc_chart(visit, files, tmp_path):
+    visitor = visit()
+    load(visitor, *files)
+    visitor.sees("Paired by position")
+    visitor.go("Evaluate")
+    visitor.expand("Random forest")
+    visitor.fill("n_estimators", 25)
+    visitor.press("Evaluate")
+    expect(visitor.page.locator(".st-key-roc .scatterlayer .trace")).to_have_count(4)
+
+    config = {"classifiers": {"random_forest": {"params": {"n_estimators": 25}}}}
+    expected = utility_core.evaluate(*files, target="outcome", quasi_identifiers=QI, config=config)
+    visitor.sees(expected.releases[0].verdict().sentence)
+    assert json.loads(visitor.download("Everything (JSON)", tmp_path).read_text()) == expected.to_dict()
+
+    visitor.go("Data")
+    visitor.go("Evaluate")
+    visitor.sees(expected.releases[0].verdict().sentence)
+    visitor.expand("Random forest")
+    expect(visitor.page.get_by_label("n_estimators", exact=True)).to_have_value("25")
+    visitor.fill("n_estimators", 30)
+    visitor.sees("from earlier settings")
+    visit("evaluate").sees("No table is loaded yet")
+
+
+def test_adult_gives_the_commands_numbers(visit, shared, tmp_path):
+    files = shared / "adult/adult.csv.gz", shared / "arx/adult_k5.csv.gz"
+    visitor = visit()
+    load(visitor, *files)
+    visitor.go("Evaluate")
+    visitor.press("Evaluate")
+    qi = ["age", "sex", "race", "marital-status", "native-country"]
+    expected = utility_core.evaluate(*files, target="salary-class", quasi_identifiers=qi).to_dict()
+    shown = json.loads(visitor.download("Everything (JSON)", tmp_path).read_text())
+    for model, own in expected["releases"][0]["classifiers"].items():
+        for condition in ("input", "output"):
+            assert shown["releases"][0]["classifiers"][model][condition]["auc"] == pytest.approx(own[condition]["auc"], abs=1e-6)
+
+
+def test_bad_input_is_explained_and_nothing_is_lost(visit, files, tmp_path):
+    visitor = visit()
+    load(visitor, *files)
+    (tmp_path / "empty.csv").write_text("")
+    visitor.upload("Original table", tmp_path / "empty.csv")
+    visitor.sees("'empty.csv' is empty")
+    visitor.sees("'people.csv' has 600 rows and 1 release")
+    visitor.choose("Target", "age")
+    visitor.sees("'age' is also a quasi-identifier")
+    visitor.choose("Target", "outcome")
+
+    visitor.go("Evaluate")
+    visitor.expand("Random forest")
+    visitor.fill("max_features", "sqr")
+    visitor.sees("Did you mean 'sqrt'")
+    expect(visitor.page.get_by_role("button", name="Evaluate")).to_be_disabled()
+    visitor.press("Reset the settings")
+    expect(visitor.page.get_by_role("button", name="Evaluate")).to_be_enabled()
+
+
+def test_a_guess_can_be_overruled_on_the_page(visit, files):
+    files[0].write_text("a,b,c,d,e,f\n" + files[0].read_text())
+    visitor = visit()
+    visitor.upload("Original table", files[0])
+    visitor.sees("has 601 rows")
+    visitor.press("Read it differently")
+    visitor.fill("Header row", 2)
+    visitor.press("Read again")
+    visitor.sees("has 600 rows")
+
+
+def test_a_configuration_goes_up_and_comes_down(visit, files, tmp_path):
+    visitor = visit()
+    load(visitor, *files)
+    visitor.go("Evaluate")
+    settings = {"n_folds": 4, "feature_cols": ["age"], "classifiers": {"random_forest": {"params": {"max_depth": 3}}}}
+    (tmp_path / "mine.json").write_text(json.dumps(settings))
+    visitor.expand("Configuration file")
+    visitor.upload("Upload a configuration", tmp_path / "mine.json")
+    written = json.loads(visitor.download("Download the configuration", tmp_path).read_text())
+    assert (written["n_folds"], written["feature_cols"], written["target"]) == (4, ["age"], "outcome")
+    assert written["classifiers"]["random_forest"]["params"]["max_depth"] == 3
+
+
+def test_a_long_run_can_be_cancelled_and_keeps_its_finished_models(visit, files):
+    visitor = visit()
+    load(visitor, *files)
+    visitor.go("Evaluate")
+    visitor.expand("Random forest")
+    visitor.fill("n_estimators", 60_000)
+    visitor.page.get_by_role("button", name="Evaluate").click()
+    visitor.sees("Random forest on the original, fold")
+    visitor.press("Cancel")
+    visitor.sees("What had finished is shown: logistic regression, naive Bayes")
+    expect(visitor.page.locator(".st-key-roc")).to_be_visible()
+
+
+def test_users_text_appears_as_typed(visit, tmp_path):
+    names = {"y": "[a](b) *class*", "town": "<b>town</b>"}
+    people().replace({"c1": "<b>=SUM(A1)</b>", "f": "$x$ <i>"}).rename(columns=names).to_csv(tmp_path / "_t_.csv", index=False)
+    visitor = visit()
+    load(visitor, tmp_path / "_t_.csv", tmp_path / "_t_.csv")
+    visitor.sees("'_t_.csv' has 600 rows and 1 release. The models will predict '[a](b) *class*'")
+    visitor.go("Evaluate")
+    visitor.press("Evaluate")
+    visitor.tab("Confusion matrices")
+    expect(visitor.page.locator(".st-key-confusion .ytick text").first).to_have_text("<b>=SUM(A1)</b>")
+    visitor.go("Who pays")
+    visitor.choose("Groups by", "<b>town</b>")
+    expect(visitor.page.locator(".st-key-groups")).to_contain_text("$x$ <i>")

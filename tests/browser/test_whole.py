@@ -1,0 +1,65 @@
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+PAGES = ("Data", "Evaluate", "Anonymise", "Trade-off", "Who pays", "Rule hiding", "Scorecard", "Learn")
+
+
+def said(visitor):
+    return visitor.page.get_by_test_id("stAlert").all_inner_texts()
+
+
+def test_from_the_example_to_a_report_and_a_reopened_study(visit, tmp_path):
+    visitor, screens = visit(), {}
+    visitor.press("Load the example")
+    for page, button, chart in (
+        ("Evaluate", "Evaluate", "roc"),
+        ("Trade-off", "Run the sweep", "trade-off"),
+        ("Who pays", "Measure the columns", "columns"),
+    ):
+        visitor.go(page)
+        visitor.press(button)
+        expect(visitor.page.locator(f"[class*=st-key-{chart}] .main-svg").first).to_be_visible()
+        screens[page] = said(visitor)
+    report, study = visitor.download("Download the report", tmp_path), visitor.download("Save the study", tmp_path)
+
+    visitor.page.context.set_offline(True)
+    visitor.page.goto(report.as_uri())
+    expect(visitor.page.locator("#summary .js-plotly-plot")).to_have_count(2)
+    visitor.sees("The safest release that keeps 95% of the AUC gain is 'full-domain")
+
+    later = visit()
+    later.press("Open a saved study")
+    later.upload("Study file", study)
+    later.page.keyboard.press("Escape")
+    for page, screen in screens.items():
+        later.go(page)
+        assert said(later) == screen
+
+
+def test_every_page_opens_empty_and_from_a_version_1_study(visit):
+    visitor = visit()
+    for page in PAGES:
+        visitor.go(page)
+        assert said(visitor), f"{page} does not say what it lacks"
+    visitor.go("Data")
+    visitor.press("Open a saved study")
+    visitor.upload("Study file", Path(__file__).parents[1] / "fixtures" / "study-v1.ulens")
+    visitor.page.keyboard.press("Escape")
+    for page in PAGES[1:]:
+        visitor.go(page)
+        expect(visitor.page.locator(".main-svg").first).to_be_visible()
+        assert not any("earlier settings" in text for text in said(visitor)), page
+
+
+def test_the_lessons_follow_their_controls(visit):
+    visitor = visit("learn")
+    for tab, slider, before, after in (
+        ("Hiding in a crowd", "k", "With 12 equivalence classes", "With 1 equivalence class,"),
+        ("The ROC curve", "Threshold", "finds 4 of the 5", "finds 0 of the 5"),
+        ("Hiding a rule", "Step", "any miner finds the rule", "the rule is hidden"),
+    ):
+        visitor.tab(tab)
+        visitor.sees(before)
+        visitor.page.get_by_role("slider", name=slider, exact=True).press("End")
+        visitor.sees(after)

@@ -1,0 +1,59 @@
+import html
+import json
+import re
+
+import pytest
+
+import utility_core
+from tests.samples import QI, evaluate, generalised, people
+from utility_core.figures.inline import library
+from utility_core.report import make_report
+
+
+def body(evaluation, **options):
+    return make_report(evaluation, **options).replace(library(), "")
+
+
+def test_the_first_page_serves_a_data_owner_and_the_rest_lets_it_be_repeated():
+    evaluation = evaluate(people(), generalised(people()))
+    report = body(evaluation, sensitive="job")
+    first = html.unescape(report.split("</section>")[0])
+    assert re.findall(r"<h2>(\w+)", first) == ["Verdict", "Risk", "Trade", "Who"]
+    assert evaluation.releases[0].verdict().sentence in first
+    assert evaluation.to_dict()["receipt"]["sha256"] in report
+    assert not re.search(r"""(src|href)=["']?(https?:)?//""", report)
+    config = json.loads(html.unescape(re.search(r'<pre id="config">(.*?)</pre>', report, re.S)[1]))
+    again = utility_core.evaluate(people(), generalised(people()), config=config)
+    assert again.table().equals(evaluation.table())
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_it_quotes_no_cell_and_names_no_small_group(shuffled):
+    original = people().astype({"age": object})
+    original.loc[:8, "town"], original.loc[10:19, "town"] = "SECRETVILLE", "Tenville"
+    original.loc[20:21, "y"], original.loc[30, "age"] = "SECRETCLASS", "SECRETAGE"
+    release = original.assign(sex=original.sex.map("SECRET{}".format))
+    release.loc[40, "age"], release.loc[41, "y"] = "[98765, 12[", "SECRETLABEL"
+    evaluation = evaluate(original, release.sample(frac=1, random_state=0, ignore_index=True) if shuffled else release)
+    assert all(secret in evaluation.to_json() for secret in ("SECRETAGE", "SECRETCLASS", "98765"))
+    report = body(evaluation)
+    assert "SECRET" not in report
+    assert "[98765" not in report
+    assert evaluation.releases[0].paired == ("Tenville" in report)
+
+
+def test_users_text_stays_text():
+    name = "</script><img src=x>"
+    original = people().replace({"a": name, "c1": "<b>c1</b>"}).rename(columns={"sex": name})
+    report = body(evaluate(original, {name: original}, qi=["age", "town", name]))
+    assert "<img" not in report
+    assert "<b>c1" not in report
+    assert html.escape(name) in report
+
+
+@pytest.mark.parametrize("case", ["unpaired", "suppressed", "baseline only", "tiny"])
+def test_there_is_a_report_whatever_the_evaluation(case):
+    original = people(12 if case == "tiny" else 300)
+    release = {"unpaired": people(300, seed=9), "suppressed": original.assign(**dict.fromkeys(QI, "*"))}.get(case, original)
+    evaluation = evaluate(original, release, [] if case == "baseline only" else ["naive_bayes"])
+    assert evaluation.releases[0].verdict().sentence in html.unescape(body(evaluation))
