@@ -1,0 +1,10 @@
+FROM python:3.11-slim
+
+COPY . /src
+RUN pip install --no-cache-dir /src && rm -r /src && useradd --create-home lens
+USER lens
+WORKDIR /home/lens
+ENV NUMBA_CACHE_DIR=/home/lens/.cache/numba
+
+EXPOSE 8501
+CMD ["utility-lens", "--address", "0.0.0.0", "--port", "8501", "--headless"]
