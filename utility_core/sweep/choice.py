@@ -173,6 +173,7 @@ def choose(document: Document, view: View) -> Choice:
     if risk["k"] == 1 and not risk["distorted"]:
         caveats.append(f"It is not anonymous: {risk['unique_rows']:,} of its rows look like no other.")
     asked = [one["k"] for one in document["releases"] if one["method"] != "loaded" and one["k"]]
+    asked += [one["settings"].get("k", 0) for one in document.get("skipped", ())]
     if view.privacy == "k" and len(set(asked)) > 1 and point.release["k"] >= max(asked):
         sentence += " No larger k was tried."
     if risk["sensitive"] is None:
