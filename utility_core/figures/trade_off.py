@@ -74,7 +74,7 @@ def trade_off(document: Mapping[str, Any]) -> go.Figure:
             view.tolerance,
             line={"color": GREY, "dash": "dot"},
             annotation_text=f"You ask for {100 * view.tolerance:g}%",
-            annotation_position="top left",
+            annotation_position="top right",
         )
     model = f", {MODELS[view.model_in(document)].in_sentence}" if view.utility in SCORE_AXES else ""
     finish(

@@ -98,11 +98,11 @@ def disclosure_sentence(risk: Document) -> str:
 
 
 def risk_rows(*risks: Document) -> list[list[str]]:
-    """A figure's title, its value in each of `risks`, and its meaning. Those that none has are left out."""
+    """A figure's title, its value in each of `risks`, and its meaning. Those that the last lacks are left out."""
     rows = []
     for key, figure in RISK_FIGURES.items():
         values = [None if own["distorted"] and key not in _KEPT_WHEN_DISTORTED else own[key] for own in risks]
-        if any(value is not None for value in values):
+        if values[-1] is not None:
             rows.append([figure.title, *map(figure.show, values), figure.help])
     return rows
 
