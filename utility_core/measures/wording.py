@@ -98,7 +98,7 @@ def disclosure_sentence(risk: Document) -> str:
 
 
 def risk_rows(*risks: Document) -> list[list[str]]:
-    """A figure's title, its value in each of `risks`, and its meaning. Those that the last lacks are left out."""
+    """A figure's title, its value in each of `risks`, and its meaning, for those that the last one has."""
     rows = []
     for key, figure in RISK_FIGURES.items():
         values = [None if own["distorted"] and key not in _KEPT_WHEN_DISTORTED else own[key] for own in risks]
