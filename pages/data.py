@@ -46,7 +46,8 @@ for error in errors:
 show_warnings(warnings)
 
 with lead:
-    loaded = f"'{table.name}' has {table.rows:,} rows and {len(releases) or 'no'} release{'s' * (len(releases) != 1)}."
+    count = "1 release" if len(releases) == 1 else f"{len(releases) or 'no'} releases"
+    loaded = f"'{table.name}' has {table.rows:,} rows and {count}."
     if errors:
         answer(f"{loaded} Something below needs mending first.", "unsure")
     else:

@@ -22,8 +22,8 @@ evaluation = evaluating.current_evaluation(run)
 if evaluation is None:
     count = len(workspace.release_tables)
     answer(
-        f"Press Evaluate to learn how well '{workspace.original().target}' can be predicted from the original "
-        f"and from {'its release' if count == 1 else f'each of its {count} releases'}."
+        f"Press Evaluate to learn how well '{workspace.original().target}' can be predicted from the "
+        f"original and from {'its release' if count == 1 else f'each of its {count} releases'}."
     )
     st.stop()
 

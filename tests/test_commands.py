@@ -24,7 +24,7 @@ def test_the_public_api_is_small():
 
 
 def test_computation_loads_neither_streamlit_nor_plotly():
-    code = "import sys, utility_core.cli.evaluate, utility_core.api; print({'streamlit', 'plotly'} & set(sys.modules))"
+    code = "import sys, utility_core.cli.evaluate; print({'streamlit', 'plotly'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 
@@ -35,18 +35,30 @@ def test_the_json_has_the_promised_keys_and_is_the_apis(files, run_cli):
     model = release["classifiers"]["naive_bayes"]
     assert code == 0
     assert {"format_version", "rows", "target", "classes", "warnings", "baseline", "receipt"} <= set(document)
-    assert (release["name"], release["pairing"]["method"], release["pairing"]["paired"]) == ("release.csv", "position", True)
+    assert (release["name"], release["pairing"]["method"], release["pairing"]["paired"]) == (
+        "release.csv",
+        "position",
+        True,
+    )
     assert {"engine", "input", "output", "real", "relative_accuracy", "brier_skill_score"} <= set(model)
     assert set(model["differences"]["auc"]) == {"estimate", "low", "high"}
     assert len(model["output"]["per_class"]["c1"]["roc"]["tpr"]) == 100
     assert {"cell": "40-59", "value": "49.5"} in release["receipt"]["columns"][1]["examples"]
-    same = utility_core.evaluate(*files, target="y", quasi_identifiers=QI, config={"active_models": ["naive_bayes"]})
+    same = utility_core.evaluate(
+        *files, target="y", quasi_identifiers=QI, config={"active_models": ["naive_bayes"]}
+    )
     assert same.to_dict() == document
 
 
 def test_the_default_output_is_a_receipt_tables_and_a_verdict(files, run_cli):
     _, out, _ = run_cli("evaluate", *files, *TASK)
-    for expected in ("separated by semicolons", "Paired by position", "* -> missing", "Brier skill", "AUC gain over"):
+    for expected in (
+        "separated by semicolons",
+        "Paired by position",
+        "* -> missing",
+        "Brier skill",
+        "AUC gain over",
+    ):
         assert expected in " ".join(out.split())
 
 
@@ -68,9 +80,15 @@ def test_a_reading_flag_can_name_one_file(files, run_cli):
 
 def test_results_on_disk_cannot_run_as_formulas(run_cli, tmp_path):
     people().replace({"c0": "=SUM(A1)", "c1": "@cmd"}).to_csv(tmp_path / "+t.csv", index=False)
-    assert run_cli("evaluate", tmp_path / "+t.csv", tmp_path / "+t.csv", *TASK, "--out", tmp_path / "out")[0] == 0
+    assert (
+        run_cli("evaluate", tmp_path / "+t.csv", tmp_path / "+t.csv", *TASK, "--out", tmp_path / "out")[0]
+        == 0
+    )
     rows = list(csv.DictReader((tmp_path / "out/roc.csv").read_text().splitlines()))
-    assert {(row["release"], row["class"]) for row in rows} == {("'+t.csv", "'=SUM(A1)"), ("'+t.csv", "'@cmd")}
+    assert {(row["release"], row["class"]) for row in rows} == {
+        ("'+t.csv", "'=SUM(A1)"),
+        ("'+t.csv", "'@cmd"),
+    }
     assert len(rows) == 4 * 2 * 100
     assert json.loads((tmp_path / "out/results.json").read_text())["classes"] == ["=SUM(A1)", "@cmd"]
 

@@ -16,7 +16,9 @@ def test_each_release_of_the_example_is_labelled_with_its_true_k_and_suppressed_
     for release in releases:
         cells = release.frame[list(ROLES.quasi_identifiers)].astype(str)
         hidden = (cells == "*").all(axis=1)
-        assert release.name.endswith(f"k={cells[~hidden].value_counts().min()}, {hidden.mean():.1%} suppressed")
+        assert release.name.endswith(
+            f"k={cells[~hidden].value_counts().min()}, {hidden.mean():.1%} suppressed"
+        )
 
 
 def test_roles_are_suggested_from_names_and_from_what_a_release_changed():

@@ -31,10 +31,13 @@ def test_the_first_page_serves_a_data_owner_and_the_rest_lets_it_be_repeated():
 def test_it_quotes_no_cell_and_names_no_small_group(shuffled):
     original = people().astype({"age": object})
     original.loc[:8, "town"], original.loc[10:19, "town"] = "SECRETVILLE", "Tenville"
+    original.loc[50:54, "town"] = "SECRETHAM"
     original.loc[20:21, "y"], original.loc[30, "age"] = "SECRETCLASS", "SECRETAGE"
     release = original.assign(sex=original.sex.map("SECRET{}".format))
     release.loc[40, "age"], release.loc[41, "y"] = "[98765, 12[", "SECRETLABEL"
-    evaluation = evaluate(original, release.sample(frac=1, random_state=0, ignore_index=True) if shuffled else release)
+    evaluation = evaluate(
+        original, release.sample(frac=1, random_state=0, ignore_index=True) if shuffled else release
+    )
     assert all(secret in evaluation.to_json() for secret in ("SECRETAGE", "SECRETCLASS", "98765"))
     report = body(evaluation)
     assert "SECRET" not in report
@@ -54,6 +57,18 @@ def test_users_text_stays_text():
 @pytest.mark.parametrize("case", ["unpaired", "suppressed", "baseline only", "tiny"])
 def test_there_is_a_report_whatever_the_evaluation(case):
     original = people(12 if case == "tiny" else 300)
-    release = {"unpaired": people(300, seed=9), "suppressed": original.assign(**dict.fromkeys(QI, "*"))}.get(case, original)
+    release = {"unpaired": people(300, seed=9), "suppressed": original.assign(**dict.fromkeys(QI, "*"))}.get(
+        case, original
+    )
     evaluation = evaluate(original, release, [] if case == "baseline only" else ["naive_bayes"])
     assert evaluation.releases[0].verdict().sentence in html.unescape(body(evaluation))
+
+
+def test_a_small_group_cannot_be_had_by_subtraction_nor_an_extreme_value_from_a_band():
+    original = people().replace({"f": "Nextville"})
+    original.loc[:2, ["town", "age"]] = "SECRETVILLE", 117
+    report = body(evaluate(original, original))
+    assert "Nextville" not in report
+    assert "to 117" not in report
+    with pytest.raises(utility_core.InputError, match="only 8 people"):
+        make_report(evaluate(people(8), people(8)))

@@ -18,9 +18,13 @@ VERSION_1 = Path(__file__).parent / "fixtures" / "study-v1.ulens"
 @pytest.fixture
 def workspace():
     original = people(holes=True).replace({"a": "''=odd", "b": "=1+1"})
-    made = Workspace(config=ClassificationConfig(n_folds=3, classifiers={"random_forest": {"params": {"n_estimators": 9}}}))
+    made = Workspace(
+        config=ClassificationConfig(n_folds=3, classifiers={"random_forest": {"params": {"n_estimators": 9}}})
+    )
     made.set_original(read_table(original.to_csv(index=False, sep=";").encode(), name="people.csv"))
-    made.add_release(read_table(generalised(original).sample(frac=1, random_state=0, ignore_index=True), name="bands"))
+    made.add_release(
+        read_table(generalised(original).sample(frac=1, random_state=0, ignore_index=True), name="bands")
+    )
     made.set_roles(target="y", quasi_identifiers=tuple(QI), sensitive="job", kinds={"hours": "categorical"})
     made.pages["any"], made.files["../odd name"] = {"k": [1, 2]}, b"content"
     made.evaluate()
@@ -66,6 +70,10 @@ def test_other_damaged_and_newer_files_are_refused(workspace):
     content, newer = save_study(workspace), io.BytesIO()
     with zipfile.ZipFile(newer, "w") as archive:
         archive.writestr("study.json", json.dumps({"format": "Utility Lens study", "format_version": 99}))
-    for bad, message in ((b"a,b\n", "not a Utility Lens study"), (content[:-50], "damaged"), (newer.getvalue(), "newer")):
+    for bad, message in (
+        (b"a,b\n", "not a Utility Lens study"),
+        (content[:-50], "damaged"),
+        (newer.getvalue(), "newer"),
+    ):
         with pytest.raises(InputError, match=f"'s'.*{message}"):
             open_study(bad, "s")

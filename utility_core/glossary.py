@@ -121,8 +121,8 @@ TERMS = {
     "Precision": "The share of those flagged who really are members.",
     "95% interval": "The range of true values that these rows cannot rule out.",
     "Tolerance": "The share of the AUC gain that a release must keep to count as kept.",
-    "Verdict": "Kept, if the whole interval of the gain kept is at or above the tolerance; lost, if it is all "
-    "below; otherwise cannot tell.",
+    "Verdict": "Kept, if the whole interval of the gain kept is at or above the tolerance; lost, if it is "
+    "all below; otherwise cannot tell.",
     "Paired": "Each row of the release is tied to its row of the original, so both are graded on the same "
     "people in the same folds.",
     "Support": "The share of baskets that hold all the items of a rule.",

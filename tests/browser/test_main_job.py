@@ -56,7 +56,9 @@ def test_adult_gives_the_commands_numbers(visit, shared, tmp_path):
     shown = json.loads(visitor.download("Everything (JSON)", tmp_path).read_text())
     for model, own in expected["releases"][0]["classifiers"].items():
         for condition in ("input", "output"):
-            assert shown["releases"][0]["classifiers"][model][condition]["auc"] == pytest.approx(own[condition]["auc"], abs=1e-6)
+            assert shown["releases"][0]["classifiers"][model][condition]["auc"] == pytest.approx(
+                own[condition]["auc"], abs=1e-6
+            )
 
 
 def test_bad_input_is_explained_and_nothing_is_lost(visit, files, tmp_path):
@@ -94,7 +96,11 @@ def test_a_configuration_goes_up_and_comes_down(visit, files, tmp_path):
     visitor = visit()
     load(visitor, *files)
     visitor.go("Evaluate")
-    settings = {"n_folds": 4, "feature_cols": ["age"], "classifiers": {"random_forest": {"params": {"max_depth": 3}}}}
+    settings = {
+        "n_folds": 4,
+        "feature_cols": ["age"],
+        "classifiers": {"random_forest": {"params": {"max_depth": 3}}},
+    }
     (tmp_path / "mine.json").write_text(json.dumps(settings))
     visitor.expand("Configuration file")
     visitor.upload("Upload a configuration", tmp_path / "mine.json")
@@ -118,7 +124,9 @@ def test_a_long_run_can_be_cancelled_and_keeps_its_finished_models(visit, files)
 
 def test_users_text_appears_as_typed(visit, tmp_path):
     names = {"y": "[a](b) *class*", "town": "<b>town</b>"}
-    people().replace({"c1": "<b>=SUM(A1)</b>", "f": "$x$ <i>"}).rename(columns=names).to_csv(tmp_path / "_t_.csv", index=False)
+    people().replace({"c1": "<b>=SUM(A1)</b>", "f": "$x$ <i>"}).rename(columns=names).to_csv(
+        tmp_path / "_t_.csv", index=False
+    )
     visitor = visit()
     load(visitor, tmp_path / "_t_.csv", tmp_path / "_t_.csv")
     visitor.sees("'_t_.csv' has 600 rows and 1 release. The models will predict '[a](b) *class*'")

@@ -21,7 +21,10 @@ def test_from_the_example_to_a_report_and_a_reopened_study(visit, tmp_path):
         visitor.press(button)
         expect(visitor.page.locator(f"[class*=st-key-{chart}] .main-svg").first).to_be_visible()
         screens[page] = said(visitor)
-    report, study = visitor.download("Download the report", tmp_path), visitor.download("Save the study", tmp_path)
+    report, study = (
+        visitor.download("Download the report", tmp_path),
+        visitor.download("Save the study", tmp_path),
+    )
 
     visitor.page.context.set_offline(True)
     visitor.page.goto(report.as_uri())
@@ -61,5 +64,5 @@ def test_the_lessons_follow_their_controls(visit):
     ):
         visitor.tab(tab)
         visitor.sees(before)
-        visitor.page.get_by_role("slider", name=slider, exact=True).press("End")
+        visitor.page.get_by_role("group", name=slider, exact=True).get_by_role("slider").press("End")
         visitor.sees(after)

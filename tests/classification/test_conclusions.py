@@ -10,7 +10,7 @@ from utility_core.classification.real_rows import map_real_rows
 from utility_core.classification.runner import Runner
 from utility_core.classification.uncertainty import Spread, Z, widening
 from utility_core.classification.verdict import judge
-from utility_core.classification.who_pays import SUPPRESSION, column_losses, group_losses
+from utility_core.classification.who_pays import SUPPRESSION, column_losses, group_losses, most_unequal
 
 ORIGINAL = people(900)
 RELEASE = generalised(ORIGINAL, 40)
@@ -123,7 +123,9 @@ def test_groups_are_those_of_a_plain_group_by():
     assert table["small"].to_dict() == (ORIGINAL.town.value_counts() < 100).to_dict()
     ages = group_losses(evaluation, evaluation.releases[0], "naive_bayes", "age").table
     for band in ages.itertuples():
-        assert band.people == ORIGINAL.age.between(*map(int, band.group.split(" to "))).sum()
+        words = band.group.split()
+        ends = {"up": (0, int(words[-1])), "over": (int(words[-1]) + 1, 99)}.get(words[0])
+        assert band.people == ORIGINAL.age.between(*ends or (int(words[0]), int(words[-1]))).sum()
 
 
 def test_a_columns_loss_is_that_of_changing_it_alone():
@@ -149,3 +151,17 @@ def test_who_pays_says_when_it_cannot_know():
     assert not group_losses(evaluation, matched, "naive_bayes", "age").sure
     with pytest.raises(InputError, match="unpaired"):
         group_losses(evaluation, unpaired, "naive_bayes", "town")
+
+
+def test_a_small_group_that_clearly_pays_is_the_headline():
+    evaluation = evaluate(ORIGINAL, RELEASE)
+    sentence = most_unequal(evaluation, evaluation.releases[0], "naive_bayes")[0].sentence
+    assert "100.0% of town 'f' against 0.0%" in sentence
+
+
+def test_noise_is_tested_on_real_values_and_a_rotation_says_why_it_cannot_be():
+    noisy = ORIGINAL.assign(age=ORIGINAL.age + np.random.default_rng(0).normal(0, 5, len(ORIGINAL)))
+    age = map_real_rows(release_of(ORIGINAL, noisy))[0]
+    assert (age.values[age.codes] == ORIGINAL.age).all()
+    turned = ORIGINAL.assign(age=0.5 * ORIGINAL.age + 1.3 * ORIGINAL.hours)
+    assert "another scale" in evaluate(ORIGINAL, turned).releases[0].real_reason

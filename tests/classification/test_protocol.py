@@ -78,6 +78,13 @@ def test_a_table_against_itself_loses_exactly_nothing(engine):
     assert result.releases[0].verdict(1.0).status == "kept"
 
 
+def test_the_order_of_the_quasi_identifiers_changes_nothing():
+    first, second = (
+        evaluate(people(), generalised(people()), MODELS, qi=qi).table() for qi in (QI, QI[::-1])
+    )
+    assert first.equals(second)
+
+
 def test_a_dropped_row_is_a_suppressed_row():
     original = people()
     release = generalised(original)
@@ -158,3 +165,19 @@ def test_bad_roles_are_named_with_a_remedy(change, qi, message):
     original = people().assign(**change)
     with pytest.raises(InputError, match=message):
         evaluate(original, original, qi=qi)
+
+
+@pytest.mark.parametrize("odd", ["3+", "1-3", "1.0", "other"])
+def test_a_class_among_numbers_is_its_label(odd):
+    original = people().replace({"c0": "1", "c1": "2"})
+    original.loc[:7, "y"] = odd
+    result = evaluate(original, original)
+    assert (set(result.classes), result.warnings) == ({"1", "2", odd}, ())
+    assert result.releases[0].classifiers["naive_bayes"].brier_skill_score == 0
+
+
+def test_true_and_false_may_be_released_as_1_and_0():
+    flags = people().assign(y=lambda frame: frame.y == "c1")
+    numbers = flags.assign(y=flags.y * 1)
+    for pair in ((flags, numbers), (numbers, flags)):
+        assert evaluate(*pair).releases[0].classifiers["naive_bayes"].brier_skill_score == 0

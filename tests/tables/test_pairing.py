@@ -166,3 +166,37 @@ def test_an_id_like_feature_and_a_giveaway_are_warned_of():
     assert "'pid' differs in nearly every row" in warnings
     assert "'copy' gives the target away" in warnings
     assert "'age'" not in warnings
+
+
+@pytest.mark.parametrize("name", ["total", "Anzahl", 0])
+def test_a_count_under_any_name_is_known_by_its_sum(name):
+    grouped = RELEASE.groupby([*QI, "y"]).size().reset_index(name=name)
+    assert release_of(ORIGINAL, grouped).table.rows == len(ORIGINAL)
+    assert "--count-column" in release_of(ORIGINAL, grouped.drop(columns=name)).warnings[0]
+
+
+RECODINGS = {
+    "top-coding": lambda age: age.clip(upper=70),
+    "lower bounds": lambda age: age // 10 * 10,
+    "band codes": lambda age: age // 10,
+    "z-scores": lambda age: ((age - age.mean()) / age.std()).round(3),
+}
+
+
+@pytest.mark.parametrize("columns", [["age"], QI])
+@pytest.mark.parametrize("recoding", RECODINGS)
+def test_shuffled_recoded_numbers_give_their_twins_intervals_and_real_rows(recoding, columns):
+    original = ORIGINAL[[*columns, "y"]]
+    release = original.assign(age=RECODINGS[recoding](original.age))
+    twin, shuffled = evaluate(original, [release, plain(mixed(release))], qi=columns).releases
+    assert shuffled.pairing_method == "matching"
+    widths = []
+    for own in (result.classifiers["naive_bayes"] for result in (twin, shuffled)):
+        assert own.real.auc == own.output.auc
+        widths.append(own.differences["auc"].high - own.differences["auc"].low)
+    assert widths[1] == pytest.approx(widths[0], rel=0.25, abs=1e-3)
+
+
+def test_a_match_that_could_not_use_a_column_says_that_its_intervals_are_wide():
+    noisy = ORIGINAL.assign(age=ORIGINAL.age + np.random.default_rng(0).normal(0, 9, len(ORIGINAL)))
+    assert "intervals are wider" in release_of(ORIGINAL, plain(mixed(noisy))).warnings[0]

@@ -191,3 +191,15 @@ def test_one_changed_cell_changes_the_digest():
     edited.loc[51_234, "a"] = 1
     assert read_table(frame).digest == read_table(frame.to_csv(index=False).encode()).digest
     assert read_table(frame).digest != read_table(edited).digest
+
+
+def test_parquets_intervals_and_lists_read_as_text():
+    frame = pd.DataFrame(
+        {"age": pd.cut([25, 35], [20, 30, 40]).astype("interval[int64]"), "tags": [["a"], ["a", "b"]]}
+    )
+    assert cells(frame.to_parquet())[1:] == [["(20, 30]", '["a"]'], ["(30, 40]", '["a", "b"]']]
+
+
+def test_commas_within_intervals_do_not_hide_that_spaces_separate():
+    rows = "".join(f'"{n}" "(20,30]" "M"\n' for n in range(30))
+    assert cells('"age" "sex"\n' + rows)[:2] == [["column 1", "age", "sex"], ["0", "(20,30]", "M"]]

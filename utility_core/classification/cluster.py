@@ -25,8 +25,8 @@ def cluster_workers(
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
-            f"No Dask scheduler answers at '{address}'. Start one with `dask scheduler` and give its address, "
-            "such as tcp://127.0.0.1:8786."
+            f"No Dask scheduler answers at '{address}'. Start one with `dask scheduler` and give its "
+            "address, such as tcp://127.0.0.1:8786."
         ) from error
     with client:
         try:

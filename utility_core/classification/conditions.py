@@ -47,8 +47,8 @@ class Conditions:
             self.warnings.append(f"No class has {config.n_folds} rows, so {self.count} folds are used.")
         if rare := [name for name, size in zip(self.classes, sizes, strict=True) if size < config.n_folds]:
             warning = (
-                f"The class {quoted(rare)} has fewer rows than there are folds ({config.n_folds}). Its scores, "
-                "and the mean AUC that includes them, are unreliable: merge rare classes if you can."
+                f"The class {quoted(rare)} has fewer rows than there are folds ({config.n_folds}). Its "
+                "scores, and the mean AUC that includes them, are unreliable: merge rare classes if you can."
             )
             self.warnings.append(Quoting(warning, quoted(rare)))
 
@@ -76,7 +76,7 @@ class Conditions:
         features = [
             _feature(self.original.column(name), self.kept) for name in self.original.quasi_identifiers
         ]
-        return build_dataset(features, self.classes, self.truth, self.truth, self.folds, self.priors)
+        return self._dataset(features, self.truth, self.truth, self.folds)
 
     def output(self, release: Release, *, real: bool = True) -> Output:
         if release.pairing.paired:
@@ -98,11 +98,9 @@ class Conditions:
                     _joined(own, other, self.kept) for own, other in zip(features, mapped, strict=True)
                 ]
                 folds = np.concatenate([folds, self.folds])
-                dataset = build_dataset(features, self.classes, label, truth, folds, self.priors, self.truth)
+                dataset = self._dataset(features, label, truth, folds, self.truth)
                 return Output(dataset, suppressed)
-        return Output(
-            build_dataset(features, self.classes, label, truth, folds, self.priors), suppressed, reason
-        )
+        return Output(self._dataset(features, label, truth, folds), suppressed, reason)
 
     def blend(self, release: Release, released: Collection[str]) -> Dataset:
         """A paired release's `released` columns beside the original's others, with no row suppressed.
@@ -119,7 +117,7 @@ class Conditions:
                 features.append(Feature(codes, np.append(own.values, mapped.values), own.categorical))
             else:
                 features.append(_feature(self.original.column(name), self.kept))
-        return build_dataset(features, self.classes, self.truth, self.truth, self.folds, self.priors)
+        return self._dataset(features, self.truth, self.truth, self.folds)
 
     def restored(self, release: Release, intact: Collection[str]) -> Dataset:
         """A paired release with some columns as the original has them. Suppressed rows stay suppressed."""
@@ -130,7 +128,20 @@ class Conditions:
             else _feature(release.column(name), rows)
             for name in self.original.quasi_identifiers
         ]
-        return build_dataset(features, self.classes, label, self.truth, self.folds, self.priors)
+        return self._dataset(features, label, self.truth, self.folds)
+
+    def _dataset(
+        self,
+        features: list[Feature],
+        label: np.ndarray,
+        truth: np.ndarray,
+        folds: np.ndarray,
+        real_truth: np.ndarray | None = None,
+    ) -> Dataset:
+        """Features go in the table's order, or the order in which they were chosen would move the forest."""
+        named = dict(zip(self.original.quasi_identifiers, features, strict=True))
+        ordered = [named[name] for name in self.original.table.columns if name in named]
+        return build_dataset(ordered, self.classes, label, truth, folds, self.priors, real_truth)
 
     def _aligned(self, release: Release) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each row with a target: its row of the release (-1 if dropped), its label, its suppression."""

@@ -26,7 +26,7 @@ class Feature:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """The rows on which a condition is graded. Rows of one fold and pattern share a slot, and a prediction."""
+    """A condition's test rows. Those of one fold and pattern share a slot (a prediction)."""
 
     slot: np.ndarray
     truth: np.ndarray

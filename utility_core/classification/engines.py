@@ -18,7 +18,7 @@ from utility_core.classification.params import with_class_numbers
 from utility_core.classification.split import literal_rows, make_split
 from utility_core.errors import InputError
 
-# Fits run in threads, where warnings cannot be caught one call at a time. A result reports convergence itself.
+# Fits run in threads, where warnings cannot be caught one call at a time. Results report convergence.
 warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn")
 warnings.filterwarnings("ignore", r"Feature \d+ is constant|Bins whose width|Using the fractional value")
 

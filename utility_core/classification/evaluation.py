@@ -141,8 +141,8 @@ class Plan:
             found += release.warnings
             if (output.dataset.label < 0).all():
                 found.append(
-                    f"'{release.name}' is fully suppressed: no row is left to learn from, so every model on it "
-                    "is the baseline."
+                    f"'{release.name}' is fully suppressed: no row is left to learn from, so every model "
+                    "on it is the baseline."
                 )
         for task in tasks:
             title = MODELS[task.recipe.model].title

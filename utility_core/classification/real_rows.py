@@ -58,12 +58,12 @@ def map_real_rows(release: Release) -> list[Feature]:
         single = column.ordered and bool((column.low == column.high)[~column.missing].all())
         if column.missing.all():
             features[name] = Feature(np.zeros(original.table.rows, np.int8), np.full(1, np.nan), False)
-        elif column.ordered and (
-            column.labels.equals(own.labels) or (single and not other_scale(column, own))
-        ):
+        elif column.ordered and column.labels.equals(own.labels):
             features[name] = Feature(own.codes, own.value, False)
+        elif single:
+            features[name] = Feature(own.codes, _numbers(release, name, own, column), False)
         else:
-            covers[name] = _cover(release, name, own, column, single)
+            covers[name] = _cover(release, name, own, column)
     labels = {name: cover.narrowest()[cover.own.rank[cover.own.codes]] for name, cover in covers.items()}
     if any(cover.overlapping for cover in covers.values()):
         _by_class(covers, labels, release.blank)
@@ -73,11 +73,41 @@ def map_real_rows(release: Release) -> list[Feature]:
     return [features[name] for name in original.quasi_identifiers]
 
 
-def _cover(release: Release, name: str, own: Column, column: Column, codes: bool) -> _Cover:
+def _numbers(release: Release, name: str, own: Column, column: Column) -> np.ndarray:
+    """What each of the original's cells becomes in a column of single numbers."""
+    rows, pairing = release.pairing.original_rows, release.pairing
+    same_scale = not other_scale(column, own)
+    if rows is not None and (pairing.exact or name in pairing.recoded):
+        before, after = own.row_values()[rows], column.row_values()
+        shown = ~np.isnan(before + after)
+        before, after = before[shown], after[shown]
+        if np.array_equal(np.sort(before), np.sort(after)):  # untouched, or swapped between rows
+            return own.value
+        order = np.argsort(before)
+        rises, steps = np.diff(before[order]), np.diff(after[order])
+        if not steps[rises == 0].any() and ((steps >= 0).all() or (steps <= 0).all()):
+            # A recoding that keeps the order. A value seen only in suppressed rows goes with the nearest.
+            place = np.rint(np.interp(own.value, before[order], np.arange(len(order))))
+            return np.where(own.missing, np.nan, after[order][np.nan_to_num(place).astype(int)])
+        # Noise gives a slope of 1 one way round, and group means the other. A rotation gives neither.
+        (first, both), (_, second) = np.cov(before, after)
+        same_scale &= any(0.8 * variance <= both <= 1.25 * variance for variance in (first, second))
+    else:
+        real, released = (np.nanquantile(values.row_values(), [0.05, 0.95]) for values in (own, column))
+        same_scale &= released[0] <= real[1] and real[0] <= released[1]
+    if not same_scale:
+        raise Unmappable(
+            f"The numbers of '{name}' are on another scale than the original's, as after a rotation or a "
+            "recoding, and the release does not show how to put real values on it."
+        )
+    return own.value
+
+
+def _cover(release: Release, name: str, own: Column, column: Column) -> _Cover:
     members: dict[int, slice | np.ndarray] = {}
     if not column.ordered:
         members = {label: np.searchsorted(own.distinct, values) for label, values in column.members.items()}
-    elif not codes:
+    else:
         texts = column.labels.tolist()
         for label in np.flatnonzero(~column.missing).tolist():
             text, wide = texts[label], column.low[label] < column.high[label]

@@ -75,7 +75,7 @@ class Runner:
         """The model and data of the latest tasks that the cache did not have."""
 
     def run(self, tasks: Sequence[Task], progress: Progress = silent) -> list[Fitted]:
-        """Each task's probabilities for every slot. If `progress` raises, finished tasks stay in the cache."""
+        """Each task's probabilities for every slot. If `progress` raises, finished tasks stay cached."""
         done = {task.key: hit for task in tasks if (hit := self.cache.get(task.key))}
         waiting = {task.key: task for task in reversed(tasks) if task.key not in done}
         ordered = [waiting[key] for key in dict.fromkeys(task.key for task in tasks) if key in waiting]

@@ -68,6 +68,8 @@ def judge(
         caveats.append(f"The release is unpaired, so it is graded on its own labels. {real_text}")
         if status != "lost" and on_real == "lost":
             status, ending = "lost", "but it falls short on real rows"
+        elif status == "lost" and on_real == "kept":
+            status, ending = "cannot tell", "but it does well enough on real rows"
         elif status == "kept" and on_real != "kept":
             status, ending = "cannot tell", "but no test on real rows bears that out"
     elif status == "kept" and on_real == "lost":

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import rel_entr
 
 from utility_core.classification.engines import Task, make_recipe
 from utility_core.classification.metrics import grade
@@ -20,6 +21,7 @@ from utility_core.tables.release import Release
 
 SMALL_GROUP = 100
 SUPPRESSION = "(suppressing rows)"
+_FEWEST_NAMED = 10
 _BANDS = 8
 _MOST_PLAIN_NUMBERS = 12
 
@@ -28,32 +30,41 @@ _MOST_PLAIN_NUMBERS = 12
 class GroupLosses:
     column: str
     table: pd.DataFrame
-    """Worst first: group, people, small, suppressed (a share), brier_input, brier_output, brier_change with
-    brier_low and brier_high, accuracy_change."""
+    """Worst first: group, people, small, suppressed (a share) with suppressed_low, brier_input,
+    brier_output, brier_change with brier_low and brier_high, accuracy_change."""
     suppressed: float
     brier_change: float
     sure: bool
     """Whether the pairing is good enough to say who is in which group."""
 
     @property
+    def _named(self) -> pd.DataFrame:
+        """The groups that a sentence may name."""
+        enough = self.table[self.table["people"] >= _FEWEST_NAMED]
+        return enough if len(enough) else self.table
+
+    @property
     def sentence(self) -> str:
-        """It names only groups that are not small, if there are two."""
-        large = self.table[~self.table["small"]]
-        groups = large if len(large) > 1 else self.table
+        """Groups are compared by the cautious end of their interval, so that chance does not pick one."""
+        groups = self._named
         if groups.empty:
             return f"No group of '{self.column}' is large enough to show."
         parts = []
         if self.suppressed:
-            most, least = groups.loc[groups["suppressed"].idxmax()], groups.loc[groups["suppressed"].idxmin()]
-            parts.append(
-                f"{self.suppressed:.1%} of all rows are suppressed, but {most.suppressed:.1%} of "
-                f"{self.column} '{most.group}' against {least.suppressed:.1%} of '{least.group}'."
-            )
+            most = groups.loc[groups["suppressed_low"].idxmax()]
+            least = groups.sort_values(["small", "suppressed"]).iloc[0]
+            overall = f"{self.suppressed:.1%} of all rows are suppressed"
+            if most.suppressed > max(least.suppressed, self.suppressed):
+                overall += (
+                    f", but {most.suppressed:.1%} of {self.column} '{most.group}' against "
+                    f"{least.suppressed:.1%} of '{least.group}'"
+                )
+            parts.append(f"{overall}.")
         else:
             parts.append("No row is suppressed.")
         clear = groups[groups["brier_low"] > 0]
         if len(clear):
-            worst = clear.loc[clear["brier_change"].idxmax()]
+            worst = clear.loc[clear["brier_low"].idxmax()]
             parts.append(
                 f"Predictions worsen most for '{worst.group}': their error (Brier score) goes from "
                 f"{worst.brier_input:.3f} to {worst.brier_output:.3f}."
@@ -85,12 +96,15 @@ def group_losses(evaluation: Evaluation, result: ReleaseResult, model: str, colu
     change = mean(after - before)
     variance = mean((after - before - change[group]) ** 2) / np.where(people > 1, people - 1, np.nan)
     margin = Z * np.sqrt(widening(conditions.count) * variance)
+    share, square = mean(result._output.suppressed), Z**2 / np.maximum(people, 1)
+    wilson = (share + square / 2 - np.sqrt(square * share * (1 - share) + square**2 / 4)) / (1 + square)
     table = pd.DataFrame(
         {
             "group": names,
             "people": people,
             "small": people < SMALL_GROUP,
-            "suppressed": mean(result._output.suppressed),
+            "suppressed": share,
+            "suppressed_low": np.maximum(wilson, 0),
             "brier_input": mean(before),
             "brier_output": mean(after),
             "brier_change": change,
@@ -124,23 +138,32 @@ def group_text(table: pd.DataFrame) -> pd.DataFrame:
 def most_unequal(
     evaluation: Evaluation, result: ReleaseResult, model: str, fewest: int = 0
 ) -> list[GroupLosses]:
-    """The quasi-identifiers, first the one whose worst large group fares worst. Unsure ones come last.
+    """The quasi-identifiers, first the one whose worst group fares worst. Unsure ones come last.
 
     Groups of fewer than `fewest` people are left out.
     """
 
     def gap(losses: GroupLosses) -> tuple[bool, float, float]:
-        large = losses.table[~losses.table["small"]]
-        groups = large if len(large) else losses.table
+        groups = losses._named
         if groups.empty:
             return False, 0, 0
-        # A column of many small groups would always hold the single worst one.
-        worst = groups["suppressed"].max() * (1 if len(losses.table) <= _MOST_PLAIN_NUMBERS else 0.5)
-        return losses.sure, worst, groups["brier_change"].max()
+        # How surprising the worst group is, which weighs both how many it loses and how sure that is.
+        above = groups[groups["suppressed"] > losses.suppressed]
+        share, overall = above["suppressed"].to_numpy(), losses.suppressed
+        surprise = above["people"].to_numpy() * (rel_entr(share, overall) + rel_entr(1 - share, 1 - overall))
+        return losses.sure, surprise.max(initial=0), groups["brier_low"].fillna(0).max()
 
     found = [group_losses(evaluation, result, model, name) for name in evaluation.quasi_identifiers]
-    found = [replace(own, table=own.table[own.table["people"] >= fewest]) for own in found]
+    found = [replace(own, table=own.table[showable(own.table["people"].to_numpy(), fewest)]) for own in found]
     return sorted(found, key=gap, reverse=True)
+
+
+def showable(people: np.ndarray, fewest: int) -> np.ndarray:
+    """Which groups are large enough to show. Those left out must total as many, against subtraction."""
+    shown = people >= fewest
+    if shown.any() and 0 < people[~shown].sum() < fewest:
+        shown[np.where(shown, people, np.inf).argmin()] = False
+    return shown
 
 
 def _groups(column: Column) -> tuple[np.ndarray, list[str]]:
@@ -151,9 +174,12 @@ def _groups(column: Column) -> tuple[np.ndarray, list[str]]:
         return rank[column.codes], [*names, "(missing)"]
     counts = np.bincount(rank, column.counts)[: len(values)]
     band = np.unique((np.cumsum(counts) - counts) * _BANDS // counts.sum(), return_inverse=True)[1]
-    names = []
-    for members in np.split(values, np.flatnonzero(np.diff(band)) + 1):
-        names.append(" to ".join(dict.fromkeys(column.show(end) for end in (members[0], members[-1]))))
+    bands = np.split(values, np.flatnonzero(np.diff(band)) + 1)
+    names = [" to ".join(dict.fromkeys(column.show(end) for end in (own[0], own[-1]))) for own in bands]
+    if len(bands) > 1:  # the extremes are single people's values
+        names[0], names[-1] = f"up to {column.show(bands[0][-1])}", f"over {column.show(bands[-2][-1])}"
+    else:
+        names = ["all"]
     return np.append(band, len(names))[rank][column.codes], [*names, "(missing)"]
 
 

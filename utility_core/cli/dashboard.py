@@ -26,6 +26,9 @@ def run(args: argparse.Namespace) -> None:
         options += ["--server.port", str(args.port)]
     if args.address:
         options += ["--server.address", args.address]
+    if args.address in ("0.0.0.0", "::"):
+        # Otherwise Streamlit asks a public service for this machine's address, just to print it.
+        options += ["--browser.serverAddress", "localhost"]
     if args.headless:
         options += ["--server.headless", "true"]
     if args.example:

@@ -12,9 +12,10 @@ MOST_BARS = 15
 
 
 def group_figure(losses: GroupLosses, most: int = MOST_BARS) -> go.Figure:
-    """The worst groups. Small ones are hatched, and give way to the others if there are too many."""
+    """The groups that most surely fare worst. Small ones are hatched."""
     table = losses.table
-    table = table.loc[table.sort_values("small", kind="stable").index[:most].sort_values()]
+    surest = table.sort_values(["suppressed_low", "brier_low"], ascending=False)
+    table = table.loc[surest.index[:most].sort_values()]
     titles = ("Share suppressed", "Rise in prediction error (Brier score)")
     figure = make_subplots(cols=2, shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.05)
     common = {"y": list(range(len(table))), "orientation": "h", "customdata": table["people"], "name": ""}

@@ -7,6 +7,7 @@ from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -16,7 +17,8 @@ from utility_core.classification.export import conditions_of
 from utility_core.classification.models import MODELS
 from utility_core.classification.results import Evaluation, ReleaseResult
 from utility_core.classification.runner import Runner
-from utility_core.classification.who_pays import column_sentence, group_text, most_unequal
+from utility_core.classification.who_pays import column_sentence, group_text, most_unequal, showable
+from utility_core.errors import InputError
 from utility_core.example import CREDIT
 from utility_core.figures import curves, scores
 from utility_core.figures.inline import inline, library
@@ -65,6 +67,11 @@ def make_report(
 ) -> str:
     """`columns` holds the column losses that were measured, by release and model."""
     original = evaluation._conditions.original
+    if evaluation.rows < FEWEST:
+        raise InputError(
+            f"'{original.table.name}' has only {evaluation.rows} people, and a report gives no figure for "
+            f"fewer than {FEWEST}. Use evaluate instead."
+        )
     releases = [result._release for result in evaluation.releases]
     if sensitive != original.roles.sensitive:  # chosen since the evaluation, which does not depend on it
         original = Original(original.table, replace(original.roles, sensitive=sensitive))
@@ -161,7 +168,8 @@ def _release(
         )
         for name in evaluation.classes
     }
-    shown = [name for name, size in sizes.items() if size >= FEWEST]
+    large = showable(np.array(list(sizes.values())), FEWEST)
+    shown = [name for name, enough in zip(sizes, large, strict=True) if enough]
     by_size = sorted(shown, key=lambda name: -evaluation.baseline.per_class[name].rows)
     drawn = by_size[-1:] if len(sizes) == 2 else by_size[:_MOST_CURVE_CLASSES]
     classes = summary.class_rows(evaluation, own)

@@ -1,4 +1,4 @@
-"""A column's cells as values: the original's by their own look, a release's in the light of the original's."""
+"""A column's cells as values: the original's by their own look, a release's in the light of those."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -146,7 +146,7 @@ def original_column(table: Table, name: str, kind: Kind | None = None) -> Column
         )
     if column.missing.all():
         raise InputError(
-            f"'{name}' in '{table.name}' cannot be read as {kind}: it has cells such as {quoted(labels[:3])}. "
+            f"'{name}' in '{table.name}' cannot be read as {kind}: it holds {quoted(labels[:3])}. "
             "Leave its type to be guessed."
         )
     notes = ["Commas are decimal marks."] if column.style == COMMA else []
@@ -186,8 +186,8 @@ def released_column(table: Table, name: str, original: Column) -> Column:
     ):
         cells = quoted(labels[foreign][:3])
         note = Quoting(
-            f"{stray:,} cells of '{name}' in '{table.name}', such as {cells}, are no {original.kind} value or "
-            "range, so the column is categorical in this release.",
+            f"{stray:,} cells of '{name}' in '{table.name}', such as {cells}, are no {original.kind} value "
+            "or range, so the column is categorical in this release.",
             cells,
         )
         # A column of masks or named bands is meant so. A few among numbers may be a fault.
@@ -353,8 +353,9 @@ def other_scale(column: Column, original: Column) -> bool:
 
 
 def _spelling(label: str) -> str:
-    """What stays of a label when a tool changes its case or writes 7 as 7.0."""
-    return re.sub(r"^(-?)0*(\d+?)(?:[.,]0+)?$", r"\1\2", " ".join(label.casefold().split()))
+    """What stays of a label when a tool changes its case or writes 7 as 7.0 or True as 1."""
+    spelling = re.sub(r"^(-?)0*(\d+?)(?:[.,]0+)?$", r"\1\2", " ".join(label.casefold().split()))
+    return {"true": "1", "false": "0"}.get(spelling, spelling)
 
 
 def _released_categories(table: Table, name: str, original: Column) -> Column:

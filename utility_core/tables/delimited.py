@@ -124,8 +124,10 @@ def _guess_separator(content: bytes) -> str:
 
     merits = {separator: merit(separator) for separator in "\t;,|"}
     best = max(merits, key=merits.__getitem__)
-    if merits[best][0] < 0.9:
+    if merits[best][0] < 0.9 or not merits[best][1]:
         spaced = merit(" ")
+        if spaced[0] >= 0.9 and spaced[1] and spaced[2] > merits[best][2] and not merits[best][1]:
+            return " "  # the other mark is within cells, such as (20,30]
         if spaced[0] >= max(0.7, merits[best][0] + 0.1) and (spaced[1] or not merits[best][1]):
             return " "
     return best if merits[best][0] else ","

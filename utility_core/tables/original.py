@@ -57,7 +57,13 @@ class Original:
 
     def column(self, name: str) -> Column:
         if name not in self._columns:
-            self._columns[name] = original_column(self.table, name, self.roles.kinds.get(name))
+            column = original_column(self.table, name, self.roles.kinds.get(name))
+            if name == self.roles.target and column.ordered and len(column.distinct) <= _MOST_NUMERIC_CLASSES:
+                # A class is its label: `3+` is no range, and 1.10 is not 1.1.
+                merged = len(column.distinct) < (~column.missing).sum()
+                if merged or len(column.unread) or (column.low < column.high).any():
+                    column = original_column(self.table, name, "categorical")
+            self._columns[name] = column
         return self._columns[name]
 
     @property
@@ -85,7 +91,6 @@ class Original:
                 f"{where} has {count:,} classes in {rows:,} rows, too many to learn. "
                 "Choose another column, or merge its classes."
             )
-        # Several spellings may have one value (1 and 1.0); the first names the class.
         first = np.unique(column.rank, return_index=True)[1][:count]
         return tuple(column.labels[first].tolist())
 

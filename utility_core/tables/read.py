@@ -66,7 +66,8 @@ def _read_parquet(name: str, content: bytes, reading: Reading, options: ReadOpti
         about = pq.read_metadata(pa.BufferReader(content))
         check_shape(name, about.num_rows, about.num_columns)
         check_bytes(name, sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
-        file = pq.ParquetFile(pa.BufferReader(content), read_dictionary=about.schema.names)
+        flat = [column.path for column in about.schema if column.path == column.name]
+        file = pq.ParquetFile(pa.BufferReader(content), read_dictionary=flat)
         stored = file.read()
         if any(
             pa.types.is_nested(kind) or isinstance(kind, pa.ExtensionType) for kind in stored.schema.types

@@ -95,6 +95,11 @@ class Release:
         found = list(self.source.reading.warnings)
         if self.absent:
             found.append(f"'{self.name}' lacks {quoted(self.absent)}, which counts as fully suppressed.")
+        if self.dropped_rows > self.table.rows:
+            found.append(
+                f"'{self.name}' has under half of the original's rows, and the rest count as suppressed. If "
+                "each row stands for several people, name the column that says how many (--count-column)."
+            )
         for name in self.original.quasi_identifiers:
             found += self.column(name).warnings
         if self.original.roles.target:
@@ -106,8 +111,8 @@ class Release:
             if hidden.any():
                 cells = f"cells such as {quoted(column.labels[strange][:3])}" if len(strange) else ""
                 warning = (
-                    f"'{self.name}' hides the target in {int(hidden.sum()):,} row(s){cells and f', in {cells}'}. "
-                    "They are left out of training."
+                    f"'{self.name}' hides the target in {int(hidden.sum()):,} row(s)"
+                    f"{cells and f', in {cells}'}. They are left out of training."
                 )
                 found.append(Quoting(warning, cells))
         return (*found, *self.pairing.warnings)

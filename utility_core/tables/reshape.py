@@ -91,12 +91,20 @@ def _count_column(release: Table, original: Table) -> tuple[str, np.ndarray] | N
     if given == "" or release.made_from:
         return None
     spare = [name for name in release.columns if name not in original.frame.columns]
-    for name in [release.resolve(given)] if given else [name for name in spare if name_key(name) in _COUNTS]:
+    if not given and release.rows >= original.rows:
+        return None
+    for name in (
+        [release.resolve(given)] if given else sorted(spare, key=lambda n: name_key(n) not in _COUNTS)
+    ):
         counts = plain_numbers(release.labels(name), POINT)[release.codes(name)]
         if not (counts >= 0).all() or (counts % 1).any() or not 0 < counts.sum() < 1e15:
             if given:
                 raise InputError(f"'{name}' in '{release.name}' does not hold counts. Choose another column.")
+            continue
         # A column of class sizes beside every person sums to far more than the original's rows.
-        elif given or abs(counts.sum() - original.rows) < abs(release.rows - original.rows):
+        nearer = abs(counts.sum() - original.rows) < original.rows - release.rows
+        # Under any other name, its sum must speak for it.
+        telling = 0.9 * original.rows <= counts.sum() <= original.rows and (np.diff(counts) != 1).any()
+        if given or (nearer and (name_key(name) in _COUNTS or telling)):
             return name, counts.astype(np.int64)
     return None

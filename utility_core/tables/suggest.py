@@ -39,7 +39,7 @@ def suggest_roles(table: Table, releases: list[Table]) -> Roles:
 
 
 def _changed(table: Table, releases: list[Table], names: list[str]) -> set[str]:
-    """The columns in which a release has cells that the original lacks, and those usually quasi-identifiers."""
+    """The columns in which a release has cells that the original lacks, and the usual quasi-identifiers."""
     changed: set[str] = set()
     for source in releases:
         try:

@@ -39,8 +39,8 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[byte
     if (place := content.find(b"\x00")) >= 0:
         line = content.count(b"\n", 0, place) + 1
         raise InputError(
-            f"'{name}' is not a text file: line {line:,} has a NUL byte. Remove it, or give a CSV, TSV, Excel "
-            "or Parquet file."
+            f"'{name}' is not a text file: line {line:,} has a NUL byte. Remove it, or give a CSV, TSV, "
+            "Excel or Parquet file."
         )
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")

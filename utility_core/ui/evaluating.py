@@ -29,8 +29,8 @@ def warn_if_slow() -> None:
     workspace = state.workspace()
     if slow := slow_models(workspace.config, workspace.original().table.rows):
         st.warning(
-            f"With these settings, {' and '.join(MODELS[name].in_sentence for name in slow)} will run in plain "
-            "scikit-learn, which can take many minutes on a table of this size. You can cancel at any time.",
+            f"With these settings, {' and '.join(MODELS[name].in_sentence for name in slow)} will run in "
+            "plain scikit-learn, which can take many minutes on a table of this size. You can cancel.",
             icon=":material/hourglass_top:",
         )
 

@@ -43,9 +43,9 @@ def thresholds() -> None:
     threshold = _slider("Threshold", 0.0, 1.0, 0.5, "Everyone at or above it is flagged.")
     (cleared, alarms), (missed, found) = learn.at_threshold(threshold).confusion.to_numpy()
     answer(
-        f"This threshold finds {found} of the {found + missed} people with diabetes, and wrongly flags {alarms} "
-        f"of the other {cleared + alarms}. The ROC curve shows every threshold at once, and the AUC is the "
-        "area under it."
+        f"This threshold finds {found} of the {found + missed} people with diabetes, and wrongly flags "
+        f"{alarms} of the other {cleared + alarms}. The ROC curve shows every threshold at once, and the AUC "
+        "is the area under it."
     )
     left, right = st.columns(2)
     with left:
@@ -60,7 +60,7 @@ def flattery() -> None:
     scores = learn.always_no(ill)
     answer(
         f"It is right about {scores.accuracy:.0%} of the people, yet finds none of the {ill} with diabetes. "
-        "Accuracy rises as the class gets rarer, while the AUC stays at chance. That is why verdicts use the AUC."
+        "Accuracy rises as the class gets rarer, while the AUC stays at chance. So verdicts use the AUC."
     )
     chart(figures.crowd_figure(ill), "crowd")
     values = {
@@ -75,8 +75,8 @@ def flattery() -> None:
 def hiding() -> None:
     limit = float(learn.THRESHOLDS.safe_support)
     st.write(
-        "A shop wants to share its baskets, but not that **people who buy coffee buy pills**. GIH turns cells "
-        f"into ? until fewer than {limit:.0%} of the baskets surely hold both."
+        "A shop wants to share its baskets, but not that **people who buy coffee buy pills**. GIH turns "
+        f"cells into ? until fewer than {limit:.0%} of the baskets surely hold both."
     )
     step = learn.hiding_step(_slider("Step", 0, learn.hiding_steps(), 0, "Each step marks one cell."))
     support = f"Both are surely in {float(step.intervals.minsup):.0%} of the baskets"
@@ -90,8 +90,8 @@ def hiding() -> None:
             else "not yet few enough"
         )
         answer(
-            f"Basket {step.marked[0]} was the smallest that held both, and of the two items, {step.marked[1]} "
-            f"was at least as common, so it became unknown. {support}: {result}.",
+            f"Basket {step.marked[0]} was the smallest that held both, and of the two items, "
+            f"{step.marked[1]} was at least as common, so it became unknown. {support}: {result}.",
             "good" if hidden else "neutral",
         )
     signs = {ZERO: "", ONE: "✓", UNKNOWN: "?"}

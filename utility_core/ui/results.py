@@ -13,7 +13,7 @@ from utility_core.figures import curves, scores
 from utility_core.glossary import METRICS, TERMS
 from utility_core.measures import measure_risk
 from utility_core.ui import state
-from utility_core.ui.widgets import Tone, answer, chart, download, download_csv, md
+from utility_core.ui.widgets import Tone, answer, chart, download, download_csv, md, show_warnings
 
 _TONES: dict[str, Tone] = {
     "kept": "good",
@@ -86,6 +86,14 @@ def show_verdict(evaluation: Evaluation, release: ReleaseResult, tolerance: floa
         )
     share = f"{release.suppressed_rows / evaluation.rows:.1%}"
     suppressed.metric("Rows suppressed", share, help=TERMS["Suppression"], border=True)
+    if after.k == 1 and not after.distorted:
+        lenient = measure_risk(release._release, missing_matches_any=True).k
+        other = (
+            f" If a missing cell may match anything, as in sdcMicro, k is {lenient}." if lenient != 1 else ""
+        )
+        show_warnings(
+            [f"The verdict is on utility alone. {after.unique_rows:,} row(s) look like no other.{other}"]
+        )
     for warning in after.warnings:
         st.caption(f":material/warning: {md(warning)}")
 
@@ -108,7 +116,8 @@ def show_curves(evaluation: Evaluation, release: ReleaseResult) -> None:
     with roc:
         chart(curves.roc_figure(conditions, label), "roc")
         st.caption(
-            f"Nearer the top left is better. The gap between input and output is the cost. Real rows: {TERMS['Real rows']}"
+            "Nearer the top left is better, and the gap between input and output is the cost. Real rows is "
+            "the release's model tested on the original's people."
         )
     with precision:
         chart(curves.precision_recall_figure(conditions, label), "precision-recall")

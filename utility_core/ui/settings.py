@@ -47,7 +47,7 @@ def _folds(now: dict[str, Any]) -> dict[str, Any]:
             min_value=2,
             value=now["n_folds"],
             key=state.key("folds"),
-            help="The rows are dealt into this many parts, and each is predicted by a model trained on the rest.",
+            help="The rows are dealt into this many parts. A model trained on the rest predicts each.",
         ),
         "shuffle": st.toggle(
             "Shuffle",
@@ -88,8 +88,8 @@ def _model(model: Model, now: dict[str, Any], problems: list[InputError]) -> dic
         chosen[setting.section][setting.name] = _control(setting, now[setting.section][setting.name], key)
     if "solver" in chosen["params"]:
         st.caption(
-            "The reference engine runs this solver for up to max_iter passes. The fast engine solves the same "
-            "objective to convergence by Newton's method, in at most max_iter steps."
+            "The reference engine runs this solver for up to max_iter passes. The fast engine solves the "
+            "same objective to convergence by Newton's method, in at most max_iter steps."
         )
     others = {name: value for name, value in now["params"].items() if name not in chosen["params"]}
     text = st.text_area(

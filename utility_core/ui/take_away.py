@@ -4,7 +4,7 @@ import copy
 
 import streamlit as st
 
-from utility_core.report import workspace_report
+from utility_core.report import FEWEST, workspace_report
 from utility_core.study import SUFFIX, open_study, save_study
 from utility_core.ui import state
 from utility_core.ui.widgets import download, reported
@@ -18,7 +18,7 @@ def take_away() -> None:
     workspace = copy.copy(live)
     st.divider()
     with st.container(horizontal=True, vertical_alignment="center"):
-        if workspace.evaluation:
+        if workspace.evaluation and workspace.evaluation.rows >= FEWEST:
             purpose = "One HTML file that opens offline and prints well. It holds no row of data."
             download(
                 "Download the report",

@@ -56,7 +56,7 @@ def uniform(state: np.uint64) -> tuple[np.uint64, float]:
 
 @njit(cache=True, nogil=True)
 def resample(urn: Urn, enough: int, state: np.uint64, drawn: np.ndarray, rows: np.ndarray) -> np.uint64:
-    """Fill in how often each group is drawn, and how many different rows those are, counted up to `enough`."""
+    """Fill in how often each group is drawn, and how many different rows those are, up to `enough`."""
     draws, size, cumulative, table, guide, cdf, outcome = urn
     total = draws + 1
     while total > draws:

@@ -47,7 +47,7 @@ def _log_probabilities(scores: np.ndarray) -> np.ndarray:
 def solve(
     design: Design, targets: np.ndarray, l1: float, l2: float, intercept: bool, max_iter: int
 ) -> Solution:
-    """`targets[i, k]` is the weight of row i in class k. With `intercept`, the last column is not penalised."""
+    """`targets[i, k]` is the weight of row i in class k. With `intercept`, the last column has no penalty."""
     matrix, totals = design.matrix(), targets.sum(axis=1)
     outputs = 1 if targets.shape[1] == 2 else targets.shape[1]
     weights = np.zeros((design.width, outputs))
@@ -174,8 +174,28 @@ def _iterative_step(
     def operator(action: Callable[[np.ndarray], np.ndarray]) -> LinearOperator:
         return LinearOperator((gradient.size, gradient.size), action, dtype=float)
 
-    scale = 1 / (diagonal + jitter).ravel()
-    step, _ = cg(
-        operator(multiply), -gradient.ravel(), rtol=1e-3, maxiter=200, M=operator(lambda v: v * scale)
-    )
+    inverses = []
+    for k in range(gradient.shape[1] if gradient.shape[1] > 1 and len(gradient) <= _MOST_FACTORED else 0):
+        block = _hessian(
+            design.index, design.value, np.c_[own[:, k], 1 - own[:, k]], totals, len(gradient), 1
+        )
+        np.fill_diagonal(block, diagonal[:, k] + 100 * jitter[:, k])
+        factor, failed = linalg.lapack.dpotrf(block.T, lower=True)
+        inverses.append(
+            np.diag(1 / block.diagonal()) if failed else linalg.lapack.dpotri(factor, lower=True)[0]
+        )
+
+    def precondition(vector: np.ndarray) -> np.ndarray:
+        """Each class by itself, which undoes collinear columns; with too many columns, each weight."""
+        residual = vector.reshape(gradient.shape)
+        if inverses:
+            columns = zip(inverses, residual.T, strict=True)
+            guess = np.column_stack([linalg.blas.dsymv(1.0, a, x, lower=True) for a, x in columns])
+        else:
+            guess = residual / (diagonal + jitter)
+        if gradient.shape[1] > 1:  # adding one amount to every class's weight changes only the penalty
+            guess += (residual.sum(axis=1) / (penalty + jitter).sum(axis=1))[:, None]
+        return guess.ravel()
+
+    step, _ = cg(operator(multiply), -gradient.ravel(), rtol=1e-2, maxiter=200, M=operator(precondition))
     return step.reshape(gradient.shape)

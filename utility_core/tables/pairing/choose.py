@@ -9,7 +9,7 @@ import numpy as np
 from utility_core.errors import InputError, quoted, suggest
 from utility_core.tables.columns import Column, released_column
 from utility_core.tables.original import Original
-from utility_core.tables.pairing.compare import Comparison, compare
+from utility_core.tables.pairing.compare import Comparison, as_recoding, compare
 from utility_core.tables.pairing.confirm import Confirmation, confirm
 from utility_core.tables.pairing.search import Search
 from utility_core.tables.table import Table
@@ -33,6 +33,8 @@ class Pairing:
     """Where the pairing is not exact: the columns in which every partner has the true row's value."""
     id_column: str | None = None
     warnings: tuple[str, ...] = ()
+    recoded: tuple[str, ...] = ()
+    """Where the pairing is not exact: the columns in which partners show which number became which."""
 
     @property
     def paired(self) -> bool:
@@ -40,7 +42,7 @@ class Pairing:
 
 
 def pair(original: Original, release: Table, read: Callable[[str], Column], blank: np.ndarray) -> Pairing:
-    """`release` has the original's column names; `read` gives its columns, and `blank` its suppressed rows."""
+    """`release` has the original's column names; `read` gives its columns; `blank` its suppressed rows."""
     if release.made_from and release.made_from == original.table.digest:
         return Pairing("position", "it was made here, in the original's order", np.arange(release.rows), True)
     roles = original.roles
@@ -94,7 +96,7 @@ def pair(original: Original, release: Table, read: Callable[[str], Column], blan
                 columns = [column for column in columns if column.name != name]
                 if roles.id_column:
                     warnings.append(
-                        f"The other columns of '{release.name}' contradict the id '{name}', so it was not used."
+                        f"The other columns of '{release.name}' contradict the id '{name}'. It was not used."
                     )
         if release.rows == original.table.rows:
             rows = np.arange(release.rows)
@@ -104,9 +106,11 @@ def pair(original: Original, release: Table, read: Callable[[str], Column], blan
             if check.firm or check.likely:
                 likely = likely or accept("position", rows, check)
         if columns and (
-            searched := _search(columns, target, original, blank, confirmed, perfect=bool(likely))
+            searched := _search(
+                release.name, columns, target, original, blank, confirmed, perfect=bool(likely)
+            )
         ):
-            return replace(searched, warnings=tuple(warnings))
+            return replace(searched, warnings=(*warnings, *searched.warnings))
     return likely or _unpaired(original, release, columns, warnings)
 
 
@@ -157,6 +161,7 @@ def _ids(
 
 
 def _search(
+    name: str,
     columns: list[Comparison],
     target: Comparison | None,
     original: Original,
@@ -181,6 +186,8 @@ def _search(
         and (column.treatment == "changed" or column in search.clashing)
         for column in columns
     )
+    if invented and not perfect and (recoded := _match_recoded(columns, target, original, search)):
+        return recoded
     if invented and not search.telling:
         return None
     # With nothing but the target to go by, any smaller table would fit.
@@ -190,7 +197,47 @@ def _search(
     if match is None or (perfect and match.fit < 0.99) or (match.fit < _LEAST_FIT and not search.telling):
         return None
     evidence = f"{match.fit:.1%} of rows have a partner that fits on {used or 'their number alone'}"
-    return Pairing("matching", evidence, match.rows, search.unique, sure)
+    unused = [c.name for c in columns if c.name in original.quasi_identifiers and c.treatment == "changed"]
+    doubts = (
+        f"The rows of '{name}' could not be matched on {quoted(unused)}. Its scores hold, but its intervals "
+        "are wider than they would be with an id or in the original's order.",
+    )
+    return Pairing(
+        "matching",
+        evidence,
+        match.rows,
+        search.unique,
+        sure,
+        None,
+        doubts * (bool(unused) and not search.unique),
+    )
+
+
+def _match_recoded(
+    columns: list[Comparison], target: Comparison | None, original: Original, without: Search
+) -> Pairing | None:
+    """Match on changed numbers too, if all the rows bear out that they only were recoded in order."""
+    recoded = {
+        c.name: own for c in columns if c.name in original.quasi_identifiers and (own := as_recoding(c))
+    }
+    if not recoded or target is None or without.clashing:
+        return None
+    columns = [recoded.get(column.name, column) for column in columns]
+    complete = len(without.blank) == original.table.rows and not without.blank.any()
+    complete &= not any(c.treatment == "changed" and c.name in original.quasi_identifiers for c in columns)
+    if not complete and not without.telling:
+        return None
+    search = Search(columns, target, without.blank)
+    # A perfect fit of a handful of different rows could be luck.
+    match = search.match() if without.telling or len(search.low) >= 6 else None
+    if match is None or match.fit < (0.95 if without.telling and not complete else 1):
+        return None
+    evidence = (
+        f"{match.fit:.1%} of rows have a partner that fits on {quoted(c.name for c in search.used)}, taking "
+        f"{quoted(recoded)} as recoded in order"
+    )
+    sure = tuple(column.name for column in search.keyed)
+    return Pairing("matching", evidence, match.rows, False, sure, recoded=tuple(recoded) if complete else ())
 
 
 def _unpaired(original: Original, release: Table, columns: list[Comparison], warnings: list[str]) -> Pairing:

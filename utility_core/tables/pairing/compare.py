@@ -1,6 +1,6 @@
 """Which of the original's values each cell of a release could stand for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -93,3 +93,22 @@ def compare(name: str, original: Column, release: Column) -> Comparison:
         np.sort(np.array(set_keys, np.int64)),
         width,
     )
+
+
+def as_recoding(column: Comparison) -> Comparison | None:
+    """Changed numbers taken as a recoding that keeps their order: rounding, top-coding, band codes, z-scores.
+
+    The release's i-th smallest cell is then the original's i-th smallest, or a later one by as many rows as
+    the release hides or lacks.
+    """
+    own, release = column.original, column.release
+    if column.treatment != "changed" or not release.ordered:
+        return None
+    theirs = np.cumsum(np.bincount(own.rank, own.counts)[: len(own.distinct)])
+    sizes = np.bincount(release.rank, release.counts)[: len(release.distinct)]
+    ends, hidden = np.cumsum(sizes), theirs[-1] - sizes.sum()
+    if hidden < 0 or (hidden == 0 and not np.isin(ends, theirs).all()):
+        return None
+    low = np.append(np.searchsorted(theirs, ends - sizes, side="right"), 0)[release.rank]
+    high = np.append(np.searchsorted(theirs, ends + hidden), column.width - 1)[release.rank]
+    return replace(column, treatment="generalised", low=low, high=high, slack=np.zeros_like(column.slack))
