@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from utility_core.tables.columns import original_column, released_column
+from utility_core.tables.columns import original_column
 from utility_core.tables.dates import parse_date_span
 from utility_core.tables.read import read_table
+from utility_core.tables.released import released_column
 from utility_core.tables.table import ReadOptions
 from utility_core.tables.values import COMMA, POINT, parse_span, plain_numbers
 

@@ -13,7 +13,8 @@ import pandas as pd
 
 from utility_core.errors import InputError, quoted
 from utility_core.output import as_text
-from utility_core.tables.columns import Column, released_column
+from utility_core.tables.columns import Column
+from utility_core.tables.released import released_column
 from utility_core.tables.source import is_workbook, unpack
 from utility_core.tables.table import Table, clean
 from utility_core.tables.text import decode

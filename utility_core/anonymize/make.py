@@ -92,13 +92,18 @@ def anonymize(
         original, settings, resolved(original, hierarchies), _generator(secret, settings), judge, progress
     )
     _check_request(job)
-    module, function = _RUNNERS[settings.method].split(".")
-    outcome = getattr(import_module(f"utility_core.anonymize.{module}"), function)(job)
+    outcome = run_method(job)
     progress(1.0, "Checking the finished table")
     release = Release(finished_table(original, outcome.columns, name or settings.name), original)
     risk = measure_risk(release, distorted=METHODS[settings.method].distorts)
     _check_guarantee(job, risk)
     return Made(release, settings, risk, outcome)
+
+
+def run_method(job: Job) -> Outcome:
+    """The method alone, with no check before or after."""
+    module, function = _RUNNERS[job.settings.method].split(".")
+    return getattr(import_module(f"utility_core.anonymize.{module}"), function)(job)
 
 
 def shuffled(table: Table, secret: str | None = None) -> Table:

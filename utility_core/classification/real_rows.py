@@ -6,8 +6,9 @@ import numpy as np
 
 from utility_core.classification.dataset import Feature
 from utility_core.errors import Quoting
-from utility_core.tables.columns import Column, other_scale
+from utility_core.tables.columns import Column
 from utility_core.tables.release import Release
+from utility_core.tables.released import other_scale
 from utility_core.tables.table import group_rows
 
 _MOST_COMPARISONS = 100_000_000

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from importlib import import_module
 
 import numpy as np
 
 from utility_core.anonymize.hierarchy import Hierarchy
 from utility_core.anonymize.job import Job
-from utility_core.anonymize.make import _RUNNERS, Made, anonymize, resolved
+from utility_core.anonymize.make import Made, anonymize, resolved, run_method
 from utility_core.anonymize.settings import Settings
 from utility_core.errors import InputError
 from utility_core.progress import Progress, part, silent
@@ -38,13 +37,11 @@ def release_entry(
     secret: str | None = None,
 ) -> Entry:
     """`entry` with its measures and costs, or with the reason why the method cannot run."""
-    module, function = _RUNNERS[settings.method].split(".")
-    method = getattr(import_module(f"utility_core.anonymize.{module}"), function)
 
     def prepare(rows: np.ndarray) -> Work:
         # The method alone: `anonymize` also reads the release back, which can take far longer.
         given = sample(original, rows), settings, resolved(original, hierarchies)
-        return lambda: method(Job(*given, np.random.default_rng(), None, silent))
+        return lambda: run_method(Job(*given, np.random.default_rng(), None, silent))
 
     try:
         made = anonymize(original, settings, hierarchies, secret=secret, progress=part(progress, 0, 3))

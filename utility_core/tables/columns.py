@@ -1,4 +1,4 @@
-"""A column's cells as values: the original's by their own look, a release's in the light of those."""
+"""A column's cells as values, and how those of an original are told by their look."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -14,7 +14,6 @@ from utility_core.tables import dates
 from utility_core.tables.table import Table
 from utility_core.tables.values import (
     COMMA,
-    LISTS,
     MISSING,
     POINT,
     NumberStyle,
@@ -22,7 +21,6 @@ from utility_core.tables.values import (
     matches,
     parse_span,
     plain_numbers,
-    set_members,
     unwrap,
 )
 
@@ -30,7 +28,7 @@ Kind = Literal["numeric", "date", "categorical"]
 KINDS: tuple[Kind, ...] = ("numeric", "date", "categorical")
 
 # Up to this share of stray cells are typing errors in a column of numbers; more make it one of labels.
-_STRAY_SHARE = 0.02
+STRAY_SHARE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +99,7 @@ def original_column(table: Table, name: str, kind: Kind | None = None) -> Column
 
     def fits(values: np.ndarray) -> bool:
         stray = counts[present & np.isnan(values)].sum()
-        return bool(total) and (stray <= _STRAY_SHARE * total or (stray == 1 and total >= 10))
+        return bool(total) and (stray <= STRAY_SHARE * total or (stray == 1 and total >= 10))
 
     column = None
     warnings: list[str] = []
@@ -109,7 +107,7 @@ def original_column(table: Table, name: str, kind: Kind | None = None) -> Column
         style, values, doubt = _own_style(table, name, counts)
         if kind or fits(values):
             column = replace(
-                _spans(name, "numeric", table, values, partial(parse_span, style=style)), style=style
+                with_spans(name, "numeric", table, values, partial(parse_span, style=style)), style=style
             )
             warnings += doubt
         elif counts[~np.isnan(values)].sum() > total / 2:
@@ -123,12 +121,12 @@ def original_column(table: Table, name: str, kind: Kind | None = None) -> Column
         sample = labels[present][:: max(1, int(present.sum()) // 50)]
         dated = np.isfinite(dates.plain_dates(sample, True)) | np.isfinite(dates.plain_dates(sample, False))
         if kind or 2 * dated.sum() > len(sample):
-            days_first, doubt = _date_order(table, name, None)
+            days_first, doubt = date_order(table, name, None)
             values = dates.plain_dates(labels, days_first)
             if kind or fits(values):
                 parse = partial(dates.parse_date_span, days_first=days_first)
                 column, warnings = (
-                    replace(_spans(name, "date", table, values, parse), days_first=days_first),
+                    replace(with_spans(name, "date", table, values, parse), days_first=days_first),
                     doubt,
                 )
     if column is None:
@@ -152,57 +150,11 @@ def original_column(table: Table, name: str, kind: Kind | None = None) -> Column
     notes = ["Commas are decimal marks."] if column.style == COMMA else []
     if column.kind == "numeric" and matches(labels, r"0[0-9]+").any():
         notes.append("Some cells start with 0. If these are codes, make the column categorical.")
-    warnings += _unread_warning(table, column)
+    warnings += unread_warning(table, column)
     return replace(column, notes=tuple(notes), warnings=(*column.warnings, *warnings))
 
 
-def released_column(table: Table, name: str, original: Column) -> Column:
-    """The column `name` of a release, which stands for `original`."""
-    if not original.ordered:
-        return _released_categories(table, name, original)
-    labels = table.labels(name)
-    if labels.equals(original.labels) and table.options.decimal is None and table.options.date_order is None:
-        return replace(original, name=name, codes=table.codes(name), warnings=())
-    warnings: list[str] = []
-    if original.kind == "date":
-        days_first, warnings = _date_order(table, name, original)
-        parse = partial(dates.parse_date_span, days_first=days_first)
-        days = dates.plain_dates(labels, days_first)
-        serial = plain_numbers(labels, POINT) - dates.SERIAL_1970
-        inside = (serial >= original.distinct[0] - 366) & (serial <= original.distinct[-1] + 366)
-        days = np.where(inside & (serial + dates.SERIAL_1970 > 3000), serial, days)
-        column = _spans(name, "date", table, days, parse, original)
-    else:
-        column = _released_numbers(table, name, original)
-        if len(column.unread) and original.distinct[0] > 3000 and original.distinct[-1] < 80_000:
-            # The original may hold a spreadsheet's serial numbers for dates that the release writes out.
-            serial = dates.plain_dates(labels, dates.day_first(labels) is not False) + dates.SERIAL_1970
-            if not np.isnan(serial[column.unread]).any():
-                column = _spans(name, "numeric", table, serial, parse_span, original)
-    foreign = column.unread[~labels[column.unread].isin(original.labels)]
-    stray = column.counts[foreign].sum()
-    if stray > max(1, _STRAY_SHARE * column.counts[~column.missing].sum()) or (
-        stray and column.missing.all()
-    ):
-        cells = quoted(labels[foreign][:3])
-        note = Quoting(
-            f"{stray:,} cells of '{name}' in '{table.name}', such as {cells}, are no {original.kind} value "
-            "or range, so the column is categorical in this release.",
-            cells,
-        )
-        # A column of masks or named bands is meant so. A few among numbers may be a fault.
-        doubt = (note,) if stray < column.counts[~column.missing].sum() else ()
-        return replace(
-            _released_categories(table, name, original), unread=foreign, notes=(note,), warnings=doubt
-        )
-    notes = ["Commas are decimal marks."] if column.style == COMMA else []
-    if other_scale(column, original):
-        notes.append("The numbers are not on the original's scale. They are read as they are, as band codes.")
-    warnings += _unread_warning(table, column)
-    return replace(column, notes=tuple(notes), warnings=(*column.warnings, *warnings))
-
-
-def _spans(
+def with_spans(
     name: str,
     kind: Kind,
     table: Table,
@@ -246,7 +198,7 @@ def _spans(
     )
 
 
-def _unread_warning(table: Table, column: Column) -> list[str]:
+def unread_warning(table: Table, column: Column) -> list[str]:
     if not len(column.unread):
         return []
     cells = quoted(column.labels[column.unread][:3])
@@ -258,7 +210,7 @@ def _unread_warning(table: Table, column: Column) -> list[str]:
     return [Quoting(warning, cells)]
 
 
-def _date_order(table: Table, name: str, original: Column | None) -> tuple[bool, list[str]]:
+def date_order(table: Table, name: str, original: Column | None) -> tuple[bool, list[str]]:
     if table.options.date_order:
         return table.options.date_order == "dmy", []
     shown = dates.day_first(table.labels(name))
@@ -302,93 +254,3 @@ def _own_style(table: Table, name: str, counts: np.ndarray) -> tuple[NumberStyle
     cell = f"'{example}' is read as {values[differ][0]:g}"
     doubt = f"In '{name}' of '{table.name}', {cell}. If that is wrong, set the decimal mark (--decimal)."
     return style, values, [Quoting(doubt, cell)]
-
-
-def _released_numbers(table: Table, name: str, original: Column) -> Column:
-    """`20,24` is a set, a decimal or (as `20,240`) a grouped number: take what fits the original best."""
-    labels = table.labels(name)
-    if table.options.decimal == ",":
-        styles = [COMMA]
-    elif not matches(labels, ".*,.*").any():
-        # Without commas, the points could still all be separating thousands.
-        dotted = labels[matches(labels, r".*[0-9]\.[0-9].*")]
-        grouped = len(dotted) and not matches(dotted, r".*\.(?:[0-9]{1,2}(?:\D.*)?|[0-9]{4}.*)").any()
-        styles = [POINT, COMMA] if grouped and not table.made_from and not table.options.decimal else [POINT]
-    elif table.options.decimal == ".":
-        styles = [LISTS, POINT]
-    else:
-        styles = [COMMA, LISTS, POINT] if original.style == COMMA else [LISTS, POINT, COMMA]
-    known = set(original.distinct.tolist()) if len(styles) > 1 else set()
-    mean = np.average(original.value[~original.missing], weights=original.counts[~original.missing])
-    spread = np.ptp(original.distinct) or 1.0
-
-    def misfit(column: Column) -> tuple[int, int, float]:
-        read = ~column.missing
-        odd = [place for place, members in column.members.items() if not known.issuperset(members)]
-        far = np.abs(column.value - mean) > 3 * spread
-        shift = abs(np.average(column.value[read], weights=column.counts[read]) - mean) if read.any() else 0
-        strange = column.counts[odd].sum() + column.counts[far].sum()
-        # The original's own style, or sets of its values, are no accident. Others are told by their mean.
-        expected = column.style == COMMA if original.style == COMMA else bool(column.members)
-        distance = 0.0 if expected else round(shift / spread, 3)
-        return int(column.counts[column.unread].sum()), int(strange), distance
-
-    readings = (
-        replace(
-            _spans(name, "numeric", table, plain_numbers(labels, s), partial(parse_span, style=s), original),
-            style=s,
-        )
-        for s in styles
-    )
-    return min(readings, key=misfit)
-
-
-def other_scale(column: Column, original: Column) -> bool:
-    single = (column.low == column.high)[~column.missing].all() and len(column.distinct) > 1
-    if not single or len(column.distinct) > 100 or (column.distinct % 1).any():
-        return False
-    outside = (column.value < original.distinct[0]) | (column.value > original.distinct[-1])
-    narrow = np.ptp(column.distinct) < np.ptp(original.distinct) / 10 and column.distinct[0] <= 2
-    return bool(column.counts[outside].sum() > column.counts[~column.missing].sum() / 2 or narrow)
-
-
-def _spelling(label: str) -> str:
-    """What stays of a label when a tool changes its case or writes 7 as 7.0 or True as 1."""
-    spelling = re.sub(r"^(-?)0*(\d+?)(?:[.,]0+)?$", r"\1\2", " ".join(label.casefold().split()))
-    return {"true": "1", "false": "0"}.get(spelling, spelling)
-
-
-def _released_categories(table: Table, name: str, original: Column) -> Column:
-    labels = table.labels(name)
-    places = original.labels.get_indexer(labels)
-    known = np.where(places >= 0, original.value[places], np.nan)
-    members = {int(place): (float(known[place]),) for place in np.flatnonzero(~np.isnan(known))}
-    texts: list[str | None] = [
-        None if np.isnan(k) else t for t, k in zip(labels.tolist(), known, strict=True)
-    ]
-    if len(foreign := np.flatnonzero(places < 0)):
-        own = original.labels[~original.missing].tolist()
-        exact = dict(zip(own, original.value[~original.missing].tolist(), strict=True))
-        spelled: dict[str, str | None] = {}
-        for label in own:
-            spelled[_spelling(label)] = None if _spelling(label) in spelled else label
-
-        def find(text: str) -> str | None:
-            return text if text in exact else spelled.get(_spelling(text))
-
-        for place, text in zip(foreign.tolist(), labels[foreign].tolist(), strict=True):
-            whole = find(text) or find(unwrap(text)[0])
-            if whole is None and _is_missing_token(unwrap(text)[0]):
-                continue
-            parts = [whole] if whole else sorted(find(part) or part for part in set_members(text))
-            if all(part in exact for part in parts):
-                members[place] = tuple(sorted(exact[part] for part in parts))
-            texts[place] = text if len(parts) == 1 and place not in members else ",".join(parts)
-    value, categories = pd.factorize(pd.Index(texts, dtype="str"), sort=True)
-    value = np.where(value < 0, np.nan, value)
-    return Column(name, "categorical", table.codes(name), labels, value, value, value, categories, members)
-
-
-def _is_missing_token(text: str) -> bool:
-    """Among labels, `Unknown` is a label that a hierarchy may well give."""
-    return bool(re.fullmatch(MISSING, text)) and text.casefold() not in ("unknown", "missing")

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from utility_core.errors import InputError, Quoting, quoted
-from utility_core.tables.columns import Column, released_column
+from utility_core.tables.columns import Column
 from utility_core.tables.original import Original
 from utility_core.tables.pairing import Pairing, pair
+from utility_core.tables.released import released_column
 from utility_core.tables.reshape import reshape
 from utility_core.tables.table import Table
 

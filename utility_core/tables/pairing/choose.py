@@ -7,11 +7,12 @@ from typing import Literal
 import numpy as np
 
 from utility_core.errors import InputError, quoted, suggest
-from utility_core.tables.columns import Column, released_column
+from utility_core.tables.columns import Column
 from utility_core.tables.original import Original
 from utility_core.tables.pairing.compare import Comparison, as_recoding, compare
 from utility_core.tables.pairing.confirm import Confirmation, confirm
 from utility_core.tables.pairing.search import Search
+from utility_core.tables.released import released_column
 from utility_core.tables.table import Table
 from utility_core.tables.values import POINT, plain_numbers
 
