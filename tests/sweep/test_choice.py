@@ -75,7 +75,7 @@ def test_the_frontier_and_the_choice_equal_their_definitions_on_either_axis(pair
 def test_a_narrow_pass_names_the_safest_clear_one():
     choice = choose(document_of([(5, 0.99), (50, 0.96)]), View())
     assert "'r1'" in choice.sentence
-    assert "clearly does is 'r0' (k = 5)" in choice.caveats[0]
+    assert "clearly keeps it is 'r0' (k = 5)" in choice.caveats[0]
 
 
 def test_scores_are_those_of_an_evaluation_of_the_same_table(original, swept):

@@ -33,7 +33,10 @@ def mined_rules(rules: pd.DataFrame, sensitive: Collection[str]) -> go.Figure:
                 marker=marker,
                 hovertemplate="%{text}<br>support %{x:.2%}, confidence %{y:.2%}<extra></extra>",
             )
-    figure.update_xaxes(tickformat="~%").update_yaxes(tickformat="~%")
+    # A lone point would otherwise get an axis that runs past 0% and 100%.
+    widest, lowest = (rules["minsup"].max(), rules["minconf"].min()) if len(rules) else (1, 0)
+    figure.update_xaxes(tickformat="~%", range=[0, max(0.01, 1.1 * widest)])
+    figure.update_yaxes(tickformat="~%", range=[max(-0.02, lowest - 0.05), 1.03])
     return finish(figure, x="Support", y="Confidence", height=320, showlegend=True)
 
 

@@ -181,9 +181,9 @@ def choose(document: Document, view: View) -> Choice:
     if kept["low"] >= view.tolerance - 1e-12:
         return Choice(point, "kept", sentence, tuple(caveats))
     other = (
-        f"The safest that clearly does is '{sure.title}' ({safety(sure)})."
+        f"The safest that clearly keeps it is '{sure.title}' ({safety(sure)})."
         if sure
-        else "No release clearly does."
+        else "No release clearly keeps that much."
     )
     return Choice(point, "cannot tell", sentence, (f"It may fall short of {need}. {other}", *caveats))
 
