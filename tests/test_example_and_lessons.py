@@ -5,9 +5,10 @@ from sklearn.metrics import roc_auc_score
 
 from tests.samples import generalised, people
 from utility_core import learn
-from utility_core.example import ROLES, example_tables
+from utility_core.example import ROLES, example_tables, load_example
 from utility_core.tables.read import read_table
 from utility_core.tables.suggest import suggest_roles
+from utility_core.workspace import Workspace
 
 
 def test_each_release_of_the_example_is_labelled_with_its_true_k_and_suppressed_share():
@@ -48,3 +49,12 @@ def test_each_step_of_gih_takes_one_basket_until_the_rule_is_hidden():
     steps = [learn.hiding_step(step) for step in range(learn.hiding_steps() + 1)]
     assert [step.intervals.minsup * 12 for step in steps] == [6, 5, 4, 3, 2]
     assert steps[1].marked == (2, "coffee")
+
+
+def test_an_own_original_replaces_the_examples_releases_but_not_one_uploaded_first():
+    workspace = Workspace()
+    load_example(workspace)
+    workspace.add_release(read_table(generalised(people()), name="mine"))
+    workspace.set_original(read_table(people()))
+    assert [table.name for table in workspace.release_tables] == ["mine"]
+    assert (workspace.roles.target, workspace.example) == ("y", False)

@@ -46,7 +46,7 @@ class Workspace:
         """Releases stay, as they may have been loaded first, unless they were made from the old original."""
         same_columns = self.table is not None and self.table.columns == table.columns
         if self.table is None or self.table.digest != table.digest:
-            self.release_tables = [] if self.example else [t for t in self.release_tables if not t.made_from]
+            self.release_tables = [held for held in self.release_tables if not held.made_from]
             self.example = False
         self.table, self.evaluation, self.unfinished = table, None, None
         self.roles_chosen &= same_columns

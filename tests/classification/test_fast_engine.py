@@ -95,8 +95,9 @@ def test_logistic_regression_reaches_an_objective_no_worse_than_sagas(
     assert objective(ours.weights) <= objective(np.vstack([saga.coef_.T, saga.intercept_])) * (1 + 1e-9)
 
 
-def test_kmeans_bins_fall_back():
-    bins = {"naive_bayes": {"preprocessing": {"strategy": "kmeans"}}}
+@pytest.mark.parametrize("setting", [{"strategy": "kmeans"}, {"n_bins": [4]}])
+def test_uncovered_bins_fall_back(setting):
+    bins = {"naive_bayes": {"preprocessing": setting}}
     assert (
         evaluate(people(), people(), classifiers=bins).releases[0].classifiers["naive_bayes"].engine
         == "reference"

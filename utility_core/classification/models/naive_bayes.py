@@ -35,6 +35,12 @@ def _fit(split: Split, params: Params, preprocessing: Params) -> Fitted:
     return Fitted(model.predict_proba(matrix))
 
 
+def _uncovered(settings: Params) -> str | None:
+    if settings["strategy"] == "kmeans":  # where it meets a tie, the order of the rows decides
+        return "strategy"
+    return None if isinstance(settings["n_bins"], int) else "n_bins"
+
+
 MODEL = Model(
     name="naive_bayes",
     title="Naive Bayes",
@@ -53,6 +59,5 @@ MODEL = Model(
     ),
     encoders=lambda preprocessing: (discretiser(preprocessing), OneHotEncoder(handle_unknown="ignore")),
     fast=_fit,
-    # Where k-means meets a tie, the order of the rows decides it.
-    uncovered=lambda settings: "strategy" if settings["strategy"] == "kmeans" else None,
+    uncovered=_uncovered,
 )
