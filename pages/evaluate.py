@@ -12,8 +12,8 @@ heading("Evaluate", "How much predictive power is left?")
 problem = settings_sidebar()
 evaluating.need_releases()
 
-button, chooser, asked = st.columns([1, 3, 2], vertical_alignment="bottom")
-with button:
+controls = st.container(horizontal=True, vertical_alignment="bottom")
+with controls:
     run = evaluating.evaluate_button(disabled=problem is not None)
 if problem:
     st.error(md(problem), icon=":material/error:")
@@ -27,15 +27,16 @@ if evaluation is None:
     )
     st.stop()
 
-with chooser:
+with controls:
     release = results.choose_release(evaluation)
-percent = asked.number_input(
+percent = controls.number_input(
     "AUC gain to keep (%)",
     min_value=min(1.0, 100 * workspace.config.tolerance),
     max_value=100.0,
     value=100 * workspace.config.tolerance,
     step=1.0,
     format="%g",
+    width=180,
     key=state.key("tolerance"),
     help=f"{TERMS['Tolerance']} {TERMS['Verdict']}",
 )

@@ -63,7 +63,9 @@ def show_verdict(evaluation: Evaluation, release: ReleaseResult, tolerance: floa
     for caveat in verdict.caveats:
         st.caption(md(caveat))
     before, after = measure_risk(release._release.original), measure_risk(release._release)
-    kept, auc, hidden, suppressed = st.columns(4)
+    # Cards of a fixed width wrap on a projector, where columns would cut their text short.
+    row = st.container(horizontal=True)
+    kept, auc, hidden, suppressed = (row.container(width=210) for _ in range(4))
     gain = METRICS["gain_kept"]
     kept.metric(
         gain.title,
