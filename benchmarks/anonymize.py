@@ -3,7 +3,7 @@
 python -m benchmarks.anonymize [anjana] [scaling] [sweep] [quality] [--anjana-python PATH]
 
 anjana pins other versions of numpy and pandas, so it needs an environment of its own:
-python -m venv /tmp/anjana && /tmp/anjana/bin/pip install anjana==1.2.3
+python -m venv ../anjana && ../anjana/bin/pip install anjana==1.2.3
 """
 
 import argparse
