@@ -22,8 +22,6 @@ def group_figure(losses: GroupLosses, most: int = MOST_BARS) -> go.Figure:
     hatch = {"shape": ["/" if small else "" for small in table["small"]], "fillmode": "overlay"}
     figure.add_bar(
         x=table["suppressed"],
-        text=[f"{share:.1%}" for share in table["suppressed"]],
-        textposition="outside",
         marker={"color": RED, "pattern": hatch},
         hovertemplate="%{x:.1%} of %{customdata:,} people",
         row=1,
@@ -38,6 +36,17 @@ def group_figure(losses: GroupLosses, most: int = MOST_BARS) -> go.Figure:
         row=1,
         col=2,
         **common,
+    )
+    figure.add_scatter(
+        # A short bar's figure stands past the dashed line, which would strike it through.
+        x=table["suppressed"].clip(lower=losses.suppressed),
+        y=common["y"],
+        text=[f" {share:.1%}" for share in table["suppressed"]],
+        mode="text",
+        textposition="middle right",
+        hoverinfo="skip",
+        row=1,
+        col=1,
     )
     for place, overall in enumerate((losses.suppressed, losses.brier_change), start=1):
         figure.add_vline(overall, line={"color": GREY, "dash": "dash"}, layer="below", row=1, col=place)

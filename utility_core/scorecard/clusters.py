@@ -66,8 +66,8 @@ def _usable(original: Original) -> tuple[Original, list[str]]:
     names = tuple(c.name for c in numeric if complete.any() and np.ptp(c.row_values()[complete]) > 0)
     if len(names) < 2:
         raise InputError(
-            f"Clusters need two numeric columns whose values vary, and {quoted(original.quasi_identifiers)} "
-            f"give {len(names)}. Choose (--qi) more numeric columns."
+            f"Clusters need two numeric columns whose values vary, but found {len(names)} among "
+            f"{quoted(original.quasi_identifiers)}. Choose (--qi) more numeric columns."
         )
     notes = [warning for column in numeric for warning in column.warnings]
     if skipped := [column.name for column in columns if column.name not in names]:
