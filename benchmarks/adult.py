@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import SHARED
+from utility_core.tables.original import Roles
 
 TARGET = "salary-class"
 QUASI_IDENTIFIERS = ("age", "sex", "race", "marital-status", "native-country")
+ROLES = Roles(target=TARGET, quasi_identifiers=QUASI_IDENTIFIERS)
 ORIGINAL, RELEASE = SHARED / "adult" / "adult.csv.gz", SHARED / "arx" / "adult_k5.csv.gz"
 
 

@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from benchmarks.adult import ORIGINAL, QUASI_IDENTIFIERS, RELEASE, ROLES
 from benchmarks.timing import SHARED, machine, timed
 from utility_core.anonymize import METHODS, Hierarchy, Settings, anonymize, read_hierarchy
 from utility_core.classification.config import ClassificationConfig
@@ -25,8 +26,6 @@ from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
 from utility_core.tables.table import Table
 
-QIS = ("age", "sex", "race", "marital-status", "native-country")
-ROLES = Roles(quasi_identifiers=QIS, target="salary-class")
 FOREST = ClassificationConfig(active_models=["random_forest"])
 ANJANA = """
 import statistics, sys, time
@@ -46,11 +45,11 @@ print(statistics.median(times), len(data) - len(release))
 
 
 def adult() -> Table:
-    return read_table(SHARED / "adult/adult.csv.gz")
+    return read_table(ORIGINAL)
 
 
 def hierarchies() -> dict[str, Hierarchy]:
-    return {name: read_hierarchy(SHARED / f"adult/adult_hierarchy_{name}.csv") for name in QIS}
+    return {name: read_hierarchy(SHARED / f"adult/adult_hierarchy_{name}.csv") for name in QUASI_IDENTIFIERS}
 
 
 def judged(what: str, ratio: float, met: bool) -> bool:
@@ -60,7 +59,7 @@ def judged(what: str, ratio: float, met: bool) -> bool:
 
 def against_anjana(python: str) -> bool:
     """Neither side is timed reading files. Ours includes the search for the optimum and the final check."""
-    command = [python, "-c", ANJANA, str(SHARED / "adult"), *QIS]
+    command = [python, "-c", ANJANA, str(SHARED / "adult"), *QUASI_IDENTIFIERS]
     theirs, dropped = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-2:]
     table, given = adult(), hierarchies()
     suppressed = anonymize(Original(table, ROLES), Settings(k=10), given).risk.suppressed_rows
@@ -80,7 +79,7 @@ def drawn(rows: int) -> Table:
 
 
 def scaling() -> bool:
-    roles, tables = Roles(quasi_identifiers=(*QIS, "pay")), [drawn(30_000), drawn(300_000)]
+    roles, tables = Roles(quasi_identifiers=(*QUASI_IDENTIFIERS, "pay")), [drawn(30_000), drawn(300_000)]
 
     def make(table: Table, method: str) -> None:
         anonymize(Original(table, roles), Settings(method=method, k=10), secret="benchmark")
@@ -103,7 +102,7 @@ def sweep() -> bool:
     run_sweep(Original(table.take(np.arange(500)), ROLES), Grid(k=(5,)), ClassificationConfig())  # compiles
     ours = timed(lambda: run_sweep(Original(table, ROLES), grid, ClassificationConfig(), hierarchies=given))
     original = Original(table, ROLES)
-    release = Release(read_table(SHARED / "arx/adult_k5.csv.gz"), original)
+    release = Release(read_table(RELEASE), original)
     tasks = Plan(original, [release], FOREST.replace(engine="reference")).tasks["random_forest"]
     before, after = (timed(partial(Runner().run, [task])).cpu for task in tasks)
     print(f"{len(grid.settings())} releases and the input, all models: {ours}")

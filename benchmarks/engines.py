@@ -25,11 +25,13 @@ from utility_core.tables.original import Original, Roles
 from utility_core.tables.read import Source, read_table
 from utility_core.tables.release import Release
 
-ROLES = Roles(target=adult.TARGET, quasi_identifiers=adult.QUASI_IDENTIFIERS)
-
 
 def run(
-    original: Source, *releases: Source, roles: Roles = ROLES, runner: Runner | None = None, **config: Any
+    original: Source,
+    *releases: Source,
+    roles: Roles = adult.ROLES,
+    runner: Runner | None = None,
+    **config: Any,
 ) -> Evaluation:
     """One evaluation, by default with an empty cache."""
     own = Original(read_table(original), roles)

@@ -6,16 +6,14 @@ from pathlib import Path
 
 from benchmarks import adult
 from benchmarks.timing import machine, timed
-from utility_core.tables.original import Original, Roles
+from utility_core.tables.original import Original
 from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
 from utility_core.tables.table import Table
 
-ROLES = Roles(target=adult.TARGET, quasi_identifiers=adult.QUASI_IDENTIFIERS)
-
 
 def pair(original: Table, release: Table, expected: str) -> None:
-    method = Release(release, Original(original, ROLES)).pairing.method
+    method = Release(release, Original(original, adult.ROLES)).pairing.method
     assert method == expected, f"paired by {method}, not by {expected}"
 
 

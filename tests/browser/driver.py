@@ -60,7 +60,11 @@ class Visitor:
         self.settle()
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).locator("visible=true").first.click()
+        box = self.page.get_by_role("combobox", name=label).locator("visible=true").first
+        # A list of options closes when the page scrolls, so scroll first.
+        box.scroll_into_view_if_needed()
+        self.settle()
+        box.click()
         self.page.get_by_role("option", name=option, exact=True).click()
         # A multiselect stays open. Escape would clear a select box that has closed.
         self.page.wait_for_timeout(300)

@@ -86,10 +86,7 @@ def test_the_scorecard_judges_both_families_of_tables(visit, tmp_path):
     )
     visitor.page.get_by_text("Stop a classifier").click()
     visitor.settle()
-    # Not `choose`, whose Escape empties a box that may be empty.
-    visitor.page.get_by_role("combobox", name="Sensitive column").click()
-    visitor.page.get_by_role("option", name="diagnosis").click()
-    visitor.settle()
+    visitor.choose("Sensitive column", "diagnosis")
     visitor.press("Score the methods")
     expect(visitor.page.locator(".st-key-scorecard-criteria")).to_contain_text("t-closeness")
     visitor.sees("above the most that you allow (70.0%)")

@@ -4,13 +4,6 @@ from playwright.sync_api import expect
 from tests.anonymize.tables import people
 
 
-def choose(visitor, label, option):
-    """A list of options closes when the page scrolls, so scroll first."""
-    visitor.page.get_by_role("combobox", name=label).scroll_into_view_if_needed()
-    visitor.settle()
-    visitor.choose(label, option)
-
-
 def test_a_sweep_recommends_a_release_and_its_points_open(visit, tmp_path):
     people(1500)[["age", "town", "ill"]].to_csv(tmp_path / "people.csv", index=False)
     visitor = visit()
@@ -27,9 +20,9 @@ def test_a_sweep_recommends_a_release_and_its_points_open(visit, tmp_path):
     release = pd.read_csv(visitor.download("Download the release", tmp_path))
     assert release[release["age"] != "*"].groupby(["age", "town"]).size().min() >= 50
 
-    choose(visitor, "Privacy axis", "Average risk")
+    visitor.choose("Privacy axis", "Average risk")
     visitor.sees("Average risk (safer to the right)")
-    choose(visitor, "Release", "mondrian k=5")
+    visitor.choose("Release", "mondrian k=5")
     visitor.sees("k = 5: every row looks like at least 4 others")
     study = visitor.download("Save the study", tmp_path)
 

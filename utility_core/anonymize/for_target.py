@@ -15,7 +15,6 @@ from utility_core.anonymize.lattice import Lattice, Node
 from utility_core.classification.conditions import Conditions
 from utility_core.classification.config import ClassificationConfig
 from utility_core.classification.engines import Task, make_recipe
-from utility_core.classification.metrics import grade
 from utility_core.classification.models import MODELS
 from utility_core.classification.runner import Runner
 from utility_core.progress import part
@@ -66,10 +65,7 @@ def best_for_target(lattice: Lattice, least_loss: Node) -> tuple[Node, dict[str,
     for node in shortlist:
         release = Release(finished_table(original, lattice.columns(node), "a candidate"), original)
         tasks.append(Task(conditions.output(release, real=False).dataset, recipe, "the shortlist"))
-    aucs = [
-        grade(fitted.probabilities, task.dataset.rows, conditions.classes).scores.auc or 0.0
-        for task, fitted in zip(tasks, judge.runner.run(tasks, part(job.progress, 1, 2)), strict=True)
-    ]
+    aucs = [graded.scores.auc or 0.0 for graded in judge.runner.graded(tasks, part(job.progress, 1, 2))]
     record = {
         "goal": "target",
         "target": original.target,

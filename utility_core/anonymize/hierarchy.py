@@ -75,7 +75,7 @@ class Hierarchy:
             # The file may write 7.0 for 7, or a date in another form.
             read = released_column(Table.from_frame(pd.DataFrame({"v": values}), self.name), "v", column)
             if read.ordered:
-                numbers = np.where(read.low == read.high, read.value, np.nan)[read.codes]
+                numbers = read.single_values()[read.codes]
                 place_of = {number: place for place, number in enumerate(numbers.tolist())}
                 places[lost] = [place_of.get(number, -1) for number in column.value[lost].tolist()]
         lost = (places < 0) & ~optional

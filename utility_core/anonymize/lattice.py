@@ -97,9 +97,9 @@ class Lattice:
 def _levels(column: Column, hierarchy: Hierarchy, codes: np.ndarray) -> list[Level]:
     places, hidden = hierarchy.places(column), hidden_labels(column)
     own = np.where(hidden, "", np.asarray(column.labels, dtype=object)).tolist()
-    found = [Level(own, codes, label_codes(column)[codes], np.zeros(len(codes)))]
-    # Spellings that are one value at level 0 (all missing cells, say) must stay together above it.
     same = label_codes(column)
+    found = [Level(own, codes, same[codes], np.zeros(len(codes)))]
+    # Spellings that are one value at level 0 (all missing cells, say) must stay together above it.
     place_of = np.full(same.max() + 1, -1)
     np.maximum.at(place_of, same, places)
     places = place_of[same]

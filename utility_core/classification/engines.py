@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from utility_core.classification.config import ClassificationConfig
 from utility_core.classification.dataset import Dataset
+from utility_core.classification.metrics import Graded, grade
 from utility_core.classification.models import MODELS
 from utility_core.classification.models.base import Fitted
 from utility_core.classification.params import with_class_numbers
@@ -61,6 +62,11 @@ class Task:
         )
         return hashlib.sha256((self.dataset.digest + settings).encode()).hexdigest()
 
+    def graded(self, fitted: Fitted) -> Graded:
+        return grade(
+            fitted.probabilities, self.dataset.rows, self.dataset.classes, converged=fitted.converged
+        )
+
 
 def fit_fold(dataset: Dataset, recipe: Recipe, fold: int) -> Fitted:
     """The probability of every class for each slot of the fold."""
@@ -72,15 +78,14 @@ def fit_fold(dataset: Dataset, recipe: Recipe, fold: int) -> Fitted:
     if len(seen) == 1:
         probabilities[:, seen] = 1
         return Fitted(probabilities)
+    params = dict(recipe.params)
     try:
         if recipe.engine == "fast" and model.fast:
             # A fold's trees get seeds of their own; scikit-learn's differ by fold too, as its rows do.
-            params = dict(recipe.params)
             if "random_state" in params:
                 params["random_state"] = (params["random_state"], fold)
             fitted = model.fast(split, params, recipe.preprocessing)
         else:
-            params = dict(recipe.params)
             if isinstance(params.get("class_weight"), dict):
                 params["class_weight"] = {int(k): params["class_weight"][k] for k in seen}
             pipeline = model.pipeline(split.categorical, params, recipe.preprocessing)

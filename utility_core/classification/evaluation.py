@@ -67,7 +67,7 @@ class Plan:
         # Model by model, the quickest first, so that a cancelled run leaves whole models behind.
         tasks = [t for name in sorted(chosen, key=lambda name: name != "naive_bayes") for t in chosen[name]]
         predictions = dict(zip((task.key for task in tasks), runner.run(tasks, progress), strict=True))
-        inputs = {name: _grade(tasks[0], predictions[tasks[0].key]) for name, tasks in chosen.items()}
+        inputs = {name: tasks[0].graded(predictions[tasks[0].key]) for name, tasks in chosen.items()}
         results = []
         for place, (release, output) in enumerate(zip(self.releases, self.outputs, strict=True), start=1):
             progress(1, f"Scoring {release.name}")
@@ -106,7 +106,7 @@ class Plan:
     def _compare(
         self, baseline: Graded, before: Graded, task: Task, fitted: Fitted, paired: bool
     ) -> ClassifierResult:
-        folds, after = self.conditions.count, _grade(task, fitted)
+        folds, after = self.conditions.count, task.graded(fitted)
         spreads = {m: spread(before, after, m, paired=paired, folds=folds) for m in METRIC_NAMES}
         real = real_spreads = None
         if rows := task.dataset.real_rows:
@@ -157,10 +157,6 @@ class Plan:
                     "Raise max_iter or lower C."
                 )
         return tuple(dict.fromkeys(found))
-
-
-def _grade(task: Task, fitted: Fitted) -> Graded:
-    return grade(fitted.probabilities, task.dataset.rows, task.dataset.classes, converged=fitted.converged)
 
 
 def slow_models(config: ClassificationConfig, rows: int) -> list[str]:

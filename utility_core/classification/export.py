@@ -145,10 +145,12 @@ def _release(result: "ReleaseResult") -> dict[str, Any]:
         },
         "verdict": asdict(verdict) | _defined("gain_kept", _interval(verdict.gain_kept), _NO_GAIN),
         "receipt": release_receipt(result._release).to_dict(),
-        "classifiers": {
-            name: _classifier(own, result.real_reason) for name, own in result.classifiers.items()
-        },
+        "classifiers": classifiers_document(result),
     }
+
+
+def classifiers_document(result: "ReleaseResult") -> dict[str, Any]:
+    return {name: _classifier(own, result.real_reason) for name, own in result.classifiers.items()}
 
 
 def _classifier(result: "ClassifierResult", real_reason: str | None) -> dict[str, Any]:

@@ -109,14 +109,10 @@ def _cover(release: Release, name: str, own: Column, column: Column) -> _Cover:
     if not column.ordered:
         members = {label: np.searchsorted(own.distinct, values) for label, values in column.members.items()}
     else:
-        texts = column.labels.tolist()
-        for label in np.flatnonzero(~column.missing).tolist():
-            text, wide = texts[label], column.low[label] < column.high[label]
-            open_low = wide and text[0] in "(]>" and text[:2] != ">="
-            open_high = wide and (text[-1] in ")[" or (text[0] == "<" and text[:2] != "<="))
-            first = own.distinct.searchsorted(column.low[label], "right" if open_low else "left")
-            last = own.distinct.searchsorted(column.high[label], "left" if open_high else "right")
-            members[label] = slice(int(first), int(max(first, last)))
+        start, stop = (ends.tolist() for ends in column.spans(own.distinct))
+        members = {
+            label: slice(start[label], stop[label]) for label in np.flatnonzero(~column.missing).tolist()
+        }
     cover = _Cover(own, column, members)
     unknown = ~column.missing
     unknown[list(members)] = False

@@ -15,6 +15,7 @@ from threadpoolctl import ThreadpoolController
 from utility_core.classification.cache import PredictionCache
 from utility_core.classification.dataset import Dataset
 from utility_core.classification.engines import Recipe, Task, fit_fold
+from utility_core.classification.metrics import Graded
 from utility_core.classification.models import MODELS
 from utility_core.classification.models.base import Fitted
 from utility_core.errors import InputError
@@ -77,12 +78,18 @@ class Runner:
     def run(self, tasks: Sequence[Task], progress: Progress = silent) -> list[Fitted]:
         """Each task's probabilities for every slot. If `progress` raises, finished tasks stay cached."""
         done = {task.key: hit for task in tasks if (hit := self.cache.get(task.key))}
-        waiting = {task.key: task for task in reversed(tasks) if task.key not in done}
-        ordered = [waiting[key] for key in dict.fromkeys(task.key for task in tasks) if key in waiting]
-        if ordered:
+        waiting: dict[str, Task] = {}
+        for task in tasks:
+            if task.key not in done:
+                waiting.setdefault(task.key, task)
+        if waiting:
             with self._workers() as (submit, most):
-                self._fit(ordered, submit, most, progress, done)
+                self._fit(list(waiting.values()), submit, most, progress, done)
         return [done[task.key] for task in tasks]
+
+    def graded(self, tasks: Sequence[Task], progress: Progress = silent) -> Iterator[Graded]:
+        """Run the tasks now, and grade each as it is asked for."""
+        return map(Task.graded, tasks, self.run(tasks, progress))
 
     def _fit(
         self, tasks: list[Task], submit: Submit, most: int, progress: Progress, done: dict[str, Fitted]

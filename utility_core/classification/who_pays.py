@@ -7,7 +7,6 @@ import pandas as pd
 from scipy.special import rel_entr
 
 from utility_core.classification.engines import Task, make_recipe
-from utility_core.classification.metrics import grade
 from utility_core.classification.real_rows import Unmappable
 from utility_core.classification.results import Evaluation, ReleaseResult
 from utility_core.classification.runner import Runner
@@ -212,10 +211,7 @@ def column_losses(
         raise InputError(str(why)) from why
     recipe = make_recipe(evaluation.config, model, evaluation.classes)
     tasks = [Task(dataset, recipe, f"'{name}'") for name, both in data.items() for dataset in both]
-    graded = iter(
-        grade(fitted.probabilities, task.dataset.rows, evaluation.classes)
-        for task, fitted in zip(tasks, runner.run(tasks, progress), strict=True)
-    )
+    graded = runner.graded(tasks, progress)
     rows = []
     for name in data:
         row: dict[str, object] = {"column": name}

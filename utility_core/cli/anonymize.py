@@ -4,7 +4,7 @@ import argparse
 
 from utility_core.anonymize import LOSSES, METHODS, Settings, anonymize
 from utility_core.cli import options, privacy
-from utility_core.cli.terminal import add_json, add_list, progress_line, split_list, warn
+from utility_core.cli.terminal import add_json, add_list, progress_line, say, split_list, warn
 from utility_core.errors import InputError, quoted
 from utility_core.measures.wording import sensitive_target_warning
 from utility_core.output import json_text
@@ -83,13 +83,13 @@ def run(args: argparse.Namespace) -> None:
         print(json_text(document))
         return
     order = "shuffled" if args.shuffle else "in the original's order (--shuffle hides it)"
-    privacy.say(f"Wrote {args.out}: {settings.name}, {order}.")
+    say(f"Wrote {args.out}: {settings.name}, {order}.")
     if made.levels:
-        privacy.say(f"Levels: {', '.join(f'{name} {level}' for name, level in made.levels.items())}.")
+        say(f"Levels: {', '.join(f'{name} {level}' for name, level in made.levels.items())}.")
     for title, key in (("Removed", "removed_columns"), ("Untouched", "untouched_columns")):
         if document[key]:
-            privacy.say(f"{title}: {quoted(document[key], 50)}.")
-    privacy.say(*document["notes"])
+            say(f"{title}: {quoted(document[key], 50)}.")
+    say(*document["notes"])
     print()
     privacy.print_measures(document, document["quality"])
 

@@ -1,12 +1,10 @@
 """What `mine`, `hide` and `scorecard` share: the flags that read baskets and set the miner's thresholds."""
 
 import argparse
-import os
 import sys
 from typing import Any
 
-from utility_core.cli.privacy import SECRET_VARIABLE
-from utility_core.cli.terminal import add_list, printable, split_list, warn
+from utility_core.cli.terminal import add_list, add_secret, printable, split_list, warn
 from utility_core.rules.layout import LAYOUTS
 from utility_core.rules.read import BasketOptions, Reading, read_baskets
 from utility_core.rules.thresholds import Thresholds
@@ -52,8 +50,7 @@ def add_hiding(parser: Any, required: bool = True) -> None:
         metavar="RATIO",
         help="decoy marks of the other value for each real mark, from 0 (default) to 1",
     )
-    purpose = f"makes the randomness repeatable; keep it private (or set {SECRET_VARIABLE})"
-    add("--secret", metavar="TEXT", default=os.environ.get(SECRET_VARIABLE), help=purpose)
+    add_secret(parser, "the randomness")
 
 
 def thresholds_from(args: argparse.Namespace) -> Thresholds:

@@ -1,7 +1,6 @@
 """`utility-lens evaluate`."""
 
 import argparse
-import textwrap
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +10,7 @@ from utility_core.classification.evaluation import evaluate_releases, slow_model
 from utility_core.classification.results import Evaluation
 from utility_core.classification.runner import Runner
 from utility_core.cli import options
-from utility_core.cli.terminal import add_json, print_table, printable, progress_line, warn
+from utility_core.cli.terminal import add_json, print_table, progress_line, say, warn
 from utility_core.errors import InputError
 from utility_core.output import csv_bytes, write_file
 from utility_core.tables.receipt import Receipt, original_receipt, release_receipt
@@ -67,11 +66,6 @@ def run(args: argparse.Namespace) -> None:
         _print(evaluation)
 
 
-def _say(*sentences: str) -> None:
-    for sentence in sentences:
-        print(textwrap.fill(printable(sentence), 100, break_on_hyphens=False, break_long_words=False))
-
-
 def _print_frame(frame: pd.DataFrame, left: int = 1) -> None:
     if not frame.empty:
         print()
@@ -79,27 +73,27 @@ def _print_frame(frame: pd.DataFrame, left: int = 1) -> None:
 
 
 def _print_receipt(receipt: Receipt) -> None:
-    _say(*receipt.sentences)
+    say(*receipt.sentences)
     used = [column for column in receipt.columns if column.role != "other"]
     print()
     rows = ([c.name, c.type, f"{c.missing_share:.1%}", c.example_text] for c in used)
     print_table(["Column", "Type", "Missing", "Cell -> value"], rows, left=4)
-    _say(*(f"{column.name}: {note}" for column in used for note in column.notes))
+    say(*(f"{column.name}: {note}" for column in used for note in column.notes))
 
 
 def _print(evaluation: Evaluation) -> None:
     conditions = evaluation._conditions
-    _say(f"== Original: {conditions.original.table.name}")
+    say(f"== Original: {conditions.original.table.name}")
     _print_receipt(original_receipt(conditions.original))
     print()
-    _say(f"Predicting '{evaluation.target}' for {evaluation.rows:,} rows in {conditions.count} folds.")
+    say(f"Predicting '{evaluation.target}' for {evaluation.rows:,} rows in {conditions.count} folds.")
     for release in evaluation.releases:
         print()
-        _say(f"== Release: {summary.release_title(release)}")
+        say(f"== Release: {summary.release_title(release)}")
         _print_receipt(release_receipt(release._release))
         _print_frame(summary.score_rows(evaluation, release), left=2)
         if release.real_reason:
-            _say(f"No test on real rows. {release.real_reason}")
+            say(f"No test on real rows. {release.real_reason}")
         _print_frame(summary.kept_rows(release))
         if release.classifiers:
             print("A Brier skill of 0 is nothing lost; below 0 is a loss.")
@@ -110,7 +104,7 @@ def _print(evaluation: Evaluation) -> None:
         _print_frame(summary.difference_rows(release))
         verdict = release.verdict()
         print()
-        _say(verdict.sentence, *verdict.caveats)
+        say(verdict.sentence, *verdict.caveats)
     if len(evaluation.releases) > 1:
         print("\n== All releases")
         _print_frame(summary.release_rows(evaluation), left=2)

@@ -1,22 +1,27 @@
 """What `anonymize`, `risk` and `sweep` share: their flags, writing a release and printing its risk."""
 
 import argparse
-import os
-import textwrap
 from dataclasses import replace
 from pathlib import Path
 
 from utility_core.anonymize import Hierarchy, read_hierarchy, shuffled
 from utility_core.anonymize.store import pack, publish
 from utility_core.cli import options
-from utility_core.cli.terminal import add_list, check_out, print_table, printable, split_list, warn
+from utility_core.cli.terminal import (
+    add_list,
+    add_secret,
+    check_out,
+    print_table,
+    say,
+    split_list,
+    warn,
+)
 from utility_core.errors import InputError
 from utility_core.measures import wording
 from utility_core.output import write_file
 from utility_core.tables.original import Original
 from utility_core.tables.table import Table
 
-SECRET_VARIABLE = "UTILITY_LENS_SECRET"
 _UNWRITTEN = (".xlsx", ".xls", ".ods", ".zip", ".bz2", ".xz", ".json", ".tsv")
 
 
@@ -31,12 +36,7 @@ def add_making(parser: argparse.ArgumentParser) -> None:
     add_list(parser, "--drop", "COLS", "direct identifiers, to remove")
     parser.add_argument("--diversity", default="distinct", help="l is distinct (default) or entropy")
     parser.add_argument("--shuffle", action="store_true", help="write the rows in a random order")
-    parser.add_argument(
-        "--secret",
-        metavar="TEXT",
-        default=os.environ.get(SECRET_VARIABLE),
-        help=f"makes noise, rotation and shuffling repeatable; keep it private (or set {SECRET_VARIABLE})",
-    )
+    add_secret(parser, "noise, rotation and shuffling")
 
 
 def without_identifiers(args: argparse.Namespace, original: Original) -> Original:
@@ -80,11 +80,6 @@ def write_release(args: argparse.Namespace, table: Table) -> None:
         write_file(args.out, pack(shuffled(table, args.secret) if args.shuffle else table))
     else:
         write_file(args.out, publish(table, shuffle=args.shuffle, secret=args.secret))
-
-
-def say(*sentences: str) -> None:
-    for sentence in sentences:
-        print(textwrap.fill(printable(sentence), 100, break_on_hyphens=False, break_long_words=False))
 
 
 def print_measures(risk: wording.Document, quality: wording.Document | None) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from utility_core.anonymize import METHODS
 from utility_core.cli import options, privacy
-from utility_core.cli.terminal import add_json, add_list, print_table, progress_line, split_list, warn
+from utility_core.cli.terminal import add_json, add_list, print_table, progress_line, say, split_list, warn
 from utility_core.errors import InputError
 from utility_core.output import json_text
 from utility_core.sweep.choice import PRIVACY_AXES, UTILITY_AXES, View, decided, table_of
@@ -85,14 +85,14 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print(json_text(document))
         return
-    privacy.say(best["sentence"], *best["caveats"])
+    say(best["sentence"], *best["caveats"])
     rows = table_of(document, view)
     print()
     print_table(list(rows[0]), [list(row.values()) for row in rows])
     print()
     barred = [one for one in document["releases"] if "on_frontier_reason" in one]
-    privacy.say(*(f"'{one['name']}' is not ranked: {one['on_frontier_reason']}." for one in barred))
-    privacy.say(*document["notes"], *([f"Wrote '{best['name']}' to {args.out}."] if written else []))
+    say(*(f"'{one['name']}' is not ranked: {one['on_frontier_reason']}." for one in barred))
+    say(*document["notes"], *([f"Wrote '{best['name']}' to {args.out}."] if written else []))
 
 
 def _grid(args: argparse.Namespace, rows: int) -> Grid:

@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 from utility_core.errors import InputError
 from utility_core.progress import Progress, silent
 
+_SECRET_VARIABLE = "UTILITY_LENS_SECRET"
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -21,6 +23,11 @@ def add_list(parser: argparse.ArgumentParser, flag: str, metavar: str, purpose: 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON document and nothing else")
+
+
+def add_secret(parser: argparse.ArgumentParser, repeats: str) -> None:
+    purpose = f"makes {repeats} repeatable; keep it private (or set {_SECRET_VARIABLE})"
+    parser.add_argument("--secret", metavar="TEXT", default=os.environ.get(_SECRET_VARIABLE), help=purpose)
 
 
 def split_list(values: Iterable[str], whole: Iterable[str] = ()) -> list[str]:
@@ -42,6 +49,11 @@ def check_out(out: str, inputs: Iterable[str]) -> None:
 def printable(text: str) -> str:
     """Users' text without the control characters that a terminal would obey."""
     return _CONTROL.sub(lambda found: repr(found.group())[1:-1], text)
+
+
+def say(*sentences: str) -> None:
+    for sentence in sentences:
+        print(textwrap.fill(printable(sentence), 100, break_on_hyphens=False, break_long_words=False))
 
 
 def warn(warnings: Iterable[str]) -> None:

@@ -41,15 +41,10 @@ def sensitive_codes(column: Column) -> np.ndarray:
 def is_replaced(release: Release, name: str) -> bool:
     """Whether a column holds single values that are not the rows' own: means, modes, noise or band codes."""
     column, own = release.column(name), release.original.column(name)
-    if column.ordered:
-        value = np.where(column.low == column.high, column.value, np.nan)
-    elif own.ordered:
+    if own.ordered and not column.ordered:
         return False
-    else:
-        named = (column.members.get(place, ()) for place in range(len(column.labels)))
-        value = np.array([members[0] if len(members) == 1 else np.nan for members in named])
     shown = ~column.missing[column.codes]
-    value = value[column.codes]
+    value = column.single_values()[column.codes]
     single = ~np.isnan(value)
     if not single.any() or single.sum() < 0.99 * shown.sum():
         return False

@@ -158,13 +158,8 @@ def _costs(column: Column, own: Column, partners: np.ndarray | None) -> np.ndarr
         example = group_rows([column.codes, own.rank[own.codes][partners]])[1]
         under = np.bincount(column.codes[example], minlength=len(under)).astype(np.float64)
     if column.ordered:
-        spans = np.flatnonzero(~column.missing)
-        labels, low, high = column.labels[spans], column.low[spans], column.high[spans]
-        open_low = np.asarray(labels.str.contains(r"^[(\]]|^>[^=]"))
-        open_high = np.asarray(labels.str.contains(r"[)\[]$|^<[^=]"))
-        first = np.searchsorted(own.distinct, np.where(open_low, np.nextafter(low, np.inf), low))
-        stop = np.searchsorted(own.distinct, np.where(open_high, np.nextafter(high, -np.inf), high), "right")
-        under[spans] = stop - first
+        start, stop = column.spans(own.distinct)
+        under = np.where(column.missing, under, stop - start)
     if column.ordered == own.ordered:
         for place, members in column.members.items():
             under[place] = len(members)

@@ -11,8 +11,6 @@ class Measure:
     help: str
     unit: str = "share"
     """`share`, `count`, `number`, `s` or `MB`."""
-    criterion: bool = False
-    """One of the five, which every family has; the others are the detail behind them."""
 
     def show(self, value: float) -> str:
         if self.unit == "share":
@@ -39,17 +37,18 @@ class Family:
 
 
 CRITERIA = ("privacy_level", "hiding_failure", "data_quality", "efficiency", "scalability")
+"""The measures that every family has; the others are the detail behind them."""
 
 
 def _criteria(privacy: str, failure: str, quality: str) -> tuple[Measure, ...]:
     efficiency = "CPU seconds of the sanitising step alone, on all of the data: the median of three runs."
     scalability = "The slope of log time on log size: 1 is linear, 2 quadratic. Fixed costs put it below 1."
     return (
-        Measure("privacy_level", "Privacy level", True, privacy, criterion=True),
-        Measure("hiding_failure", "Hiding failure", False, failure, criterion=True),
-        Measure("data_quality", "Data quality", True, quality, criterion=True),
-        Measure("efficiency", "Efficiency", False, efficiency, "s", criterion=True),
-        Measure("scalability", "Scalability", False, scalability, "number", criterion=True),
+        Measure("privacy_level", "Privacy level", True, privacy),
+        Measure("hiding_failure", "Hiding failure", False, failure),
+        Measure("data_quality", "Data quality", True, quality),
+        Measure("efficiency", "Efficiency", False, efficiency, "s"),
+        Measure("scalability", "Scalability", False, scalability, "number"),
     )
 
 

@@ -10,7 +10,7 @@ from utility_core.classification.conditions import Conditions
 from utility_core.classification.config import ClassificationConfig
 from utility_core.classification.dataset import Dataset, Feature, build_dataset
 from utility_core.classification.engines import Task, make_recipe
-from utility_core.classification.metrics import Graded, grade
+from utility_core.classification.metrics import Graded
 from utility_core.classification.runner import Runner
 from utility_core.classification.uncertainty import spread
 from utility_core.errors import InputError
@@ -31,8 +31,7 @@ class Models:
         self, dataset: Dataset, names: tuple[str, ...], about: str, progress: Progress
     ) -> dict[str, Graded]:
         tasks = [Task(dataset, make_recipe(self.config, name, dataset.classes), about) for name in names]
-        fits = zip(names, self.runner.run(tasks, progress), strict=True)
-        return {name: grade(fit.probabilities, dataset.rows, dataset.classes) for name, fit in fits}
+        return dict(zip(names, self.runner.graded(tasks, progress), strict=True))
 
 
 def beats_chance(graded: Graded, folds: int) -> bool:

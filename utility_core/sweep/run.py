@@ -9,6 +9,7 @@ from utility_core.anonymize.for_target import Judge
 from utility_core.anonymize.make import resolved
 from utility_core.classification.config import ClassificationConfig
 from utility_core.classification.evaluation import evaluate_releases
+from utility_core.classification.export import classifiers_document, scores_document
 from utility_core.classification.results import Evaluation
 from utility_core.classification.runner import Runner
 from utility_core.classification.verdict import CHANCE
@@ -77,9 +78,9 @@ def run_sweep(
         raise InputError(f"The sweep has no release to show.{why_not}")
 
     evaluation = evaluate_releases(original, releases, config, runner=runner, progress=part(progress, 1, 2))
-    evaluated = evaluation.to_dict()
-    for entry, result, document in zip(entries, evaluation.releases, evaluated["releases"], strict=True):
-        entry["paired"], entry["classifiers"] = result.paired, _slim(document["classifiers"])
+    verdict = evaluation.releases[0].verdict()
+    for entry, result in zip(entries, evaluation.releases, strict=True):
+        entry["paired"], entry["classifiers"] = result.paired, _slim(classifiers_document(result))
         for name, classifier in result.classifiers.items():
             kept = classifier._real_auc and classifier._real_auc.ratio(CHANCE)
             reason = result.real_reason or "The input's AUC is not clearly above 0.5."
@@ -94,9 +95,9 @@ def run_sweep(
         "classes": classes,
         "quasi_identifiers": original.quasi_identifiers,
         "sensitive": original.roles.sensitive,
-        "model": evaluation.releases[0].verdict().model,
-        "nothing_to_lose": evaluation.releases[0].verdict().status == "nothing to lose",
-        "baseline": _slim(evaluated["baseline"]),
+        "model": verdict.model,
+        "nothing_to_lose": verdict.status == "nothing to lose",
+        "baseline": _slim(scores_document(evaluation.baseline)),
         "original_risk": measure_risk(original).to_json(),
         "releases": entries,
         "skipped": skipped,

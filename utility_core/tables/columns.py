@@ -81,6 +81,22 @@ class Column:
     def row_values(self) -> np.ndarray:
         return self.value[self.codes]
 
+    def single_values(self) -> np.ndarray:
+        """For a release's column: the one value of the original's kind that each label names, or NaN."""
+        if self.ordered:
+            return np.where(self.low == self.high, self.value, np.nan)
+        named = (self.members.get(place, ()) for place in range(len(self.labels)))
+        return np.array([members[0] if len(members) == 1 else np.nan for members in named])
+
+    def spans(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each label that is not missing, the start and stop of the sorted `values` that it holds."""
+        wide = self.low < self.high
+        open_low = wide & matches(self.labels, r"(?s)([(\]]|>[^=]).*")
+        open_high = wide & matches(self.labels, r"(?s).*[)\[]|<[^=].*")
+        start = np.searchsorted(values, np.where(open_low, np.nextafter(self.low, np.inf), self.low))
+        high = np.where(open_high, np.nextafter(self.high, -np.inf), self.high)
+        return start, np.maximum(start, np.searchsorted(values, high, "right"))
+
     def show(self, value: float) -> str:
         """A value as a person would write it."""
         if np.isnan(value):

@@ -9,7 +9,7 @@ import numpy as np
 
 from utility_core.errors import InputError, quoted
 from utility_core.tables.columns import Column, Kind, original_column
-from utility_core.tables.table import Table, group_rows
+from utility_core.tables.table import Table, rows_decided
 
 MAX_CLASSES = 200
 _MOST_NUMERIC_CLASSES = 30
@@ -143,10 +143,7 @@ class Original:
             # Values that never repeat decide the target only if its classes follow their order.
             changes = np.count_nonzero(np.diff(truth[np.argsort(rank, kind="stable")]))
             return column.ordered and len(truth) >= 30 and changes < len(self.classes) + baseline_errors / 100
-        group, member = group_rows([rank, truth])
-        commonest = np.zeros(len(column.distinct) + 1, np.int64)
-        np.maximum.at(commonest, rank[member], np.bincount(group))
-        return bool(len(truth) - commonest.sum() <= 0.02 * baseline_errors)
+        return bool(len(truth) - rows_decided(rank, truth) <= 0.02 * baseline_errors)
 
 
 def looks_like_id(column: Column) -> bool:

@@ -76,11 +76,7 @@ class Release:
                 f"{quoted(self.source.columns, 12)}. Release the target too, or choose another."
             )
         column, own = self.column(target), original.column(target)
-        if column.ordered:
-            value = np.where(column.low == column.high, column.value, np.nan)
-        else:
-            named = (column.members.get(place, ()) for place in range(len(column.labels)))
-            value = np.array([members[0] if len(members) == 1 else np.nan for members in named])
+        value = column.single_values()
         place = np.minimum(np.searchsorted(own.distinct, value), len(own.distinct) - 1)
         classes = np.where(own.distinct[place] == value, place, -1)
         if (classes < 0).all() and not column.missing.all():

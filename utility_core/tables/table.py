@@ -216,3 +216,11 @@ def group_rows(columns: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     member = np.empty(len(distinct), np.int64)
     member[group] = np.arange(len(group))
     return group.astype(np.int32), member
+
+
+def rows_decided(cause: np.ndarray, effect: np.ndarray) -> int:
+    """How many rows have the code of `effect` that is the commonest beside their code of `cause`."""
+    group, member = group_rows([cause, effect])
+    commonest = np.zeros(int(cause.max()) + 1, np.int64)
+    np.maximum.at(commonest, cause[member], np.bincount(group))
+    return int(commonest.sum())

@@ -175,9 +175,7 @@ def results(own: shared.Controls, original: Original) -> None:
     risk.show_measures(result, result["quality"], result["original_risk"], "made")
     with st.expander("The first rows", icon=":material/table_rows:"):
         content = state.workspace().files[_FILE]
-        head = hierarchies.remembered(
-            "preview", content, lambda: table().frame.head(_PREVIEW_ROWS).astype(str)
-        )
+        head = state.memo("preview", content, lambda: table().frame.head(_PREVIEW_ROWS).astype(str))
         st.dataframe(head, hide_index=True)
     if shortlist := result.get("search", {}).get("shortlist"):
         with st.expander("The shortlist", icon=":material/checklist:"):

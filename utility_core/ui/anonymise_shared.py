@@ -133,7 +133,7 @@ def show_roles(original: Original) -> None:
         ("Passed through untouched, and not covered by k", untouched),
     )
     st.caption("  \n".join(f"**{title}:** {widgets.md(', '.join(names))}" for title, names in parts if names))
-    like_ids = hierarchies.remembered("ids", original.table.digest, lambda: id_like_columns(original.table))
+    like_ids = state.memo("ids", original.table.digest, lambda: id_like_columns(original.table))
     if suspects := [
         name for name in like_ids if name in untouched and name not in (roles.target, roles.sensitive)
     ]:

@@ -1,8 +1,7 @@
 """View, build, upload and edit hierarchies. The user's own are kept as ARX's files in the workspace."""
 
 import hashlib
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -14,17 +13,8 @@ from utility_core.tables.columns import Column
 from utility_core.tables.original import Original
 from utility_core.ui import state, widgets
 
-T = TypeVar("T")
 _MOST_EDITED = 5000
 _NEW = "New level"
-
-
-def remembered(name: str, version: Any, make: Callable[[], T]) -> T:
-    """`make()`, made again only when `version` changes."""
-    memo = st.session_state.setdefault("remembered", {})
-    if name not in memo or memo[name][0] != version:
-        memo[name] = version, make()
-    return memo[name][1]
 
 
 def _sources() -> dict[str, dict[str, str]]:
@@ -51,7 +41,7 @@ def _hierarchy(original: Original, name: str) -> Hierarchy:
             return own
         return build_hierarchy(column, source["style"] if source.get("style") in styles_for(column) else None)
 
-    return remembered(f"hierarchy {name}", (original.table, column.kind, workspace.example, source), make)
+    return state.memo(f"hierarchy {name}", (original.table, column.kind, workspace.example, source), make)
 
 
 def _file(name: str) -> str:

@@ -13,14 +13,15 @@ from utility_core.figures import curves, scores
 from utility_core.glossary import METRICS, TERMS
 from utility_core.measures import measure_risk
 from utility_core.ui import state
-from utility_core.ui.widgets import Tone, answer, chart, download, download_csv, md, show_warnings
-
-_TONES: dict[str, Tone] = {
-    "kept": "good",
-    "lost": "bad",
-    "cannot tell": "unsure",
-    "nothing to lose": "neutral",
-}
+from utility_core.ui.widgets import (
+    VERDICT_TONES,
+    answer,
+    chart,
+    download,
+    download_csv,
+    md,
+    show_warnings,
+)
 
 
 def remembered(
@@ -59,7 +60,7 @@ def text_table(frame: pd.DataFrame) -> None:
 
 def show_verdict(evaluation: Evaluation, release: ReleaseResult, tolerance: float) -> None:
     verdict = release.verdict(tolerance)
-    answer(verdict.sentence, _TONES[verdict.status])
+    answer(verdict.sentence, VERDICT_TONES[verdict.status])
     for caveat in verdict.caveats:
         st.caption(md(caveat))
     before, after = measure_risk(release._release.original), measure_risk(release._release)

@@ -6,11 +6,9 @@ inputs that it was made from. Their tables are Parquet files in the workspace, u
 
 import hashlib
 import io
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
-import streamlit as st
 
 from utility_core.progress import Progress, part
 from utility_core.rules.assessment import assess, marked_cells
@@ -23,7 +21,6 @@ from utility_core.rules.thresholds import Thresholds, exact
 from utility_core.rules.write import basket_bytes
 from utility_core.ui import state
 
-T = TypeVar("T")
 FOLDER = "rule_hiding/"
 _PERCENTAGES = ("support", "confidence", "margin")
 _EXAMPLE = {
@@ -45,13 +42,6 @@ def page() -> dict[str, Any]:
     remembered = state.workspace().pages.setdefault("rule_hiding", {})
     remembered.update(defaults | remembered)
     return remembered
-
-
-def _memo(name: str, stamp: object, make: Callable[[], T]) -> T:
-    slot = f"{FOLDER}{name}"
-    if slot not in st.session_state or st.session_state[slot][0] != stamp:
-        st.session_state[slot] = stamp, make()
-    return st.session_state[slot][1]
 
 
 def _drop_files(prefix: str) -> None:
@@ -92,12 +82,12 @@ def reading() -> Reading:
     options = BasketOptions(**source["options"] | {"columns": tuple(source["options"].get("columns", ()))})
     content = state.workspace().files[f"{FOLDER}source"]
     stamp = source["name"], source["digest"], options
-    return _memo("reading", stamp, lambda: read_baskets(content, options, source["name"]))
+    return state.memo(f"{FOLDER}reading", stamp, lambda: read_baskets(content, options, source["name"]))
 
 
 def table(name: str) -> pd.DataFrame:
     content = state.workspace().files[f"{FOLDER}{name}.parquet"]
-    return _memo(name, content, lambda: pd.read_parquet(io.BytesIO(content)))
+    return state.memo(f"{FOLDER}{name}", content, lambda: pd.read_parquet(io.BytesIO(content)))
 
 
 def _store(tables: dict[str, pd.DataFrame], replacing: str) -> None:

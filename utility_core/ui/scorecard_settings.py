@@ -154,7 +154,7 @@ def requirements(family: str) -> Requirements:
     """They judge what was measured, so a change shows at once."""
     own, measures = remembered(family), FAMILIES[family].measures
     st.subheader("Your requirements", anchor=False)
-    more = [measure for measure in measures if not measure.criterion]
+    more = [measure for measure in measures if measure.key not in CRITERIA]
     for key in CRITERIA:
         _limit(family, FAMILIES[family].measure(key), own["limits"])
     with st.expander("More limits"):

@@ -1,6 +1,8 @@
 """One visitor's state. Nothing here is shared between visitors."""
 
 import os
+from collections.abc import Callable
+from typing import TypeVar
 
 import streamlit as st
 
@@ -9,6 +11,8 @@ from utility_core.tables.original import Original
 from utility_core.tables.table import Table
 from utility_core.ui.widgets import reported
 from utility_core.workspace import Workspace
+
+T = TypeVar("T")
 
 
 def workspace() -> Workspace:
@@ -32,6 +36,14 @@ def key(name: str) -> str:
 def reset_widgets() -> None:
     """Call after changing the workspace from anywhere but the widget that shows the value."""
     st.session_state["generation"] = st.session_state.get("generation", 0) + 1
+
+
+def memo(name: str, version: object, make: Callable[[], T]) -> T:
+    """`make()`, made again only when `version` changes. A saved study does not hold it."""
+    memos = st.session_state.setdefault("memos", {})
+    if name not in memos or memos[name][0] != version:
+        memos[name] = version, make()
+    return memos[name][1]
 
 
 def use_example() -> None:

@@ -44,7 +44,6 @@ _DEFAULTS = {name: default for name, (_, _, default) in _LISTS.items()} | {
     "point": "",
     "ordered": False,
 }
-_TONES: dict[str, widgets.Tone] = {"kept": "good", "lost": "bad", "cannot tell": "unsure"}
 
 
 def controls() -> shared.Controls:
@@ -198,7 +197,7 @@ def _meanings(axes: Mapping[str, wording.Figure]) -> str:
 
 def lead(document: Mapping[str, Any]) -> None:
     best = document["recommendation"]
-    widgets.answer(best["sentence"], _TONES.get(best["status"], "neutral"))
+    widgets.answer(best["sentence"], widgets.VERDICT_TONES[best["status"]])
     widgets.show_warnings([*best["caveats"], *document["warnings"]])
 
 

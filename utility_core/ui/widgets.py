@@ -14,6 +14,12 @@ from utility_core.output import csv_bytes
 from utility_core.progress import Progress
 
 Tone = Literal["good", "bad", "unsure", "neutral"]
+VERDICT_TONES: dict[str, Tone] = {
+    "kept": "good",
+    "lost": "bad",
+    "cannot tell": "unsure",
+    "nothing to lose": "neutral",
+}
 
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Streamlit rewrites these after Markdown's escapes are gone: links, emoji and icon codes, arrows and dashes.

@@ -6,7 +6,7 @@ import numpy as np
 
 from utility_core.errors import quoted
 from utility_core.tables.pairing.compare import Comparison
-from utility_core.tables.table import group_rows
+from utility_core.tables.table import rows_decided
 
 _SAMPLE = 20_000
 _ENOUGH_MISFITS = 5
@@ -101,11 +101,7 @@ def _agreement(column: Comparison, rows: np.ndarray, own: np.ndarray) -> float:
     if column.treatment != "relabelled":
         return float(column.fits(rows, own).mean())
     # With no hierarchy to say that Peru is in South America, see how often one value has one label.
-    rank, label = column.ranks[rows], column.release.codes[own]
-    group, member = group_rows([rank, label])
-    commonest = np.zeros(column.width, np.int64)
-    np.maximum.at(commonest, rank[member], np.bincount(group))
-    return float(commonest.sum() / len(rows))
+    return rows_decided(column.ranks[rows], column.release.codes[own]) / len(rows)
 
 
 def _beats(
