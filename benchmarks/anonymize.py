@@ -15,15 +15,18 @@ import pandas as pd
 
 from benchmarks.adult import ORIGINAL, QUASI_IDENTIFIERS, RELEASE, ROLES
 from benchmarks.timing import SHARED, machine, timed
-from utility_core.anonymize import METHODS, Hierarchy, Settings, anonymize, read_hierarchy
-from utility_core.classification.config import ClassificationConfig
-from utility_core.classification.evaluation import Plan, evaluate_releases
-from utility_core.classification.runner import Runner
-from utility_core.sweep.grid import Grid
-from utility_core.sweep.run import run_sweep
-from utility_core.tables.original import Original, Roles
+from utility_core.anonymization.make import make_release
+from utility_core.anonymization.methods import METHODS, make_method
+from utility_core.evaluation.plan import Plan, evaluate_releases
+from utility_core.prediction.config import ClassificationConfig
+from utility_core.prediction.runner import Runner
+from utility_core.sweeps.grid import Grid
+from utility_core.sweeps.run import run_sweep
+from utility_core.tables.hierarchy import Hierarchy, read_hierarchy
+from utility_core.tables.original import Original
 from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
+from utility_core.tables.roles import Roles
 from utility_core.tables.table import Table
 
 FOREST = ClassificationConfig(active_models=["random_forest"])
@@ -62,8 +65,8 @@ def against_anjana(python: str) -> bool:
     command = [python, "-c", ANJANA, str(SHARED / "adult"), *QUASI_IDENTIFIERS]
     theirs, dropped = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-2:]
     table, given = adult(), hierarchies()
-    suppressed = anonymize(Original(table, ROLES), Settings(k=10), given).risk.suppressed_rows
-    ours = timed(lambda: anonymize(Original(table, ROLES), Settings(k=10), given), 5).cpu
+    suppressed = make_release(Original(table, ROLES, given), make_method(k=10)).risk.suppressed_rows
+    ours = timed(lambda: make_release(Original(table, ROLES, given), make_method(k=10)), 5).cpu
     print(
         f"k=10: anjana {float(theirs):.2f} s, {dropped} rows dropped; ours {ours:.3f} s, {suppressed} "
         "suppressed"
@@ -82,7 +85,7 @@ def scaling() -> bool:
     roles, tables = Roles(quasi_identifiers=(*QUASI_IDENTIFIERS, "pay")), [drawn(30_000), drawn(300_000)]
 
     def make(table: Table, method: str) -> None:
-        anonymize(Original(table, roles), Settings(method=method, k=10), secret="benchmark")
+        make_release(Original(table, roles), make_method(method=method, k=10), secret="benchmark")
 
     met = []
     for method in METHODS:
@@ -100,7 +103,7 @@ def sweep() -> bool:
     table, given = adult(), hierarchies()
     grid = Grid(k=(2, 3, 5, 10, 15, 25, 50, 100, 250, 500))
     run_sweep(Original(table.take(np.arange(500)), ROLES), Grid(k=(5,)), ClassificationConfig())  # compiles
-    ours = timed(lambda: run_sweep(Original(table, ROLES), grid, ClassificationConfig(), hierarchies=given))
+    ours = timed(lambda: run_sweep(Original(table, ROLES, given), grid, ClassificationConfig()))
     original = Original(table, ROLES)
     release = Release(read_table(RELEASE), original)
     tasks = Plan(original, [release], FOREST.replace(engine="reference")).tasks["random_forest"]
@@ -113,9 +116,9 @@ def sweep() -> bool:
 
 
 def quality() -> bool:
-    original, given, runner, met = Original(adult(), ROLES), hierarchies(), Runner(), []
+    original, runner, met = Original(adult(), ROLES, hierarchies()), Runner(), []
     for k in (2, 5, 10, 25, 100):
-        releases = [anonymize(original, Settings(k=k, for_target=True), given).release]
+        releases = [make_release(original, make_method(k=k, for_target=True)).release]
         for name in (f"adult_k{k}.csv.gz", f"adult_k{k}_classification_model.csv.gz"):
             releases.append(Release(read_table(SHARED / "arx" / name), original))
         results = evaluate_releases(original, releases, FOREST, runner=runner).releases

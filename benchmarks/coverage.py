@@ -1,4 +1,4 @@
-"""Do the 95% intervals hold the truth, and is a harmless change ever called a loss?
+"""Do the 95% intervals hold the y_true, and is a harmless change ever called a loss?
 
 The population is a known distribution over 1,600 patterns, so a fitted model's true scores are exact sums.
 """
@@ -11,13 +11,13 @@ import numpy as np
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from utility_core.classification.config import ClassificationConfig
-from utility_core.classification.dataset import Feature, build_dataset, fold_priors, make_folds
-from utility_core.classification.engines import Task, make_recipe
-from utility_core.classification.metrics import METRIC_NAMES, Graded, grade
-from utility_core.classification.runner import Runner
-from utility_core.classification.uncertainty import spread, widening
-from utility_core.classification.verdict import status_of
+from utility_core.prediction.config import ClassificationConfig
+from utility_core.prediction.dataset import Feature, build_dataset, fold_priors, make_folds
+from utility_core.prediction.engines import Fit, make_recipe
+from utility_core.prediction.metrics import METRIC_NAMES, ScoredPredictions, score_predictions
+from utility_core.prediction.runner import Runner
+from utility_core.prediction.uncertainty import nadeau_bengio_factor, paired_estimates
+from utility_core.prediction.verdict import status_of
 
 FOLDS, CLASSES, TOLERANCE = 10, ("no", "yes"), 0.95
 AGE, SEX, JOB, REGION = np.array(
@@ -39,20 +39,22 @@ def true_scores(predicted: np.ndarray) -> dict[str, float]:
     """The population's scores under one row of predictions for each fold, pooled as the protocol pools."""
     chance, share = np.tile(CHANCE, FOLDS), np.tile(SHARE, FOLDS) / FOLDS
     weight = np.concatenate([share * chance, share * (1 - chance)])
-    truth, score = np.repeat([1, 0], len(chance)), np.tile(predicted, 2)
+    y_true, score = np.repeat([1, 0], len(chance)), np.tile(predicted, 2)
     return {
-        "accuracy": float(weight @ ((score > 0.5) == truth)),
-        "auc": float(roc_auc_score(truth, score, sample_weight=weight)),
-        "brier": float(weight @ (score - truth) ** 2),
+        "accuracy": float(weight @ ((score > 0.5) == y_true)),
+        "auc": float(roc_auc_score(y_true, score, sample_weight=weight)),
+        "brier": float(weight @ (score - y_true) ** 2),
     }
 
 
-def one_table(rows: int, seed: int, trees: int) -> dict[tuple[str, str], tuple[Graded, dict[str, float]]]:
+def one_table(
+    rows: int, seed: int, trees: int
+) -> dict[tuple[str, str], tuple[ScoredPredictions, dict[str, float]]]:
     random = np.random.default_rng([rows, seed])
     pattern = random.choice(len(SHARE), rows, p=SHARE)
-    truth = (random.random(rows) < CHANCE[pattern]).astype(np.int16)
-    folds = make_folds(truth, FOLDS, True, seed)
-    priors = fold_priors(truth, folds, FOLDS, 2)
+    y_true = (random.random(rows) < CHANCE[pattern]).astype(np.int16)
+    folds = make_folds(y_true, FOLDS, True, seed)
+    priors = fold_priors(y_true, folds, FOLDS, 2)
     everyone = np.concatenate([pattern, np.tile(np.arange(len(SHARE)), FOLDS)])
     every_fold = np.concatenate([folds, np.repeat(np.arange(FOLDS), len(SHARE))])
     config = ClassificationConfig(
@@ -61,14 +63,14 @@ def one_table(rows: int, seed: int, trees: int) -> dict[tuple[str, str], tuple[G
     found = {}
     for condition, (columns, suppressed) in CONDITIONS.items():
         features = [Feature(everyone, values, place > 0) for place, values in enumerate(columns)]
-        label = np.where(suppressed[pattern], -1, truth)
+        label = np.where(suppressed[pattern], -1, y_true)
         unknown = np.zeros(FOLDS * len(SHARE), np.int16)
-        data = build_dataset(features, CLASSES, label, truth, every_fold, priors, unknown)
+        data = build_dataset(features, CLASSES, label, y_true, every_fold, priors, unknown)
         assert data.real_rows is not None
-        tasks = [Task(data, make_recipe(config, model, CLASSES), condition) for model in config.models]
+        tasks = [Fit(data, make_recipe(config, model, CLASSES), condition) for model in config.models]
         for model, fitted in zip(config.models, Runner().run(tasks), strict=True):
-            true = true_scores(fitted.probabilities[data.real_rows.slot, 1])
-            found[condition, model] = grade(fitted.probabilities, data.rows, CLASSES), true
+            true = true_scores(fitted.y_proba[data.real_rows.slot, 1])
+            found[condition, model] = score_predictions(fitted.y_proba, data.rows, CLASSES), true
     return found
 
 
@@ -80,7 +82,7 @@ def simulate(rows: int, tables: int, trees: int) -> None:
         for (change, model), (after, true) in found.items():
             before, true_before = found["input", model]
             for metric in METRIC_NAMES if change != "input" else ():
-                own = spread(before, after, metric, paired=True, folds=FOLDS)
+                own = paired_estimates(before, after, metric, paired=True, folds=FOLDS)
                 interval = own.contrast()
                 draws[change, model, metric].append(
                     (interval.estimate, interval.high - interval.estimate, true[metric] - true_before[metric])
@@ -90,16 +92,19 @@ def simulate(rows: int, tables: int, trees: int) -> None:
                     verdicts[change, model].append((status_of(own, TOLERANCE), kept))
 
     print(f"\n{rows:,} rows, {tables} tables. Coverage: mean and worst over 2 changes x 3 models x 3 metrics")
-    for name, scale in (("intervals as shipped", 1.0), ("without the widening", widening(FOLDS) ** -0.5)):
-        for truth in ("this table's models", "the average table's"):
+    for name, scale in (
+        ("intervals as shipped", 1.0),
+        ("without the widening", nadeau_bengio_factor(FOLDS) ** -0.5),
+    ):
+        for y_true in ("this table's models", "the average table's"):
             covered = {}
             for case, values in draws.items():
                 estimate, margin, true_change = np.array(values).T
-                target = true_change if truth.startswith("this") else true_change.mean()
+                target = true_change if y_true.startswith("this") else true_change.mean()
                 covered[case] = float(np.mean(np.abs(estimate - target) <= scale * margin))
             worst = min(covered, key=covered.__getitem__)
             mean = np.mean(list(covered.values()))
-            print(f"  {name}, truth of {truth}: {mean:.1%}, {covered[worst]:.1%} ({', '.join(worst)})")
+            print(f"  {name}, y_true of {y_true}: {mean:.1%}, {covered[worst]:.1%} ({', '.join(worst)})")
     for (change, model), judged in verdicts.items():
         shares = ", ".join(
             f"{s} {np.mean([own == s for own, _ in judged]):.1%}" for s in ("kept", "lost", "cannot tell")

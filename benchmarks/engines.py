@@ -16,14 +16,15 @@ import pandas as pd
 
 from benchmarks import adult
 from benchmarks.timing import Timing, machine, timed
-from utility_core.classification.config import ClassificationConfig
-from utility_core.classification.evaluation import evaluate_releases
-from utility_core.classification.results import Evaluation
-from utility_core.classification.runner import Runner
-from utility_core.classification.warm import compile_kernels
-from utility_core.tables.original import Original, Roles
+from utility_core.evaluation.plan import evaluate_releases
+from utility_core.evaluation.results import Evaluation
+from utility_core.prediction.config import ClassificationConfig
+from utility_core.prediction.runner import Runner
+from utility_core.prediction.warm import compile_kernels
+from utility_core.tables.original import Original
 from utility_core.tables.read import Source, read_table
 from utility_core.tables.release import Release
+from utility_core.tables.roles import Roles
 
 
 def run(

@@ -12,8 +12,8 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks import adult
 from benchmarks.timing import machine, timed
-from utility_core.classification.warm import compile_kernels
 from utility_core.example import load_example
+from utility_core.prediction.warm import compile_kernels
 from utility_core.workspace import Workspace
 
 ROOT = Path(__file__).resolve().parents[1]

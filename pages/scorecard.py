@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from utility_core.scorecard.card import Scorecard
-from utility_core.scorecard.judging import judge
+from utility_core.scorecards.card import Scorecard
+from utility_core.scorecards.judging import judge
 from utility_core.ui import scorecard_inputs, scorecard_results, scorecard_settings, widgets
 
 widgets.heading("Scorecard", "Which privacy-preserving method meets my requirements?")

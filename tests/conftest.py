@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -11,11 +12,18 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.path.parts[-2:]:
+            item.add_marker(pytest.mark.browser)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real files from other tools, which is not part of the project."""
     if not SHARED.is_dir():
-        pytest.skip("../shared/data is absent, so the real files of other tools cannot be read")
+        reason = "../shared/data is absent, so the real files of other tools cannot be read"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     return SHARED
 
 

@@ -12,9 +12,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import KBinsDiscretizer, OneHotEncoder, OrdinalEncoder, StandardScaler
 
 import utility_core
-from utility_core.tables.original import Original, Roles
+from utility_core.tables.original import Original
 from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
+from utility_core.tables.roles import Roles
 
 QI = ["age", "sex", "town"]
 

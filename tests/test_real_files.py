@@ -5,7 +5,7 @@ import json
 import pytest
 
 import utility_core
-from utility_core.classification.who_pays import most_unequal
+from utility_core.evaluation.who_pays import most_unequal
 
 TARGET, Q5 = "salary-class", ["age", "sex", "race", "marital-status", "native-country"]
 QUICK = {"active_models": ["logistic_regression", "naive_bayes"]}

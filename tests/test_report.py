@@ -7,7 +7,7 @@ import pytest
 import utility_core
 from tests.samples import QI, evaluate, generalised, people
 from utility_core.figures.inline import library
-from utility_core.report import make_report
+from utility_core.reports import make_report
 
 
 def body(evaluation, **options):

@@ -7,7 +7,7 @@ import pytest
 
 from tests.samples import QI, generalised, people
 from utility_core import ClassificationConfig, InputError
-from utility_core.classification import runner
+from utility_core.prediction import runner
 from utility_core.study import open_study, save_study
 from utility_core.tables.read import read_table
 from utility_core.workspace import Workspace

@@ -9,17 +9,26 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from utility_core.errors import InputError
 
 if _TYPE_CHECKING:
-    from utility_core.api import evaluate
-    from utility_core.classification.config import ClassificationConfig
-    from utility_core.classification.results import Evaluation
+    from utility_core.api.evaluate import evaluate
+    from utility_core.evaluation.results import Evaluation
+    from utility_core.prediction.config import ClassificationConfig
 
 __all__ = ["ClassificationConfig", "Evaluation", "InputError", "evaluate"]
 
 # Loaded on first use, so that `utility-lens --help` does not wait for scikit-learn.
 _HOMES = {
-    "ClassificationConfig": "classification.config",
-    "Evaluation": "classification.results",
-    "evaluate": "api",
+    "ClassificationConfig": "prediction.config",
+    "Evaluation": "evaluation.results",
+    "anonymize": "api.anonymize",
+    "compare": "api.compare",
+    "evaluate": "api.evaluate",
+    "hide": "api.hide",
+    "mine": "api.mine",
+    "open_study": "studies.study",
+    "report": "reports.report",
+    "risk": "api.risk",
+    "scorecard": "api.scorecard",
+    "sweep": "api.sweep",
 }
 
 

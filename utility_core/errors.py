@@ -1,22 +1,83 @@
-"""The one exception for bad input."""
+"""The one exception for bad input, and messages that each front end words in its own way."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+
+ShowShare = Callable[[float], str]
+"""Writes a share as the user gave it: 0.05 in a command or in Python, 5% on a page."""
+Text = str | Callable[[ShowShare], str]
+
+
+class Message(str):
+    """A warning or note. As a string it names no flag, control or argument, and is what JSON holds.
+
+    Args:
+        text: The sentence; or, if it quotes shares, a function from a way to write them to the sentence.
+        parameters: The Python API's names for the settings that mend it, such as "column_types".
+        cells: The part of the text that quotes the data. The report shows `discreet`, which lacks it.
+    """
+
+    parameters: tuple[str, ...]
+    in_percent: str
+    discreet: str
+
+    def __new__(cls, text: Text, *parameters: str, cells: str = "") -> "Message":
+        message = super().__new__(cls, text(lambda share: f"{share:g}") if callable(text) else text)
+        message.parameters = parameters
+        message.in_percent = text(lambda share: f"{100 * share:g}%") if callable(text) else str(text)
+        message.discreet = message.replace(cells, "(not shown)") if cells else str(message)
+        return message
+
+
+def worded(text: str, name_of: Callable[[str], str | None], *, percent: bool = False) -> str:
+    """`text` with the flags, controls or arguments that `name_of` gives for its parameters."""
+    if not isinstance(text, Message):
+        return text
+    sentence = text.in_percent if percent else str(text)
+    names = ", ".join(dict.fromkeys(filter(None, map(name_of, text.parameters))))
+    if not names:
+        return sentence
+    return f"{sentence[:-1]} ({names})." if sentence.endswith(".") else f"{sentence} ({names})"
+
+
+READ_OPTIONS = (
+    "separator",
+    "encoding",
+    "header_row",
+    "sheet",
+    "member",
+    "decimal",
+    "date_order",
+    "count_column",
+)
+TYPE_FLAGS = ("numeric", "date", "categorical")
+"""As parameters, these stand for setting a column to that type."""
+
+
+def _argument(parameter: str) -> str:
+    parameter = {"identifiers": "drop"}.get(
+        parameter, "column_types" if parameter in TYPE_FLAGS else parameter
+    )
+    return f"read_options['{parameter}']" if parameter in READ_OPTIONS else f"{parameter}="
 
 
 class InputError(ValueError):
-    """Bad input. The message names the file, the place and the remedy, and is fit to show as it is."""
+    """Bad input. The message names the file, the place and the remedy, and is fit to show as it is.
 
+    `parameters` holds the names of the arguments at fault, and `message` the text without them.
+    """
 
-class Quoting(str):
-    """A warning or note that quotes cells of the data. The report shows `discreet` in its place."""
+    def __init__(self, message: Text, *parameters: str) -> None:
+        ready = isinstance(message, Message) and not parameters
+        self.message = message if ready and isinstance(message, Message) else Message(message, *parameters)
+        super().__init__(self.message)
 
-    discreet: str
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return self.message.parameters
 
-    def __new__(cls, text: str, cells: str = "") -> "Quoting":
-        message = super().__new__(cls, text)
-        message.discreet = text.replace(cells, "(not shown)") if cells else text
-        return message
+    def __str__(self) -> str:
+        return worded(self.message, _argument)
 
 
 def suggest(given: str, valid: Iterable[str]) -> str:

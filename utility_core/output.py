@@ -1,4 +1,4 @@
-"""Private. Writing results: whole files or none, JSON without NaN, and CSV that cannot run as formulas."""
+"""Writing results: whole files or none, JSON without NaN, and CSV that cannot run as formulas."""
 
 import gzip
 import json

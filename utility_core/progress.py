@@ -1,9 +1,13 @@
-"""Private. How long work reports on itself."""
+"""How long work reports on itself."""
 
 from collections.abc import Callable
 
 Progress = Callable[[float, str], None]
 """Called with the share done (0 to 1) and what is being done. An exception raised in it cancels the work."""
+
+
+class Cancelled(Exception):
+    """What a job's progress callback raises to stop the work."""
 
 
 def silent(share: float, doing: str) -> None:

@@ -1,4 +1,4 @@
-"""Private. A workspace as one file: a zip archive of JSON, Parquet and plain arrays, with no pickle."""
+"""A workspace as one file: a zip archive of JSON, Parquet and plain arrays, with no pickle."""
 
 import io
 import json
@@ -12,16 +12,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from utility_core.classification.cache import PredictionCache
-from utility_core.classification.config import ClassificationConfig
-from utility_core.classification.evaluation import Plan
-from utility_core.classification.models.base import Fitted
-from utility_core.classification.runner import Runner
 from utility_core.errors import InputError
+from utility_core.evaluation.plan import Plan
 from utility_core.output import plain
+from utility_core.prediction.cache import PredictionCache
+from utility_core.prediction.config import ClassificationConfig
+from utility_core.prediction.models.base import Predictions
+from utility_core.prediction.runner import Runner
 from utility_core.tables.limits import check_bytes, check_shape
-from utility_core.tables.original import Original, Roles
+from utility_core.tables.original import Original
 from utility_core.tables.release import Release
+from utility_core.tables.roles import Roles
 from utility_core.tables.source import DAMAGED
 from utility_core.tables.table import Reading, ReadOptions, Table, arrow_cells
 from utility_core.workspace import Workspace
@@ -81,7 +82,7 @@ def save_study(workspace: Workspace) -> bytes:
             }
             for key, fitted in evaluation._predictions.items():
                 with archive.open(f"predictions/{key}.npy", "w", force_zip64=True) as file:
-                    np.save(file, fitted.probabilities, allow_pickle=False)
+                    np.save(file, fitted.y_proba, allow_pickle=False)
         archive.writestr(_MANIFEST, json.dumps(plain(manifest), indent=1))
     return content.getvalue()
 
@@ -138,7 +139,7 @@ def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any], name: str) -> W
         stored = {}
         for key, converged in saved["converged"].items():
             with archive.open(f"predictions/{key}.npy") as file:
-                stored[key] = Fitted(np.load(file, allow_pickle=False), converged)
+                stored[key] = Predictions(np.load(file, allow_pickle=False), converged)
             workspace.runner.cache.put(key, stored[key])
         original = Original(workspace.table, Roles(**_tuples(saved["roles"])))
         releases = [Release(tables[place], original) for place in saved["releases"]]

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from tests.anonymize.tables import people
+from tests.anonymization.tables import people
 
 QIS = ["age", "sex", "race", "marital-status", "native-country"]
 

@@ -1,7 +1,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.anonymize.tables import people
+from tests.anonymization.tables import people
 
 
 def test_a_sweep_recommends_a_release_and_its_points_open(visit, tmp_path):

@@ -162,7 +162,7 @@ def test_a_release_of_another_table_is_said_to_be():
 
 def test_an_id_like_feature_and_a_giveaway_are_warned_of():
     original = ORIGINAL.assign(pid=range(len(ORIGINAL)), copy=ORIGINAL.y.str.upper())
-    warnings = " ".join(release_of(original, original, qi=["pid", "copy", "age"]).original.warnings)
+    warnings = " ".join(evaluate(original, original, qi=["pid", "copy", "age"]).warnings)
     assert "'pid' differs in nearly every row" in warnings
     assert "'copy' gives the target away" in warnings
     assert "'age'" not in warnings
@@ -172,7 +172,7 @@ def test_an_id_like_feature_and_a_giveaway_are_warned_of():
 def test_a_count_under_any_name_is_known_by_its_sum(name):
     grouped = RELEASE.groupby([*QI, "y"]).size().reset_index(name=name)
     assert release_of(ORIGINAL, grouped).table.rows == len(ORIGINAL)
-    assert "--count-column" in release_of(ORIGINAL, grouped.drop(columns=name)).warnings[0]
+    assert release_of(ORIGINAL, grouped.drop(columns=name)).warnings[0].parameters == ("count_column",)
 
 
 RECODINGS = {

@@ -129,7 +129,7 @@ def test_a_comma_is_a_decimal_mark_where_the_file_uses_it_or_the_user_says_so():
 def test_an_ambiguous_mark_is_never_guessed_in_silence():
     column = own(["1,234", "987"])
     assert column.row_values().tolist() == [1234, 987]
-    assert "--decimal" in column.warnings[0]
+    assert column.warnings[0].parameters == ("decimal",)
     assert own(["1,234", "987"], decimal=",").row_values().tolist() == [1.234, 987]
 
 
@@ -182,7 +182,7 @@ def test_generalised_dates_are_spans(cell, first, last):
 
 def test_the_order_of_day_and_month_is_shown_by_the_cells_or_warned_of():
     assert own(["01/02/2024", "01/30/2024"]).row_values()[0] == days("2024-01-02")
-    assert "--date-order" in own(["01/02/2024"]).warnings[0]
+    assert own(["01/02/2024"]).warnings[0].parameters == ("date_order",)
     assert own(["01/02/2024"], date_order="mdy").row_values()[0] == days("2024-01-02")
 
 

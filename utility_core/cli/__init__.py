@@ -1,1 +1,1 @@
-"""Private. The commands."""
+"""The commands."""

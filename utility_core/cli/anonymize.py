@@ -2,11 +2,13 @@
 
 import argparse
 
-from utility_core.anonymize import LOSSES, METHODS, Settings, anonymize
+from utility_core.anonymization.make import make_release
+from utility_core.anonymization.methods import METHODS, make_method
+from utility_core.api.arguments import make_runner
 from utility_core.cli import options, privacy
 from utility_core.cli.terminal import add_json, add_list, progress_line, say, split_list, warn
+from utility_core.disclosure.wording import sensitive_target_warning
 from utility_core.errors import InputError, quoted
-from utility_core.measures.wording import sensitive_target_warning
 from utility_core.output import json_text
 
 _FLAGS = ("k", "l", "t", "suppression", "loss", "noise", "distribution")
@@ -24,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--suppression", type=float, metavar="SHARE", help="of rows, at most (default: 0.05)")
     parser.add_argument(
         "--loss",
-        help=f"what full-domain minimises: {', '.join(LOSSES)}. By default the first; with --target and no "
-        "--loss, it keeps the target predictable instead",
+        help="what full-domain minimises: granularity, entropy or discernibility. By default the first; "
+        "with --target and no --loss, it keeps the target predictable instead",
     )
     add_list(parser, "--level", "COL=N", "set full-domain's levels by hand; other columns stay at 0")
     parser.add_argument(
@@ -44,38 +46,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     privacy.check_release_path(args, args.original)
     config = options.load_config(args) if args.target or args.config else None
-    original = privacy.without_identifiers(args, options.load_original(args, args.original, config))
+    original = options.load_original(args, args.original, config)
     target, given = (
         original.roles.target,
         {f: getattr(args, f) for f in _FLAGS if getattr(args, f) is not None},
     )
     searching = args.method == "full-domain" and not args.level
     for_target = bool(target) and searching and args.loss is None
-    settings = Settings(
+    settings = make_method(
         method=args.method, diversity=args.diversity, levels=_levels(args), for_target=for_target, **given
     )
-    judge = None
-    if config and for_target:
-        from utility_core.anonymize.for_target import Judge
-
-        judge = Judge(config, options.make_runner(args))
-    hierarchies = privacy.load_hierarchies(args, original)
+    runner = make_runner(args.jobs, args.scheduler) if for_target else None
     with progress_line() as progress:
-        made = anonymize(original, settings, hierarchies, secret=args.secret, judge=judge, progress=progress)
+        made = make_release(
+            original, settings, secret=args.secret, config=config, runner=runner, progress=progress
+        )
 
     document = made.to_json() | {"shuffled": args.shuffle}
     document["warnings"] += original.table.reading.warnings
     document["warnings"] += [
         text for name in original.quasi_identifiers for text in original.column(name).warnings
     ]
-    unused = [f"--{flag}" for flag in given if flag not in METHODS[args.method].takes]
+    unused = [f"--{flag}" for flag in given if flag not in METHODS[args.method].parameters()]
     unused += ["--hierarchy"] if args.hierarchy and args.method != "full-domain" else []
     unused += ["--target"] if args.target and not for_target else []
     if unused:
         document["warnings"].append(f"{', '.join(unused)} played no part in making this release.")
-    if target and for_target and target == original.roles.sensitive:
+    if target and for_target and target == original.roles.first_sensitive:
         document["warnings"].append(sensitive_target_warning(target))
-    if METHODS[args.method].distorts and not args.secret:
+    if METHODS[args.method].uses_secret and not args.secret:
         document["notes"].append("The distortion was drawn afresh. To repeat one, give a secret (--secret).")
     privacy.write_release(args, made.table)
     warn(document["warnings"])

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from utility_core.classification import summary
-from utility_core.classification.evaluation import evaluate_releases, slow_models
-from utility_core.classification.results import Evaluation
-from utility_core.classification.runner import Runner
+from utility_core.api.evaluate import evaluate
 from utility_core.cli import options
 from utility_core.cli.terminal import add_json, print_table, progress_line, say, warn
 from utility_core.errors import InputError
+from utility_core.evaluation import summary
+from utility_core.evaluation.plan import slow_models
+from utility_core.evaluation.results import Evaluation
 from utility_core.output import csv_bytes, write_file
 from utility_core.tables.receipt import Receipt, original_receipt, release_receipt
 
@@ -19,7 +19,7 @@ from utility_core.tables.receipt import Receipt, original_receipt, release_recei
 def add_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("original", metavar="ORIGINAL", help="the table before anonymisation")
     parser.add_argument("releases", metavar="RELEASE", nargs="+", help="its anonymised releases")
-    options.add_task(parser)
+    options.add_roles(parser)
     options.add_models(parser)
     options.add_reading(parser)
 
@@ -30,14 +30,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def compute(args: argparse.Namespace, runner: Runner) -> Evaluation:
+def compute(args: argparse.Namespace) -> Evaluation:
     config = options.load_config(args)
     original = options.load_original(args, args.original, config)
     releases = options.load_releases(args, args.releases, original)
     if slow := slow_models(config, original.table.rows):
         warn([f"{' and '.join(slow)} will run in plain scikit-learn, which can take many minutes."])
     with progress_line() as progress:
-        evaluation = evaluate_releases(original, releases, config, runner=runner, progress=progress)
+        evaluation = evaluate(
+            original, releases, config=config, jobs=args.jobs, scheduler=args.scheduler, progress=progress
+        )
     warn(evaluation.warnings)
     return evaluation
 
@@ -50,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
             raise InputError(
                 f"Cannot make the folder '{args.out}': {error.strerror}. Choose another."
             ) from error
-    evaluation = compute(args, options.make_runner(args))
+    evaluation = compute(args)
     if args.out:
         files = {
             "results.json": evaluation.to_json().encode(),

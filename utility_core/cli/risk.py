@@ -4,10 +4,10 @@ import argparse
 from typing import Any
 
 from utility_core.cli import options, privacy
-from utility_core.cli.terminal import add_json, add_list, print_table, warn
+from utility_core.cli.terminal import add_json, print_table, warn
+from utility_core.disclosure.risk import RISK_THRESHOLD, measure_risk
 from utility_core.errors import InputError, quoted
-from utility_core.measures import measure_quality, measure_risk
-from utility_core.measures.risk import RISK_THRESHOLD
+from utility_core.fidelity.quality import measure_quality
 from utility_core.output import json_text
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
@@ -17,8 +17,7 @@ _MOST_SIZES = 10
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("table", metavar="TABLE", help="a release, or any table")
-    add_list(parser, "--qi", "COLS", "the quasi-identifiers")
-    privacy.add_columns(parser)
+    options.add_roles(parser, predicts=False)
     parser.add_argument(
         "--original", metavar="FILE", help="adds structural quality, dropped rows and linking"
     )
@@ -46,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
     quality: dict[str, Any] | None = None
     if args.original:
         subject = options.load_releases(args, [args.table], original)[0]
-        quality = measure_quality(subject, privacy.load_hierarchies(args, original)).to_json()
+        quality = measure_quality(subject, original.hierarchies).to_json()
         warnings = [*original.table.reading.warnings, *subject.warnings]
     else:
         warnings = [*original.table.reading.warnings, *_doubts(args, original)]

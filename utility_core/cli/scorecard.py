@@ -4,7 +4,8 @@ import argparse
 from collections.abc import Collection
 from typing import Any
 
-from utility_core.cli import baskets, options, privacy
+from utility_core.api.arguments import make_runner
+from utility_core.cli import baskets, options
 from utility_core.cli.terminal import (
     add_json,
     add_list,
@@ -18,10 +19,10 @@ from utility_core.errors import InputError, suggest
 from utility_core.output import json_text
 from utility_core.progress import Progress
 from utility_core.rules.thresholds import exact
-from utility_core.scorecard.card import Scorecard
-from utility_core.scorecard.criteria import FAMILIES
-from utility_core.scorecard.judging import Requirements, conclusion, judge, judged
-from utility_core.scorecard.tables import inapplicable, side_by_side
+from utility_core.scorecards.card import Scorecard
+from utility_core.scorecards.criteria import FAMILIES
+from utility_core.scorecards.judging import Requirements, conclusion, judge, judged
+from utility_core.scorecards.tables import inapplicable, side_by_side
 
 # A flag that the family would ignore is refused, lest the user believe that it was honoured.
 _OWN_FLAGS = {
@@ -54,14 +55,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     baskets.add_mining(group, required=False)
 
     group = parser.add_argument_group("classifier: full-domain, l-diversity, t-closeness, mondrian")
-    options.add_task(group)
+    options.add_roles(parser)
     add = group.add_argument
-    add("--sensitive", metavar="COL", help="the column that no classifier should predict")
     add("--k", type=int, help="default: 5")
     add("--l", type=float, help="default: 2")
     add("--t", type=float, help="default: 0.2")
     add("--suppression", type=float, metavar="SHARE", help="the most rows to suppress (default: 0.05)")
-    add_list(group, "--hierarchy", "COL=FILE", "a column's hierarchy (default: an automatic one)")
     add_list(group, "--constraint", "TEXT", "such as 'age in 0..120', 'sex in {F, M}' or 'zip decides city'")
 
     title = "clusters: noise, rotation, mdav (also --qi, --k, --constraint and --secret)"
@@ -104,7 +103,7 @@ def _given(args: argparse.Namespace, known: Collection[str], *names: str) -> dic
 def _patterns(args: argparse.Namespace, progress: Progress) -> Scorecard:
     from utility_core.rules.hiding import ALGORITHMS
     from utility_core.rules.rule import parse_rule
-    from utility_core.scorecard.patterns import score_patterns
+    from utility_core.scorecards.patterns import score_patterns
 
     if not (args.rule and args.min_support and args.min_confidence):
         raise InputError(
@@ -121,23 +120,22 @@ def _patterns(args: argparse.Namespace, progress: Progress) -> Scorecard:
 
 
 def _classifier(args: argparse.Namespace, progress: Progress) -> Scorecard:
-    from utility_core.scorecard.classifier import METHODS, score_classifier
+    from utility_core.scorecards.classifier import METHODS, score_classifier
 
     given, config = _given(args, METHODS, "k", "l", "t", "suppression"), options.load_config(args)
     original = options.load_original(args, args.data, config)
     return score_classifier(
         original,
-        hierarchies=privacy.load_hierarchies(args, original),
         constraints=args.constraint,
         config=config,
-        runner=options.make_runner(args),
+        runner=make_runner(args.jobs, args.scheduler),
         progress=progress,
         **given,
     )
 
 
 def _clusters(args: argparse.Namespace, progress: Progress) -> Scorecard:
-    from utility_core.scorecard.clusters import METHODS, score_clusters
+    from utility_core.scorecards.clusters import METHODS, score_clusters
 
     given = _given(
         args,

@@ -4,14 +4,15 @@ import argparse
 from collections.abc import Callable
 from typing import Any
 
-from utility_core.anonymize import METHODS
+from utility_core.anonymization.methods import METHODS
+from utility_core.api.arguments import make_runner
 from utility_core.cli import options, privacy
 from utility_core.cli.terminal import add_json, add_list, print_table, progress_line, say, split_list, warn
 from utility_core.errors import InputError
 from utility_core.output import json_text
-from utility_core.sweep.choice import PRIVACY_AXES, UTILITY_AXES, View, decided, table_of
-from utility_core.sweep.grid import GOALS, Grid, usual_ks
-from utility_core.sweep.run import run_sweep
+from utility_core.sweeps.choice import PRIVACY_AXES, UTILITY_AXES, View, decided, table_of
+from utility_core.sweeps.grid import GOALS, Grid, usual_ks
+from utility_core.sweeps.run import run_sweep
 
 _LISTS: dict[str, tuple[Callable[[str], Any], str]] = {
     "methods": (str, f"of {', '.join(METHODS)}"),
@@ -51,16 +52,15 @@ def run(args: argparse.Namespace) -> None:
         privacy.check_release_path(args, args.original, *args.releases)
     config = options.load_config(args)
     view = View(privacy=args.privacy, utility=args.utility, tolerance=config.tolerance)
-    original = privacy.without_identifiers(args, options.load_original(args, args.original, config))
+    original = options.load_original(args, args.original, config)
     grid = _grid(args, original.table.rows)
     with progress_line() as progress:
         swept = run_sweep(
             original,
             grid,
             config,
-            hierarchies=privacy.load_hierarchies(args, original),
             loaded=options.load_releases(args, args.releases, original),
-            runner=options.make_runner(args),
+            runner=make_runner(args.jobs, args.scheduler),
             secret=args.secret,
             progress=progress,
         )

@@ -9,10 +9,28 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from utility_core.errors import InputError
+from utility_core.errors import InputError, worded
 from utility_core.progress import Progress, silent
 
 _SECRET_VARIABLE = "UTILITY_LENS_SECRET"
+_FLAGS: dict[str, str | None] = {
+    "quasi_identifiers": "--qi",
+    "identifiers": "--drop",
+    "id_column": "--id",
+    "item_column": "--item",
+    "column_types": "--numeric, --date, --categorical",
+    "hierarchies": "--hierarchy",
+    "levels": "--level",
+    "rules": "--rule",
+    "constraints": "--constraint",
+    "limits": "--limit",
+    "weights": "--weight",
+    "n_folds": "--folds",
+    "random_state": "--seed",
+    "active_models": "--classifiers",
+    "releases": None,
+}
+"""The flags that are not named like their argument in Python."""
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -51,6 +69,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: repr(found.group())[1:-1], text)
 
 
+def with_flags(message: str) -> str:
+    """A message with the flags that mend it."""
+    return worded(message, lambda name: _FLAGS.get(name, f"--{name.replace('_', '-')}"))
+
+
 def say(*sentences: str) -> None:
     for sentence in sentences:
         print(textwrap.fill(printable(sentence), 100, break_on_hyphens=False, break_long_words=False))
@@ -58,7 +81,7 @@ def say(*sentences: str) -> None:
 
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        print(f"warning: {printable(warning)}", file=sys.stderr)
+        print(f"warning: {printable(with_flags(warning))}", file=sys.stderr)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:

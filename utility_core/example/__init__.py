@@ -1,14 +1,16 @@
-"""Private. The built-in example: Adult, with three releases. CREDIT.md says whose data it is."""
+"""The built-in example: Adult, with three releases. CREDIT.md says whose data it is."""
 
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from utility_core.anonymize import Settings, anonymize
+from utility_core.anonymization.make import make_release
+from utility_core.anonymization.methods import make_method
 from utility_core.example.hierarchies import example_hierarchies
-from utility_core.tables.original import Original, Roles
+from utility_core.tables.original import Original
 from utility_core.tables.read import read_table
+from utility_core.tables.roles import Roles
 from utility_core.tables.table import Table
 
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ CREDIT = "Adult, by Barry Becker and Ronny Kohavi, UCI Machine Learning Reposito
 ROLES = Roles(
     target="income",
     quasi_identifiers=("age", "sex", "race", "marital-status", "native-country"),
-    sensitive="occupation",
+    sensitive=("occupation",),
 )
 _RELEASES = {
     "Mild": (5, {"age": 1, "marital-status": 1, "native-country": 2}),
@@ -31,9 +33,9 @@ _RELEASES = {
 def example_tables() -> tuple[Table, tuple[Table, ...]]:
     """The original and its releases. Visitors share them: they are public, and never changed."""
     table = read_table(Path(__file__).with_name("adult.csv.gz"), name="Adult")
-    original, hierarchies, releases = Original(table, ROLES), example_hierarchies(), []
+    original, releases = Original(table, ROLES, example_hierarchies()), []
     for label, (k, levels) in _RELEASES.items():
-        made = anonymize(original, Settings(k=k, levels=levels), hierarchies)
+        made = make_release(original, make_method(k=k, levels=levels))
         name = f"{label}: k={made.risk.k}, {made.risk.suppressed_rows / table.rows:.1%} suppressed"
         releases.append(replace(made.table, name=name))
     return table, tuple(releases)

@@ -1,1 +1,1 @@
-"""Private. Results to Plotly figures."""
+"""Results to Plotly figures."""

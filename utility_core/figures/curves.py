@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import plotly.graph_objects as go
 
-from utility_core.classification.metrics import Scores
 from utility_core.figures.style import CONDITION_LINES, GREY, finish
 from utility_core.glossary import CONDITIONS
+from utility_core.prediction.metrics import Scores
 
 _SHARE = {"range": [-0.02, 1.02], "tickformat": ".0%"}
 

@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from utility_core.figures.style import GREEN, GREY, ORANGE, PURPLE, SERIES, SKY, escape, finish
-from utility_core.scorecard.card import Scorecard
-from utility_core.scorecard.criteria import CRITERIA, FAMILIES
+from utility_core.scorecards.card import Scorecard
+from utility_core.scorecards.criteria import CRITERIA, FAMILIES
 
 # The first three are those of GIH, CR and CR2 on the Rule hiding page.
 _COLOURS = (ORANGE, GREEN, PURPLE, SKY)
@@ -45,7 +45,7 @@ def criteria(card: Scorecard, limits: Mapping[str, float]) -> go.Figure:
             col=column,
         )
         limit = limits.get(measure.key)
-        top = 1 if measure.unit == "share" else max(*lengths, limit or 0, measure.unit == "number") or 1
+        top = 1 if measure.is_share else max(*lengths, limit or 0, measure.form == ".2f") or 1
         # The figures stand in a column of their own, where the limit's line cannot cross them.
         for entry, text, length in zip(card.entries, texts, lengths, strict=True):
             place = {"x": 1.04 * top if length else 0.04 * top, "y": entry.title, "row": 1, "col": column}

@@ -7,13 +7,14 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from utility_core.classification.metrics import METRIC_NAMES, Scores
-from utility_core.classification.models import CLASSIFIERS
-from utility_core.classification.results import Evaluation, ReleaseResult
-from utility_core.classification.summary import release_title
-from utility_core.classification.uncertainty import Interval
+from utility_core.evaluation.results import Evaluation, ReleaseResult
+from utility_core.evaluation.summary import release_title
 from utility_core.figures.style import CONDITION_LINES, GREY, PURPLE, SKY, YELLOW, escape, finish
-from utility_core.glossary import CONDITIONS, METRICS
+from utility_core.glossary import CONDITIONS
+from utility_core.measures import SCORES
+from utility_core.measures.measure import Interval
+from utility_core.prediction.metrics import METRIC_NAMES, Scores
+from utility_core.prediction.models import CLASSIFIERS
 
 # Not the conditions' colours, which mean one thing everywhere.
 _MODEL_COLOURS = (PURPLE, YELLOW, SKY)
@@ -73,7 +74,7 @@ def kept_figure(evaluation: Evaluation, tolerance: float) -> go.Figure:
 def difference_figure(release: ReleaseResult) -> go.Figure:
     """Output minus input for each model and metric."""
     titles = [
-        f"{METRICS[m].title} ({'left' if METRICS[m].higher_is_better else 'right'} is worse)"
+        f"{SCORES[m].title} ({'left' if SCORES[m].higher_is_better else 'right'} is worse)"
         for m in METRIC_NAMES
     ]
     figure = make_subplots(cols=len(titles), shared_yaxes=True, subplot_titles=titles)

@@ -5,11 +5,11 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from utility_core.anonymize.settings import METHODS
-from utility_core.classification.models import MODELS
+from utility_core.anonymization.methods import METHODS
 from utility_core.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, YELLOW, escape, finish
-from utility_core.measures.wording import Figure
-from utility_core.sweep.choice import PRIVACY_AXES, SCORE_AXES, UTILITY_AXES, Point, View, choose, points_of
+from utility_core.measures.measure import Measure
+from utility_core.prediction.models import MODELS
+from utility_core.sweeps.choice import PRIVACY_AXES, SCORE_AXES, UTILITY_AXES, Point, View, choose, points_of
 
 _KINDS = {key: method.title for key, method in METHODS.items()} | {"loaded": "Loaded releases"}
 # The sizes differ so that a point still shows behind another.
@@ -94,7 +94,7 @@ def trade_off(document: Mapping[str, Any]) -> go.Figure:
     return figure
 
 
-def _ticks(axis: Figure) -> str:
+def _ticks(axis: Measure) -> str:
     return ".2~%" if axis.form.endswith("%") else ",~f"
 
 
@@ -103,7 +103,7 @@ def _short(point: Point) -> str:
     return point.title.replace(point.name, name, 1)
 
 
-def _hover(point: Point, across: Figure, up: Figure) -> str:
+def _hover(point: Point, across: Measure, up: Measure) -> str:
     lines = [f"{across.title}: {across.show(point.privacy)}", f"{up.title}: {up.show(point.utility)}"]
     if point.release["risk"]["id_columns"]:
         lines.append("It still carries an id.")

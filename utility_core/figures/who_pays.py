@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from utility_core.classification.who_pays import GroupLosses
+from utility_core.evaluation.who_pays import GroupLosses
 from utility_core.figures.scores import row_labels
 from utility_core.figures.style import GREY, PURPLE, RED, SKY, finish
 

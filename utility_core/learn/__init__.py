@@ -1,4 +1,4 @@
-"""Private. The Learn page's lessons, on a dozen invented rows, worked by the product's own code."""
+"""The Learn page's lessons, on a dozen invented rows, worked by the product's own code."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -6,15 +6,17 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from utility_core.anonymize import Settings, anonymize
-from utility_core.classification.dataset import Rows
-from utility_core.classification.metrics import Scores, grade
-from utility_core.measures import Risk
+from utility_core.anonymization.make import make_release
+from utility_core.anonymization.methods import make_method
+from utility_core.disclosure.risk import Risk
+from utility_core.prediction.dataset import Rows
+from utility_core.prediction.metrics import Scores, score_predictions
 from utility_core.rules.baskets import Baskets
 from utility_core.rules.hiding import Hiding, hide
 from utility_core.rules.rule import Intervals, Rule, measure
 from utility_core.rules.thresholds import Thresholds
-from utility_core.tables.original import Original, Roles
+from utility_core.tables.original import Original
+from utility_core.tables.roles import Roles
 from utility_core.tables.table import Table, group_rows
 
 PEOPLE = pd.DataFrame(
@@ -46,8 +48,10 @@ class Blurred:
 
 @cache
 def blurred(k: int) -> Blurred:
-    roles = Roles(quasi_identifiers=("age", "weight"), sensitive="diabetes")
-    made = anonymize(Original(Table.from_frame(PEOPLE, "people"), roles), Settings(method="mondrian", k=k))
+    roles = Roles(quasi_identifiers=("age", "weight"), sensitive=("diabetes",))
+    made = make_release(
+        Original(Table.from_frame(PEOPLE, "people"), roles), make_method(method="mondrian", k=k)
+    )
     group = group_rows([made.table.codes(name) for name in roles.quasi_identifiers])[0]
     table = made.table.frame.astype(str).assign(**{"class": group + 1})
     return Blurred(table, made.risk, made.quality.to_json()["granularity_loss"])
@@ -56,7 +60,7 @@ def blurred(k: int) -> Blurred:
 def _scores(chances: np.ndarray, ill: np.ndarray, flagged: np.ndarray) -> Scores:
     rows = Rows(np.arange(len(ill)), ill.astype(int))
     probabilities = np.column_stack([1 - chances, chances])
-    return grade(probabilities, rows, ("no", "yes"), predicted=flagged.astype(int)).scores
+    return score_predictions(probabilities, rows, ("no", "yes"), predicted=flagged.astype(int)).scores
 
 
 def at_threshold(threshold: float) -> Scores:

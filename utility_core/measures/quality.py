@@ -1,166 +1,40 @@
-"""Structural quality: how much detail a release gave up, whatever it is used for. Every loss is 0 at best."""
+"""Measures of the detail that a release gave up, whatever it is used for."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from typing import Any, Protocol
+from functools import partial
 
-import numpy as np
+from utility_core.measures.measure import Measure
 
-from utility_core.measures.cells import cell_codes, hidden_labels, is_replaced
-from utility_core.tables.columns import Column
-from utility_core.tables.release import Release
-from utility_core.tables.table import group_rows
+_quality = partial(Measure, group="quality")
 
-_REPLACED = "its values were replaced, not generalised"
-_UNPAIRED = "the release's rows could not be paired with the original's"
-
-
-class LabelCosts(Protocol):
-    @property
-    def size(self) -> int:
-        """The number of values in a hierarchy."""
-
-    def label_costs(self) -> Mapping[str, float]:
-        """For each label of a hierarchy: (values under it - 1) / (values in the hierarchy - 1)."""
-
-
-@dataclass(frozen=True)
-class ColumnQuality:
-    missing_share: float
-    granularity_loss: float | None
-    entropy_loss: float | None
-    entropy_bits: float | None
-    """Non-uniform entropy: rows times H(original | release). `entropy_loss` is its share of the most."""
-    from_hierarchy: bool
-    reason: str | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Quality:
-    suppressed_share: float
-    discernibility: int
-    discernibility_loss: float | None
-    """0 at the original's discernibility, 1 at that of a single class."""
-    average_class_size: float | None
-    granularity_loss: float | None
-    """The mean over the columns, one of m values weighing 1 - 1 / m, as in ARX."""
-    loss: float | None
-    """The geometric mean over the columns of 1 + their granularity loss, minus 1: ARX's default."""
-    entropy_loss: float | None
-    columns: Mapping[str, ColumnQuality]
-    reasons: Mapping[str, str]
-
-    def to_json(self) -> dict[str, Any]:
-        document = asdict(self)
-        reasons = document.pop("reasons")
-        for column in document["columns"].values():
-            reason = column.pop("reason")
-            column |= {f"{name}_reason": reason for name, value in column.items() if value is None}
-        return document | {f"{name}_reason": why for name, why in reasons.items() if document[name] is None}
-
-
-def measure_quality(release: Release, hierarchies: Mapping[str, LabelCosts] | None = None) -> Quality:
-    """A column without a hierarchy is measured against the values that the original has."""
-    hierarchies = hierarchies or {}
-    original, names = release.original, release.original.quasi_identifiers
-    rows = max(original.table.rows, release.table.rows)
-    sizes = _class_sizes([cell_codes(release.column(name)) for name in names])
-    discernibility = _discernibility(sizes, rows)
-    least = _discernibility(
-        _class_sizes([cell_codes(original.column(n)) for n in names]), original.table.rows
-    )
-    columns = {name: _column_quality(release, name, hierarchies.get(name)) for name in names}
-
-    reasons = {
-        "average_class_size": "every row is suppressed",
-        "discernibility_loss": "the original is one class",
-    }
-    for name, column in columns.items():
-        if column.granularity_loss is None:
-            reasons["granularity_loss"] = reasons["loss"] = f"for '{name}', {column.reason}"
-        if column.entropy_loss is None:
-            reasons["entropy_loss"] = f"for '{name}', {column.reason}"
-    costs = np.array([column.granularity_loss or 0.0 for column in columns.values()])
-    values = [hierarchies[n].size if n in hierarchies else len(original.column(n).distinct) for n in names]
-    weights = 1 - 1 / np.maximum(values, 1)
-    lost = sum(column.entropy_bits or 0.0 for column in columns.values())
-    held = sum(_bits(np.bincount(cell_codes(original.column(name)))) for name in names)
-    return Quality(
-        suppressed_share=1 - int(sizes.sum()) / rows,
-        discernibility=discernibility,
-        discernibility_loss=(discernibility - least) / (rows**2 - least) if least < rows**2 else None,
-        average_class_size=float(sizes.mean()) if len(sizes) else None,
-        granularity_loss=None
-        if "loss" in reasons
-        else float(np.average(costs, weights=weights if weights.any() else None)),
-        loss=None if "loss" in reasons else float(np.expm1(np.log1p(costs).mean())),
-        entropy_loss=None if "entropy_loss" in reasons else lost / held if held else 0.0,
-        columns=columns,
-        reasons=reasons,
-    )
-
-
-def _class_sizes(cells: list[np.ndarray]) -> np.ndarray:
-    shown = np.logical_or.reduce([codes > 0 for codes in cells])
-    return np.bincount(group_rows([codes[shown] for codes in cells])[0])
-
-
-def _discernibility(sizes: np.ndarray, rows: int) -> int:
-    return int((sizes**2).sum()) + (rows - int(sizes.sum())) * rows
-
-
-def _bits(counts: np.ndarray) -> float:
-    counts = counts[counts > 0]
-    return float((counts * np.log2(counts.sum() / counts)).sum())
-
-
-def conditional_bits(true: np.ndarray, shown: np.ndarray, weight: np.ndarray | None = None) -> float:
-    """Rows times H(true | shown), for two columns of codes."""
-    pair, example = group_rows([true, shown])
-    counts = np.bincount(pair, weight)
-    return float((counts * np.log2(np.bincount(shown, weight)[shown[example]] / counts)).sum())
-
-
-def _column_quality(release: Release, name: str, hierarchy: LabelCosts | None) -> ColumnQuality:
-    column, own = release.column(name), release.original.column(name)
-    partners, hidden = release.pairing.original_rows, hidden_labels(column)
-    rows = release.table.rows + release.dropped_rows
-    blanks = int(column.counts[hidden].sum()) + release.dropped_rows
-    if is_replaced(release, name):
-        return ColumnQuality(blanks / rows, None, None, None, False, _REPLACED)
-
-    costs = _costs(column, own, partners)
-    if hierarchy is not None:
-        given = hierarchy.label_costs()
-        listed = np.array([given.get(label, np.nan) for label in column.labels.tolist()])
-        costs = np.where(np.isnan(listed), costs, listed)
-    # A cell that the original lacks too has lost nothing by staying empty.
-    empty = column.counts[hidden & ~column.labels.str.startswith("*")].sum()
-    innocent = min(empty, own.counts[own.missing].sum())
-    total = (costs * column.counts)[~hidden].sum() + blanks - innocent
-    granularity = None if np.isnan(total) else float(total) / rows
-    if partners is None:
-        return ColumnQuality(blanks / rows, granularity, None, None, hierarchy is not None, _UNPAIRED)
-
-    true, shown = cell_codes(own), np.zeros(len(own.codes), np.int32)
-    shown[partners] = cell_codes(column)
-    lost, held = conditional_bits(true, shown), _bits(np.bincount(true))
-    return ColumnQuality(
-        blanks / rows, granularity, lost / held if held else 0.0, lost, hierarchy is not None
-    )
-
-
-def _costs(column: Column, own: Column, partners: np.ndarray | None) -> np.ndarray:
-    """Each label's cost, from the original's values under it. NaN where those cannot be told."""
-    under = np.full(len(column.labels), np.nan)
-    if partners is not None:
-        # A name such as `Europe` covers the values that it was seen to stand for.
-        example = group_rows([column.codes, own.rank[own.codes][partners]])[1]
-        under = np.bincount(column.codes[example], minlength=len(under)).astype(np.float64)
-    if column.ordered:
-        start, stop = column.spans(own.distinct)
-        under = np.where(column.missing, under, stop - start)
-    if column.ordered == own.ordered:
-        for place, members in column.members.items():
-            under[place] = len(members)
-    return np.clip((under - 1) / max(len(own.distinct) - 1, 1), 0, 1)
+MEASURES = (
+    _quality("suppressed_share", "Share suppressed", "Rows that were blanked or dropped.", axis=True),
+    _quality(
+        "granularity_loss",
+        "Granularity loss",
+        "How much of its column's values a cell's label covers.",
+        axis=True,
+    ),
+    _quality(
+        "loss", "Loss", "The geometric mean of the columns' granularity loss: ARX's default.", form=".4f"
+    ),
+    _quality(
+        "entropy_loss",
+        "Non-uniform entropy",
+        "The share of the columns' information that is gone.",
+        axis=True,
+    ),
+    _quality(
+        "discernibility",
+        "Discernibility",
+        "The sum over rows of the rows that each could be.",
+        range="0 or more",
+        form=",.0f",
+    ),
+    _quality(
+        "average_class_size",
+        "Average class size",
+        "Rows for each equivalence class.",
+        range="1 or more",
+        form=",.1f",
+    ),
+)

@@ -1,1 +1,1 @@
-"""Private. Baskets, association rules, and hiding rules by turning cells into unknowns."""
+"""Baskets, association rules, and hiding rules by turning cells into unknowns."""

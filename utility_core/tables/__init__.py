@@ -1,1 +1,1 @@
-"""Private. Files to tables, generalised values, and pairing a release with its original."""
+"""Files to tables, generalised values, and pairing a release with its original."""

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from utility_core.errors import InputError, Quoting, quoted
+from utility_core.errors import InputError, Message, quoted
 from utility_core.tables import dates
 from utility_core.tables.table import Table
 from utility_core.tables.values import (
@@ -130,9 +130,9 @@ def original_column(table: Table, name: str, kind: Kind | None = None) -> Column
             cells = quoted(labels[present & np.isnan(values)][:3])
             warning = (
                 f"'{name}' in '{table.name}' is mostly numbers, but is read as categories because of cells "
-                f"such as {cells}. To read it as numbers, set its type (--numeric)."
+                f"such as {cells}. To read it as numbers, set its type."
             )
-            warnings.append(Quoting(warning, cells))
+            warnings.append(Message(warning, "numeric", cells=cells))
     if column is None and kind != "categorical":
         sample = labels[present][:: max(1, int(present.sum()) // 50)]
         dated = np.isfinite(dates.plain_dates(sample, True)) | np.isfinite(dates.plain_dates(sample, False))
@@ -199,7 +199,7 @@ def with_spans(
             f"'{name}' in '{table.name}' has inverted ranges, such as {cells}. "
             "Each is read as its midpoint: check the hierarchy that made them."
         )
-        warnings.append(Quoting(warning, cells))
+        warnings.append(Message(warning, cells=cells))
     return Column(
         name,
         kind,
@@ -221,9 +221,9 @@ def unread_warning(table: Table, column: Column) -> list[str]:
     warning = (
         f"{column.counts[column.unread].sum():,} cell(s) of '{column.name}' in '{table.name}' fit no form of "
         f"{column.kind} value and count as missing, such as {cells}. "
-        "Correct them, or make the column categorical (--categorical)."
+        "Correct them, or make the column categorical."
     )
-    return [Quoting(warning, cells)]
+    return [Message(warning, "categorical", cells=cells)]
 
 
 def date_order(table: Table, name: str, original: Column | None) -> tuple[bool, list[str]]:
@@ -234,8 +234,12 @@ def date_order(table: Table, name: str, original: Column | None) -> tuple[bool, 
         return shown, []
     days_first = original is None or original.days_first
     return days_first, [
-        f"The dates of '{name}' in '{table.name}' could have the day or the month first. They are read with "
-        f"the {'day' if days_first else 'month'} first; if that is wrong, set the date order (--date-order)."
+        Message(
+            f"The dates of '{name}' in '{table.name}' could have the day or the month first. They are read "
+            f"with the {'day' if days_first else 'month'} first; if that is wrong, set the date "
+            "order.",
+            "date_order",
+        )
     ]
 
 
@@ -268,5 +272,5 @@ def _own_style(table: Table, name: str, counts: np.ndarray) -> tuple[NumberStyle
     if commas != points or ("," not in example and not continental):
         return style, values, []
     cell = f"'{example}' is read as {values[differ][0]:g}"
-    doubt = f"In '{name}' of '{table.name}', {cell}. If that is wrong, set the decimal mark (--decimal)."
-    return style, values, [Quoting(doubt, cell)]
+    doubt = f"In '{name}' of '{table.name}', {cell}. If that is wrong, set the decimal mark."
+    return style, values, [Message(doubt, "decimal", cells=cell)]

@@ -192,8 +192,10 @@ def _parse_irregular(
                 if filled(row[width:]):
                     raise InputError(
                         f"'{name}', line {first:,}, has {len(row)} cells where the header has {width}. "
-                        f"Put quotes round a value that holds {separator!r}, or set the separator "
-                        "(--separator) or the header row (--header-row)."
+                        f"Put quotes round a value that holds {separator!r}, or set the separator or the "
+                        "header row.",
+                        "separator",
+                        "header_row",
                     )
                 if len(row) < width:
                     short.append(first)

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from utility_core.errors import InputError, quoted
+from utility_core.errors import InputError, Message, quoted
 from utility_core.tables.table import Reading, ReadOptions, Table, clean, unique_names
 
 SAMPLE_ROWS = 200
@@ -94,8 +94,11 @@ def assemble(
     as_data = sum(_code(table.frame[column].array, column) >= 0 for column in table.columns)
     if options.header_row is None and as_data > max(1, len(kept) / 3):
         warnings.append(
-            f"The column names of '{name}' look like a row of data. If it has no header, set the header row "
-            "to 0 (--header-row 0)."
+            Message(
+                f"The column names of '{name}' look like a row of data. If it has no header, set the header "
+                "row to 0.",
+                "header_row",
+            )
         )
     reading = replace(reading, notes=tuple(notes), warnings=tuple(warnings))
     return replace(table, reading=reading, options=options)

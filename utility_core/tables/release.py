@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from utility_core.errors import InputError, Quoting, quoted
+from utility_core.errors import InputError, Message, quoted
 from utility_core.tables.columns import Column
 from utility_core.tables.original import Original
 from utility_core.tables.pairing import Pairing, pair
@@ -17,13 +17,16 @@ from utility_core.tables.table import Table
 class Release:
     """Row arrays here follow the release's own rows, after any counts are expanded."""
 
-    def __init__(self, table: Table, original: Original) -> None:
+    def __init__(self, table: Table, original: Original, pairing: Pairing | None = None) -> None:
+        """`pairing` is one that a study stored; by default the rows are paired when first needed."""
         self.name = table.name
         self.source = table
         self.original = original
         self.table, self.notes = reshape(table, original.table)
         self.absent = [name for name in original.quasi_identifiers if name not in self.table.frame.columns]
         self._columns: dict[str, Column] = {}
+        if pairing is not None:
+            self.pairing = pairing
         if len(self.absent) == len(original.quasi_identifiers) and not self.has(original.roles.target):
             raise InputError(
                 f"'{self.name}' has none of the chosen columns of '{original.table.name}': its own are "
@@ -67,49 +70,18 @@ class Release:
         return max(0, self.original.table.rows - self.table.rows)
 
     @cached_property
-    def labels(self) -> np.ndarray:
-        """Each row's class as the release gives it, or -1 where the release hides it."""
-        original, target = self.original, self.original.target
-        if not self.has(target):
-            raise InputError(
-                f"'{self.name}' has no column '{target}', so nothing can be learnt from it. Its columns are "
-                f"{quoted(self.source.columns, 12)}. Release the target too, or choose another."
-            )
-        column, own = self.column(target), original.column(target)
-        value = column.single_values()
-        place = np.minimum(np.searchsorted(own.distinct, value), len(own.distinct) - 1)
-        classes = np.where(own.distinct[place] == value, place, -1)
-        if (classes < 0).all() and not column.missing.all():
-            raise InputError(
-                f"The target '{target}' in '{self.name}' has {quoted(column.labels[~column.missing])}, but "
-                f"in the original it has {quoted(original.classes)}. Give both files the same labels, or "
-                "check that this is a release of this table."
-            )
-        return classes.astype(np.int16)[column.codes]
-
-    @cached_property
     def warnings(self) -> tuple[str, ...]:
         found = list(self.source.reading.warnings)
         if self.absent:
             found.append(f"'{self.name}' lacks {quoted(self.absent)}, which counts as fully suppressed.")
         if self.dropped_rows > self.table.rows:
             found.append(
-                f"'{self.name}' has under half of the original's rows, and the rest count as suppressed. If "
-                "each row stands for several people, name the column that says how many (--count-column)."
+                Message(
+                    f"'{self.name}' has under half of the original's rows, and the rest count as suppressed. "
+                    "If each row stands for several people, name the column that says how many.",
+                    "count_column",
+                )
             )
         for name in self.original.quasi_identifiers:
             found += self.column(name).warnings
-        if self.original.roles.target:
-            column, hidden = self.column(self.original.target), self.labels < 0
-            strange = np.unique(column.codes[hidden & ~column.missing[column.codes]])
-            hidden &= ~self.blank
-            if (rows := self.pairing.original_rows) is not None:
-                hidden &= self.original.truth[rows] >= 0
-            if hidden.any():
-                cells = f"cells such as {quoted(column.labels[strange][:3])}" if len(strange) else ""
-                warning = (
-                    f"'{self.name}' hides the target in {int(hidden.sum()):,} row(s)"
-                    f"{cells and f', in {cells}'}. They are left out of training."
-                )
-                found.append(Quoting(warning, cells))
         return (*found, *self.pairing.warnings)

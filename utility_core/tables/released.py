@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from utility_core.errors import Quoting, quoted
+from utility_core.errors import Message, quoted
 from utility_core.tables import dates
 from utility_core.tables.columns import STRAY_SHARE, Column, date_order, unread_warning, with_spans
 from utility_core.tables.table import Table
@@ -52,10 +52,10 @@ def released_column(table: Table, name: str, original: Column) -> Column:
     stray = column.counts[foreign].sum()
     if stray > max(1, STRAY_SHARE * column.counts[~column.missing].sum()) or (stray and column.missing.all()):
         cells = quoted(labels[foreign][:3])
-        note = Quoting(
+        note = Message(
             f"{stray:,} cells of '{name}' in '{table.name}', such as {cells}, are no {original.kind} value "
             "or range, so the column is categorical in this release.",
-            cells,
+            cells=cells,
         )
         # A column of masks or named bands is meant so. A few among numbers may be a fault.
         doubt = (note,) if stray < column.counts[~column.missing].sum() else ()

@@ -41,8 +41,8 @@ class Unpacked:
 class ChoiceNeeded(InputError):
     """An archive holds several tables. `choices` lets a page offer them."""
 
-    def __init__(self, message: str, choices: tuple[str, ...]) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, choices: tuple[str, ...], parameter: str = "member") -> None:
+        super().__init__(message, parameter)
         self.choices = choices
 
 
@@ -145,6 +145,6 @@ def _choose_member(name: str, archive: zipfile.ZipFile, member: str | None) -> t
     tables = [file for file in files if PurePosixPath(file).suffix.lower() in _TABLE_SUFFIXES] or list(files)
     if len(tables) > 1:
         raise ChoiceNeeded(
-            f"'{name}' holds several files ({quoted(tables)}). Choose one (--member), or unpack it.", files
+            f"'{name}' holds several files ({quoted(tables)}). Choose one, or unpack it.", files
         )
     return files, tables[0]

@@ -4,8 +4,9 @@ import re
 
 from utility_core.errors import InputError
 from utility_core.tables.columns import original_column
-from utility_core.tables.original import Original, Roles, looks_like_id
+from utility_core.tables.original import Original, looks_like_id
 from utility_core.tables.release import Release
+from utility_core.tables.roles import Roles
 from utility_core.tables.table import Table
 
 _TARGET = r"target|label|class|outcome|income|salary|diagnosis|disease|default|churn|surviv|result|^y$"

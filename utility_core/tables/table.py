@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, Protocol
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,27 @@ class ReadOptions:
     date_order: Literal["dmy", "mdy"] | None = None
     count_column: str | None = None
     """The column of a release that says how many people a row stands for; "" if there is none."""
+    claimed_epsilon: float | None = None
+    """The ε that a loaded release's maker states. Nothing here can check it."""
+
+
+ReleaseKind = Literal["generalised", "perturbed", "synthetic"]
+
+
+class Maker(Protocol):
+    """The method, with its parameters, that made a release here."""
+
+    @property
+    def kind(self) -> ReleaseKind: ...
+
+    @property
+    def keeps_rows(self) -> bool:
+        """Whether row i of the release is row i of the original."""
+
+    def to_json(self) -> dict[str, Any]: ...
+
+    def remake(self, original: Any) -> "Table":
+        """Run the same method on another `Original`, such as a part of the rows."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +83,12 @@ class Table:
     reading: Reading = field(default_factory=Reading)
     options: ReadOptions = field(default_factory=ReadOptions)
     made_from: str | None = None
-    """The digest of the original, for a release made here whose rows are known to be in its order."""
+    """The digest of the original, for a release made here and not yet reordered."""
+    made_by: Maker | None = None
+
+    @property
+    def in_original_order(self) -> bool:
+        return self.made_from is not None and (self.made_by is None or self.made_by.keeps_rows)
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, name: str, *, made_from: str | None = None) -> "Table":

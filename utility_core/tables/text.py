@@ -32,8 +32,8 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[byte
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(
-            f"'{name}', line {line:,}, is not {encoding} text. "
-            "Save the file as UTF-8, or give its encoding (--encoding)."
+            f"'{name}', line {line:,}, is not {encoding} text. Save the file as UTF-8, or give its encoding.",
+            "encoding",
         ) from error
     content = content.removeprefix(codecs.BOM_UTF8).rstrip(b"\x00\x1a")
     if (place := content.find(b"\x00")) >= 0:

@@ -10,7 +10,7 @@ from itertools import zip_longest
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook
 
-from utility_core.errors import InputError, quoted, suggest
+from utility_core.errors import InputError, Message, quoted, suggest
 from utility_core.tables.grid import SAMPLE_ROWS, assemble, empty_file, filled, find_header
 from utility_core.tables.limits import MAX_SHEET_CELLS, check_bytes, check_shape
 from utility_core.tables.source import DAMAGED, ChoiceNeeded
@@ -25,7 +25,7 @@ def read_workbook(name: str, content: bytes, reading: Reading, options: ReadOpti
         sheets = tuple(book.sheet_names)
         if options.sheet is not None and options.sheet not in sheets:
             message = f"'{name}' has no sheet '{options.sheet}'. {suggest(options.sheet, sheets)}"
-            raise ChoiceNeeded(message, sheets)
+            raise ChoiceNeeded(message, sheets, "sheet")
         heights = {
             s: book.get_sheet_by_name(s).height for s in ([options.sheet] if options.sheet else sheets)
         }
@@ -51,7 +51,7 @@ def read_workbook(name: str, content: bytes, reading: Reading, options: ReadOpti
     warnings = []
     if options.sheet is None and (others := [s for s in sheets if s != sheet and heights[s] > 1]):
         warnings.append(
-            f"Sheet '{sheet}' of '{name}' was read. To read {quoted(others)}, choose it (--sheet)."
+            Message(f"Sheet '{sheet}' of '{name}' was read. To read {quoted(others)}, choose it.", "sheet")
         )
     reading = replace(
         reading,

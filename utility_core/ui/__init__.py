@@ -1,1 +1,1 @@
-"""Private. Shared widgets and session state."""
+"""Shared widgets and session state."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from utility_core.classification.warm import compile_kernels
+from utility_core.prediction.warm import compile_kernels
 from utility_core.ui.take_away import take_away
 from utility_core.ui.widgets import reported
 

@@ -4,7 +4,7 @@ import copy
 
 import streamlit as st
 
-from utility_core.report import FEWEST, workspace_report
+from utility_core.reports import FEWEST, workspace_report
 from utility_core.study import SUFFIX, open_study, save_study
 from utility_core.ui import state
 from utility_core.ui.widgets import download, reported

@@ -1,4 +1,4 @@
-"""Private. Which row of a release is which row of the original."""
+"""Which row of a release is which row of the original."""
 
 from utility_core.tables.pairing.choose import Pairing, pair
 

@@ -44,7 +44,9 @@ class Pairing:
 
 def pair(original: Original, release: Table, read: Callable[[str], Column], blank: np.ndarray) -> Pairing:
     """`release` has the original's column names; `read` gives its columns; `blank` its suppressed rows."""
-    if release.made_from and release.made_from == original.table.digest:
+    if release.made_by and not release.made_by.keeps_rows:
+        return Pairing("unpaired", "it was synthesised here, so no row is anyone's")
+    if release.in_original_order and release.made_from == original.table.digest:
         return Pairing("position", "it was made here, in the original's order", np.arange(release.rows), True)
     roles = original.roles
     shared = [name for name in original.table.columns if name in release.frame.columns]

@@ -1,0 +1,1 @@
+"""The methods that make releases. Start at `make.make_release`."""

@@ -1,0 +1,203 @@
+"""The generalisation that best keeps the target predictable, at the same guarantee.
+
+A cheap proxy ranks the lattice, and the real model settles a shortlist. Both use folds other than those on
+which releases are reported, since choosing on those would flatter the winner.
+"""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from utility_core.anonymization.lattice import Lattice, Node
+from utility_core.prediction.conditions import Conditions
+from utility_core.prediction.config import ClassificationConfig
+from utility_core.prediction.engines import Fit, make_recipe
+from utility_core.prediction.models import MODELS
+from utility_core.prediction.runner import Runner
+from utility_core.prediction.task import PredictionTask
+from utility_core.progress import part
+from utility_core.tables.derived import derived_table
+from utility_core.tables.release import Release
+from utility_core.tables.table import group_rows
+
+SHORTLIST = 5
+_FOLDS = 5
+_MOST_TREES = 60
+_MOST_CLASSES = 10
+_MOST_RANKED = 3000
+_MOST_WORK = 60_000_000
+_BEAM = 8
+_SMOOTHING = 2.0
+
+
+def _choosing_config(config: ClassificationConfig) -> ClassificationConfig:
+    """Other folds, fewer of them, and a smaller forest: it only has to put a few releases in order."""
+    settings = config.model_dump()
+    forest = settings["classifiers"].setdefault("random_forest", {"params": {}})["params"]
+    forest["n_estimators"] = min(forest.get("n_estimators", _MOST_TREES), _MOST_TREES)
+    seed = ((config.random_state or 0) + 1) % 2**32
+    return ClassificationConfig(**settings | {"n_folds": _FOLDS, "shuffle": True, "random_state": seed})
+
+
+def best_for_target(lattice: Lattice, least_loss: Node) -> tuple[Node, dict[str, Any], str]:
+    """The node, the search's record, and a sentence on how it chose. `least_loss` is always shortlisted."""
+    problem = lattice.problem
+    original, config, runner = (
+        problem.original,
+        problem.config or ClassificationConfig(),
+        problem.runner or Runner(),
+    )
+    model = config.models[0] if config.models and "random_forest" not in config.models else "random_forest"
+    conditions = Conditions(PredictionTask(original), _choosing_config(config))
+    scores, whole = _rank(lattice, Proxy(lattice, conditions), least_loss)
+    ranked = sorted(scores, key=lambda node: (-scores[node], sum(node), node))
+    shortlist = list(dict.fromkeys([least_loss, *ranked[:SHORTLIST]]))
+
+    recipe, tasks = make_recipe(conditions.config, model, conditions.classes), []
+    for node in shortlist:
+        release = Release(derived_table(original, lattice.columns(node), "a candidate"), original)
+        tasks.append(Fit(conditions.output(release, real=False).dataset, recipe, "the shortlist"))
+    aucs = [scored.scores.auc or 0.0 for scored in runner.scored(tasks, part(problem.progress, 1, 2))]
+    record = {
+        "goal": "target",
+        "target": conditions.task.target,
+        "model": model,
+        "folds": conditions.count,
+        "random_state": conditions.seed,
+        "lattice_size": lattice.size,
+        "ranked": len(scores),
+        "whole_lattice": whole,
+        "shortlist": [
+            {
+                "levels": dict(zip(original.quasi_identifiers, node, strict=True)),
+                "proxy_auc": scores[node],
+                "auc": auc,
+                "least_loss": node == least_loss,
+            }
+            for node, auc in zip(shortlist, aucs, strict=True)
+        ],
+    }
+    note = (
+        f"The levels were chosen to keep '{conditions.task.target}' predictable: {len(scores):,} "
+        "generalisations that meet the settings "
+        f"{'(all there are)' if whole else '(found by a beam search)'} were ranked, "
+        f"and the {MODELS[model].title.lower()} settled the best {len(shortlist)}. The choice used "
+        f"other folds (seed {conditions.seed}) than the evaluation does, though the same people."
+    )
+    return shortlist[int(np.argmax(aucs))], record, note
+
+
+class Proxy:
+    """The cross-validated AUC of predicting each equivalence class's own frequencies of the target."""
+
+    def __init__(self, lattice: Lattice, conditions: Conditions) -> None:
+        self.lattice, self.folds = lattice, conditions.count
+        pattern = lattice.pattern[conditions.kept]
+        cell, example = group_rows([pattern, conditions.folds, conditions.y_true])
+        self.pattern, self.fold = pattern[example], conditions.folds[example]
+        self.y_true, self.count = conditions.y_true[example], np.bincount(cell).astype(np.float64)
+        sizes = np.bincount(conditions.y_true)
+        self.classes = [1] if len(sizes) == 2 else np.argsort(-sizes)[:_MOST_CLASSES].tolist()
+        self.priors = conditions.priors
+        self.numbers = [
+            c.row_values()[lattice.example] if c.ordered else None for c in lattice.problem.columns
+        ]
+
+    def score(self, node: Node) -> float | None:
+        """None if `node` does not meet the settings."""
+        group = self.lattice.groups(node)
+        out = self.lattice.suppressed(node, group)
+        if not self.lattice.permits(out):
+            return None
+        # As in the protocol, a suppressed row trains nothing, and is tested as the mean or mode of each
+        # column.
+        typical = self._typical(node, out)
+        stand_in = group[typical.argmax()] if typical.any() else group.max() + 1
+        slot = np.where(out, stand_in, group)[self.pattern].astype(np.int64) * self.folds + self.fold
+        size = (int(group.max()) + 2) * self.folds
+        trains = self.count * ~out[self.pattern]
+
+        def others(weight: np.ndarray) -> np.ndarray:
+            held = np.bincount(slot, weight, size).reshape(-1, self.folds)
+            return held.sum(axis=1, keepdims=True) - held
+
+        seen, tested, aucs = others(trains), np.bincount(slot, self.count, size), []
+        used = tested > 0
+        for name in self.classes:
+            hit = self.y_true == name
+            chance = (others(trains * hit) + _SMOOTHING * self.priors[:, name]) / (seen + _SMOOTHING)
+            positive = np.bincount(slot, self.count * hit, size)
+            aucs.append(_auc(chance.ravel()[used], positive[used], (tested - positive)[used]))
+        return float(np.mean(aucs))
+
+    def _typical(self, node: Node, out: np.ndarray) -> np.ndarray:
+        """The distinct rows of the class, if any, into which imputation puts a suppressed row."""
+        typical = ~out
+        for level, numbers in zip(self.lattice.at(node), self.numbers, strict=True):
+            weight = self.lattice.weight * (~out & (level.code > 0))
+            if not weight.any():
+                continue
+            if numbers is None:
+                code = np.bincount(level.code, weight).argmax()
+            else:
+                gap = np.abs(numbers - np.nansum(numbers * weight) / weight.sum())
+                code = level.code[np.where(weight > 0, np.nan_to_num(gap, nan=np.inf), np.inf).argmin()]
+            typical = typical & (level.code == code)
+        return typical
+
+
+def _auc(score: np.ndarray, positive: np.ndarray, negative: np.ndarray) -> float:
+    tie = np.unique(score, return_inverse=True)[1]
+    positive, negative = np.bincount(tie, positive), np.bincount(tie, negative)
+    return float((positive * (np.cumsum(negative) - negative / 2)).sum() / (positive.sum() * negative.sum()))
+
+
+def _rank(lattice: Lattice, proxy: Proxy, start: Node) -> tuple[dict[Node, float], bool]:
+    """The proxy's score of the nodes that meet the settings, and whether that is all of them."""
+    progress = part(lattice.problem.progress, 0, 2)
+    budget = min(max(_MOST_WORK // (len(proxy.count) * len(proxy.classes)), 200), _MOST_RANKED)
+    scores: dict[Node, float] = {}
+    tried: set[Node] = set()
+
+    def visit(node: Node) -> None:
+        if len(tried) % 50 == 0:
+            progress(len(tried) / min(budget, lattice.size), "Ranking the generalisations for the target")
+        tried.add(node)
+        if (score := proxy.score(node)) is not None:
+            scores[node] = score
+
+    if lattice.size <= budget:
+        # Coarse nodes come first. Below one that has too many small classes, none needs a look.
+        hopeless: set[Node] = set()
+        for node in product(*(range(height, -1, -1) for height in lattice.top)):
+            if any(above in hopeless for above in _neighbours(node, lattice.top, (1,))):
+                hopeless.add(node)
+                continue
+            visit(node)
+            if node not in scores and not lattice.permits(lattice.surely_suppressed(lattice.groups(node))):
+                hopeless.add(node)
+        return scores, True
+
+    visit(start)
+    visit(lattice.top)
+    beam = [start, lattice.top]
+    expanded: set[Node] = set()
+    while beam and len(tried) < budget:
+        expanded.update(beam)
+        for node in beam:
+            for near in _neighbours(node, lattice.top, range(-max(lattice.top), max(lattice.top) + 1)):
+                if near not in tried and len(tried) < budget:
+                    visit(near)
+        beam = sorted(scores.keys() - expanded, key=lambda node: (-scores[node], node))[:_BEAM]
+    return scores, False
+
+
+def _neighbours(node: Node, top: Node, steps: range | tuple[int, ...]) -> list[Node]:
+    """The nodes that differ from `node` in one column, by one of `steps` levels."""
+    return [
+        (*node[:column], level + step, *node[column + 1 :])
+        for column, level in enumerate(node)
+        for step in steps
+        if step and 0 <= level + step <= top[column]
+    ]

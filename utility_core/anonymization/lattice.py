@@ -1,0 +1,123 @@
+"""The lattice of full-domain generalisations of one table, worked on its distinct rows."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from utility_core.anonymization.problem import TOLERANCE, Problem
+from utility_core.disclosure.diversity import SensitiveCounts
+from utility_core.tables.automatic_hierarchy import build_hierarchy
+from utility_core.tables.cells import hidden_labels, label_codes
+from utility_core.tables.columns import Column
+from utility_core.tables.hierarchy import Hierarchy
+from utility_core.tables.labels import SUPPRESSED, cells
+from utility_core.tables.table import group_rows
+from utility_core.tables.values import MISSING, matches
+
+Node = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """One column at one level. The arrays have an entry for each distinct row."""
+
+    labels: list[str]
+    label: np.ndarray
+    code: np.ndarray
+    """As `label`, but from 1, with 0 for every label that reads as missing."""
+    cost: np.ndarray
+
+
+class Lattice:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.hierarchies = {
+            c.name: problem.original.hierarchies.get(c.name) or build_hierarchy(c) for c in problem.columns
+        }
+        values, self.ordered = problem.sensitive
+        self.pattern, example = group_rows([*(column.codes for column in problem.columns), values])
+        self.example = example
+        self.weight = np.bincount(self.pattern).astype(np.float64)
+        self.sensitive = values[example]
+        self.absent = ~problem.shown[example]
+        self.allowed = problem.most_suppressed + self.weight[self.absent].sum()
+        """The rows that may be suppressed, with those that have no quasi-identifier anyway."""
+        self.levels = [_levels(c, self.hierarchies[c.name], c.codes[example]) for c in problem.columns]
+        self.top: Node = tuple(len(levels) - 1 for levels in self.levels)
+        self.size = math.prod(height + 1 for height in self.top)
+
+    def at(self, node: Node) -> list[Level]:
+        return [levels[level] for levels, level in zip(self.levels, node, strict=True)]
+
+    def groups(self, node: Node) -> np.ndarray:
+        return group_rows([level.code for level in self.at(node)])[0]
+
+    def surely_suppressed(self, group: np.ndarray) -> np.ndarray:
+        """The distinct rows that fail k or have too few sensitive values, as in any finer grouping."""
+        guarantee = self.problem.guarantee
+        failing = np.bincount(group, self.weight) < guarantee.k
+        if guarantee.l is not None:
+            example = group_rows([group, self.sensitive])[1]
+            failing |= np.bincount(group[example]) < guarantee.l
+        return failing[group] | self.absent
+
+    def suppressed(self, node: Node, group: np.ndarray) -> np.ndarray:
+        """The distinct rows that are suppressed at `node`, whose classes are `group`."""
+        guarantee = self.problem.guarantee
+        out = self.surely_suppressed(group) | np.logical_and.reduce([lv.code == 0 for lv in self.at(node)])
+        by_entropy = guarantee.l is not None and guarantee.diversity == "entropy"
+        if not by_entropy and guarantee.t is None:
+            return out
+        spread = SensitiveCounts.of(group, self.sensitive, self.weight)
+        kept = np.bincount(group, out) == 0
+        if by_entropy:
+            kept &= spread.entropy_l() >= (guarantee.l or 1) - TOLERANCE
+        # Suppressing a class moves the overall distribution, from which the others must keep their distance.
+        while guarantee.t is not None and kept.any():
+            far = kept & (spread.distance(self.ordered, spread.totals(kept)) > guarantee.t + TOLERANCE)
+            if not far.any():
+                break
+            kept &= ~far
+        return ~kept[group]
+
+    def permits(self, out: np.ndarray) -> bool:
+        return bool(self.weight[out].sum() <= self.allowed and not out.all())
+
+    def columns(self, node: Node) -> dict[str, pd.Categorical]:
+        """The released quasi-identifiers."""
+        out = self.suppressed(node, self.groups(node))
+        return {
+            column.name: cells(
+                np.where(out, len(lv.labels), lv.label)[self.pattern], [*lv.labels, SUPPRESSED]
+            )
+            for column, lv in zip(self.problem.columns, self.at(node), strict=True)
+        }
+
+
+def _levels(column: Column, hierarchy: Hierarchy, codes: np.ndarray) -> list[Level]:
+    places, hidden = hierarchy.places(column), hidden_labels(column)
+    own = np.where(hidden, "", np.asarray(column.labels, dtype=object)).tolist()
+    same = label_codes(column)
+    found = [Level(own, codes, same[codes], np.zeros(len(codes)))]
+    # Spellings that are one value at level 0 (all missing cells, say) must stay together above it.
+    place_of = np.full(same.max() + 1, -1)
+    np.maximum.at(place_of, same, places)
+    places = place_of[same]
+    unlisted = places < 0
+    for number in range(1, hierarchy.height + 1):
+        level = hierarchy.levels[number]
+        names = level.categories
+        blank = matches(names, MISSING)
+        if not column.ordered:
+            blank &= ~names.isin(column.categories.drop("*", errors="ignore"))
+            blank &= ~matches(names, "(?i)unknown|missing")
+        # A cell that the hierarchy does not list is missing, and stays so until all others are `*`.
+        starred = bool(blank.all())
+        label = np.where(unlisted, len(names), level.codes[places])
+        code = np.where(np.append(blank, True)[label], 0, label + 1).astype(np.int32)
+        cost = np.where(unlisted, float(starred), hierarchy.costs(number)[places])
+        labels = [*names.tolist(), SUPPRESSED if starred else ""]
+        found.append(Level(labels, label[codes], code[codes], cost[codes]))
+    return found

@@ -1,0 +1,48 @@
+"""The methods. A new one is a file here and a line below."""
+
+from typing import Any
+
+from utility_core.anonymization.method import Method
+from utility_core.anonymization.methods import full_domain, mdav, mondrian, noise
+from utility_core.anonymization.parameters import Parameter
+from utility_core.errors import InputError, suggest
+
+METHODS: dict[str, type[Method]] = {
+    method.key: method
+    for method in (
+        full_domain.FullDomain,
+        mondrian.Mondrian,
+        mdav.Mdav,
+        noise.Noise,
+        noise.Rotation,
+    )
+}
+DEFAULT_METHOD = next(iter(METHODS))
+
+
+def method_class(key: str) -> type[Method]:
+    if key not in METHODS:
+        raise InputError(f"There is no method '{key}'. {suggest(str(key), METHODS)}", "method")
+    return METHODS[key]
+
+
+def all_parameters() -> dict[str, Parameter]:
+    """The parameters of all methods. Two methods that share a name mean the same by it."""
+    found: dict[str, Parameter] = {}
+    for method in METHODS.values():
+        found |= {name: own for name, own in method.parameters().items() if name not in found}
+    return found
+
+
+def make_method(method: str = DEFAULT_METHOD, **given: Any) -> Method:
+    """The method with those of `given` that it has. None stands for a parameter's default."""
+    chosen, known = method_class(method), all_parameters()
+    given = {name: value for name, value in given.items() if value is not None}
+    for name in given.keys() - chosen.parameters().keys():
+        if name not in known:
+            raise InputError(f"No method has the parameter '{name}'. {suggest(name, known)}")
+        # Silence here would let a user believe in a guarantee that nothing gives.
+        if known[name].binding:
+            able = " or ".join(key for key, other in METHODS.items() if name in other.parameters())
+            raise InputError(f"The method {method} cannot honour {name}. Leave it out, or use {able}.", name)
+    return chosen(**{name: value for name, value in given.items() if name in chosen.parameters()})

@@ -1,0 +1,171 @@
+"""Full-domain generalisation: one level for each column, and suppression of the classes that still fail."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from utility_core.anonymization.lattice import Lattice, Node
+from utility_core.anonymization.method import Diverse
+from utility_core.anonymization.parameters import Parameter
+from utility_core.anonymization.problem import CannotMeet, Outcome, Problem
+from utility_core.anonymization.search import least_loss
+from utility_core.disclosure.diversity import SensitiveCounts
+from utility_core.errors import InputError, suggest
+
+_SUPPRESSION = Parameter(
+    "Suppression limit",
+    "The most rows that may be blanked, so the rest need less blurring.",
+    "share",
+    high=1,
+    step=0.01,
+    grid=(0.05,),
+)
+_LOSS = Parameter(
+    "Loss",
+    "What the search for the levels minimises.",
+    "choice",
+    choices={
+        "granularity": "granularity (ARX's default)",
+        "entropy": "information (non-uniform entropy)",
+        "discernibility": "discernibility",
+    },
+)
+_LEVELS = Parameter(
+    "Levels", "Levels set by hand, instead of a search. Other columns stay at 0.", "levels", binding=True
+)
+_FOR_TARGET = Parameter(
+    "Keep the target predictable",
+    "Search for the levels that best predict, not for the least loss.",
+    "switch",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FullDomain(Diverse):
+    key = "full-domain"
+    title = "Full-domain generalisation"
+    about = "Blurs each column equally in every row, and suppresses the few rows that still stand out."
+    uses_hierarchies = True
+
+    suppression: float = _SUPPRESSION.default(0.05)
+    loss: str = _LOSS.default("granularity")
+    levels: Mapping[str, int] | None = _LEVELS.default(None)
+    for_target: bool = _FOR_TARGET.default(False)
+
+    @property
+    def name(self) -> str:
+        parts = [super().name]
+        if self.suppression != FullDomain.suppression:
+            parts.append(f"limit={100 * self.suppression:g}%")
+        if self.levels is not None:
+            parts.append("by hand")
+        elif self.for_target:
+            parts.append("for the target")
+        elif self.loss != FullDomain.loss:
+            parts.append(self.loss)
+        return " ".join(parts)
+
+    def run(self, problem: Problem) -> Outcome:
+        return _full_domain(problem, self)
+
+
+def _full_domain(problem: Problem, method: FullDomain) -> Outcome:
+    lattice = Lattice(problem)
+    search: dict[str, Any]
+    notes, warnings = [], []
+    if method.levels is not None:
+        node, search = _by_hand(lattice, method.levels), {"goal": "by_hand"}
+        if not lattice.permits(lattice.suppressed(node, lattice.groups(node))):
+            raise CannotMeet(
+                f"These levels cannot give {_goal(problem)}. {_remedy(lattice, [node], 'higher levels')}"
+            )
+    else:
+        found = least_loss(lattice, method.loss)
+        if found.node is None:
+            top = lattice.top
+            broadest = [top, *((*top[:n], top[n] - 1, *top[n + 1 :]) for n in range(len(top)))]
+            remedy = _remedy(lattice, broadest, "broader hierarchies")
+            tried = "No generalisation" if found.optimal else "None of the generalisations tried"
+            raise CannotMeet(f"{tried} gives {_goal(problem)}. {remedy}")
+        node = found.node
+        search = {"goal": method.loss, "lattice_size": lattice.size, "optimal": found.optimal}
+        if method.for_target:
+            from utility_core.anonymization.for_target import best_for_target
+
+            node, search, note = best_for_target(lattice, node)
+            notes.append(note)
+        elif not found.optimal:
+            warnings.append(
+                f"The {lattice.size:,} generalisations are too many to search in full. The guarantee holds, "
+                "but another may lose less. Fewer quasi-identifiers or levels would allow a full search."
+            )
+    levels = dict(zip(problem.original.quasi_identifiers, node, strict=True))
+    details = {"levels": levels, "search": search}
+    return Outcome(lattice.columns(node), details, lattice.hierarchies, tuple(notes), tuple(warnings))
+
+
+def _by_hand(lattice: Lattice, levels: Mapping[str, int]) -> Node:
+    original = lattice.problem.original
+    given = {original.table.resolve(name): level for name, level in levels.items()}
+    for name, level in given.items():
+        if name not in lattice.hierarchies:
+            raise InputError(
+                f"'{name}' has a level but is no quasi-identifier. {suggest(name, lattice.hierarchies)}"
+            )
+        if not 0 <= level <= (height := lattice.hierarchies[name].height):
+            raise InputError(f"'{name}' has no level {level}. Its hierarchy has levels 0 to {height}.")
+    return tuple(given.get(name, 0) for name in original.quasi_identifiers)
+
+
+def _goal(problem: Problem) -> str:
+    guarantee = problem.guarantee
+    asked = [f"{name} = {value:g}" for name in "klt" if (value := getattr(guarantee, name)) is not None]
+    return f"{', '.join(asked)} with at most {100 * guarantee.suppression:g}% of the rows suppressed"
+
+
+def _remedy(lattice: Lattice, nodes: list[Node], otherwise: str) -> str:
+    """Changes that are sure to work at one of `nodes`."""
+    guarantee, rows = lattice.problem.guarantee, lattice.weight.sum()
+    limits, reachable = [], []
+    for node in nodes:
+        group = lattice.groups(node)
+        if not (out := lattice.suppressed(node, group)).all():
+            limits.append(lattice.weight[out & ~lattice.absent].sum() / rows)
+        blank = lattice.absent | np.logical_and.reduce([level.code == 0 for level in lattice.at(node)])
+        if lattice.permits(blank):
+            classes = np.unique(group[~blank], return_inverse=True)[1]
+            spread = SensitiveCounts.of(classes, lattice.sensitive[~blank], lattice.weight[~blank])
+            reachable.append(_reachable(lattice, spread, lattice.allowed - lattice.weight[blank].sum()))
+    ways = [f"a suppression limit of {math.ceil(min(limits) * 1000 - 1e-9) / 10:g}%"] if limits else []
+    if reachable:
+        nearest = max(
+            reachable, key=lambda found: (-len(found), found.get("k", guarantee.k), -found.get("t", 0))
+        )
+        ways.append(" with ".join(f"{name} = {value:.10g}" for name, value in nearest.items()))
+    ways = [way for way in ways if way]
+    return (
+        f"What would work: {', or '.join(ways)}. Or try {otherwise}."
+        if ways
+        else f"Try other levels or {otherwise}."
+    )
+
+
+def _reachable(lattice: Lattice, spread: SensitiveCounts, allowed: float) -> dict[str, float]:
+    """The settings to change, and their nearest values, for these classes to pass."""
+    guarantee, sizes = lattice.problem.guarantee, np.sort(spread.sizes)
+    largest = sizes[min(int(np.searchsorted(np.cumsum(sizes), allowed, "right")), len(sizes) - 1)]
+    changes = {"k": float(largest)} if largest < guarantee.k else {}
+    kept = spread.sizes >= min(largest, guarantee.k)
+    if guarantee.l is not None:
+        diversity = spread.entropy_l() if guarantee.diversity == "entropy" else spread.distinct()
+        if (least := diversity[kept].min()) < guarantee.l:
+            changes["l"] = math.floor(least * 100 + 1e-9) / 100
+    if (
+        guarantee.t is not None
+        and (far := spread.distance(lattice.ordered, spread.totals(kept))[kept].max()) > guarantee.t
+    ):
+        changes["t"] = math.ceil(far * 1000) / 1000
+    return changes

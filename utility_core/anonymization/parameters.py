@@ -1,0 +1,64 @@
+"""A method's parameter, described once for its flag, its control, its check and its place in a sweep."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any, Literal
+
+from utility_core.errors import InputError, ShowShare, suggest
+
+
+@dataclass(frozen=True)
+class Parameter:
+    title: str
+    """The control's label. The flag and the argument are named after the dataclass's field."""
+    help: str
+    type: Literal["integer", "number", "share", "choice", "switch", "columns", "levels"] = "number"
+    """A share is shown in percent on a page. `levels` maps columns to whole numbers."""
+    low: float = 0
+    high: float = math.inf
+    above_low: bool = False
+    """Whether `low` itself is refused."""
+    step: float = 1
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """Each value with its title."""
+    grid: tuple[Any, ...] | None = None
+    """The values that a sweep tries by default; None if a sweep does not vary it."""
+    binding: bool = False
+    """Whether a user relies on it, so that a method which lacks it must refuse it, not ignore it."""
+    needs_sensitive: bool = False
+
+    def default(self, value: Any) -> Any:
+        """The dataclass field of a method that has this parameter."""
+        return field(default=value, metadata={"parameter": self})
+
+    def checked(self, name: str, value: Any) -> Any:
+        """`value` in the type that the method expects."""
+        if self.type == "choice":
+            if value not in self.choices:
+                raise InputError(f"There is no {name} '{value}'. {suggest(str(value), self.choices)}", name)
+            return value
+        if self.type == "switch":
+            return bool(value)
+        if self.type == "columns":
+            return (value,) if isinstance(value, str) else tuple(map(str, value))
+        if self.type == "levels":
+            if not isinstance(value, Mapping) or not all(
+                isinstance(n, Real) and n % 1 == 0 for n in value.values()
+            ):
+                raise InputError(f"{self.title} must give each column a whole number.", name)
+            return {str(column): int(level) for column, level in value.items()}
+        number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+        inside = math.isfinite(number) and self.low <= number <= self.high
+        if not inside or (self.above_low and number == self.low) or (self.type == "integer" and number % 1):
+            raise InputError(lambda share: self._refusal(value, share), name)
+        return int(number) if self.type == "integer" else number
+
+    def _refusal(self, value: Any, share: ShowShare) -> str:
+        show = share if self.type == "share" else "{:g}".format
+        least = f"above {show(self.low)}" if self.above_low else f"of at least {show(self.low)}"
+        most = f" and at most {show(self.high)}" if math.isfinite(self.high) else ""
+        kind = {"integer": "a whole number", "share": "a share"}.get(self.type, "a number")
+        given = show(float(value)) if isinstance(value, Real) else repr(value)
+        return f"{self.title} cannot be {given}. Give {kind} {least}{most}."

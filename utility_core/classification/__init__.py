@@ -1,1 +1,0 @@
-"""Private. The classification protocol: configuration, folds, models, engines and metrics."""

@@ -1,1 +1,0 @@
-"""Private. The fast engine's solvers, which work on distinct rows with weights."""

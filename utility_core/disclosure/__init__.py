@@ -1,0 +1,1 @@
+"""Disclosure risk, of any release or of the original itself."""

@@ -1,0 +1,1 @@
+"""Prediction tasks, folds, models, engines and scores."""

@@ -1,0 +1,1 @@
+"""The fast engine's solvers, which work on distinct rows with weights."""

@@ -1,0 +1,232 @@
+"""A random forest over groups of identical rows, with scikit-learn's meaning of every setting.
+
+A node's best split comes from a histogram of its groups, so nothing is sorted. Each tree predicts the test
+patterns as soon as it is grown and is then forgotten.
+"""
+
+import heapq
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import boolean, njit
+from numba.extending import intrinsic
+
+from utility_core.prediction.fast.bootstrap import Urn, resample, uniform
+
+_SAME_VALUE = 1e-7  # scikit-learn does not split between values this close
+_EPSILON = float(np.finfo(float).eps)
+
+
+class Groups(NamedTuple):
+    bins: np.ndarray
+    """`bins[f, g]` is the place of group g's value in `values[f]`."""
+    values: np.ndarray
+    label: np.ndarray
+    classes: int
+
+
+class Growth(NamedTuple):
+    features: int
+    min_leaf: int
+    min_split: int
+    max_depth: int
+    max_leaves: int
+    min_weight_share: float
+    min_decrease: float
+    entropy: bool
+    rebalance: bool
+
+
+def make_groups(train: np.ndarray, label: np.ndarray) -> Groups:
+    columns = [np.unique(column, return_inverse=True) for column in train.T]
+    values = np.zeros((len(columns), max(len(distinct) for distinct, _ in columns)))
+    for place, (distinct, _) in enumerate(columns):
+        values[place, : len(distinct)] = distinct
+    bins = np.array([inverse for _, inverse in columns], np.uint32)
+    return Groups(bins, values, label.astype(np.uint32), int(label.max()) + 1)
+
+
+@intrinsic
+def _lowest_bit(context: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(boolean, False))
+
+    return word(word), generate
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def grow_forest(
+    groups: Groups, urn: Urn, fixed_weight: np.ndarray, growth: Growth, seeds: np.ndarray, test: np.ndarray
+) -> np.ndarray:
+    """The sum over one tree for each seed of its class probabilities for each test pattern."""
+    bins, values, label, classes = groups
+    count, width = len(label), len(bins)
+    nodes = 2 * min(count, growth.max_leaves)
+    votes = np.zeros((len(test), classes))
+    drawn, rows, weight = np.zeros(count, np.int64), urn.size.copy(), fixed_weight.copy()
+    member, spare = np.zeros(count, np.uint32), np.zeros(count, np.uint32)
+    # A node holds member[start:end]; its children are `child` and `child + 1`, or it has none.
+    start, end, depth = np.zeros(nodes, np.int64), np.zeros(nodes, np.int64), np.zeros(nodes, np.int64)
+    child, feature, cut = np.zeros(nodes, np.int64), np.zeros(nodes, np.int64), np.zeros(nodes, np.int64)
+    constant, node_rows = np.zeros(nodes, np.int64), np.zeros(nodes, np.int64)
+    threshold, left_rows = np.zeros(nodes), np.zeros(nodes, np.int64)
+    totals, left_totals = np.zeros((nodes, classes)), np.zeros((nodes, classes))
+    histogram, bin_rows = np.zeros((values.shape[1], classes)), np.zeros(values.shape[1], np.int64)
+    occupied, present = np.zeros(values.shape[1] // 64 + 1, np.int64), np.zeros(values.shape[1], np.int64)
+    order, left = np.zeros(width, np.int64), np.zeros(classes)
+    bin_count = np.zeros(width, np.int64)
+    for f in range(width):
+        for group in range(count):
+            bin_count[f] = max(bin_count[f], bins[f, group] + 1)
+
+    for state in seeds:
+        if urn.draws:
+            state = resample(urn, max(growth.min_leaf, growth.min_split), state, drawn, rows)
+            for k in range(classes):
+                left[k] = 0
+            for group in range(count):
+                weight[group] = drawn[group]
+                left[label[group]] += drawn[group]
+            for group in range(count if growth.rebalance else 0):
+                weight[group] /= max(left[label[group]], 1.0)
+        end[0] = node_rows[0] = constant[0] = 0
+        for k in range(classes):
+            totals[0, k] = 0
+        for f in range(width):
+            order[f] = f
+        size, whole = 0, 0.0
+        for group in range(count):
+            member[size] = group
+            size += weight[group] > 0
+            whole += weight[group]
+            totals[0, label[group]] += weight[group]
+            node_rows[0] += rows[group] * (weight[group] > 0)
+        end[0], min_weight = size, growth.min_weight_share * whole
+
+        frontier = [(0.0, 0)]
+        frontier.pop()
+        examined, made = 0, 1
+        while True:
+            for node in range(examined, made):
+                child[node] = 0
+                mass, purity, kinds = 0.0, 0.0, 0
+                for k in range(classes):
+                    mass += totals[node, k]
+                    purity += _term(totals[node, k], growth.entropy)
+                    kinds += totals[node, k] > 1e-12 * whole
+                enough = node_rows[node] >= max(growth.min_split, 2 * growth.min_leaf)
+                if kinds < 2 or not enough or depth[node] >= growth.max_depth or mass < 2 * min_weight:
+                    continue
+                best, varied = -np.inf, False
+                for tried in range(width):
+                    # Constant features use up draws, but drawing goes on until one that varies is found.
+                    if tried >= growth.features and varied:
+                        break
+                    state, chance = uniform(state)
+                    other = tried + int(chance * (width - tried))
+                    order[tried], order[other] = order[other], order[tried]
+                    f = order[tried]
+                    if f < 63 and constant[node] >> f & 1:
+                        continue
+
+                    found, few = 0, bin_count[f] <= 128
+                    for i in range(np.uint64(start[node]), np.uint64(end[node])):
+                        g = member[i]
+                        b = bins[f, g]
+                        histogram[b, label[g]] += weight[g]
+                        bin_rows[b] += rows[g]
+                        if not few:
+                            occupied[b >> 6] |= 1 << (b & 63)
+                    for place in range(bin_count[f] if few else 0):
+                        present[found] = place
+                        found += bin_rows[place] > 0
+                    for word in range(0 if few else (bin_count[f] + 63) >> 6):
+                        bits, occupied[word] = occupied[word], 0
+                        while bits:
+                            present[found] = 64 * word + _lowest_bit(bits)
+                            found += 1
+                            bits &= bits - 1
+                    if values[f, present[found - 1]] > values[f, present[0]] + _SAME_VALUE:
+                        varied = True
+                    elif f < 63:
+                        constant[node] |= 1 << f
+
+                    below, below_mass = 0, 0.0
+                    for k in range(classes):
+                        left[k] = 0
+                    for place in range(found):
+                        here, one, two = np.uint64(present[place]), 0.0, 0.0
+                        below += bin_rows[here]
+                        bin_rows[here] = 0
+                        for k in range(classes):
+                            left[k] += histogram[here, k]
+                            below_mass += histogram[here, k]
+                            histogram[here, k] = 0
+                            one += _term(left[k], growth.entropy)
+                            two += _term(totals[node, k] - left[k], growth.entropy)
+                        if min(below, node_rows[node] - below) < growth.min_leaf:
+                            continue
+                        above_mass = mass - below_mass
+                        merit = _purity(one, below_mass, growth.entropy)
+                        merit += _purity(two, above_mass, growth.entropy)
+                        if merit > best and min(below_mass, above_mass) >= min_weight:
+                            value, following = values[f, here], values[f, present[place + 1]]
+                            if following > value + _SAME_VALUE:
+                                best, feature[node], cut[node], left_rows[node] = merit, f, here, below
+                                threshold[node] = value / 2 + following / 2
+                                for k in range(classes):
+                                    left_totals[node, k] = left[k]
+                decrease = (best - _purity(purity, mass, growth.entropy)) / whole
+                if decrease + _EPSILON >= growth.min_decrease:
+                    heapq.heappush(frontier, (-decrease, node))
+
+            examined = made
+            if not frontier or (made + 1) // 2 >= growth.max_leaves:
+                break
+            node = heapq.heappop(frontier)[1]
+            f, last = feature[node], cut[node]
+            middle, moved = np.uint64(start[node]), np.uint64(0)
+            for i in range(np.uint64(start[node]), np.uint64(end[node])):
+                g = member[i]
+                member[middle] = spare[moved] = g
+                goes_left = np.uint64(bins[f, g] <= last)
+                middle += goes_left
+                moved += np.uint64(1) - goes_left
+            for j in range(moved):
+                member[middle + np.uint64(j)] = spare[j]
+            child[node] = made
+            start[made], end[made], start[made + 1], end[made + 1] = start[node], middle, middle, end[node]
+            node_rows[made], node_rows[made + 1] = left_rows[node], node_rows[node] - left_rows[node]
+            depth[made] = depth[made + 1] = depth[node] + 1
+            constant[made] = constant[made + 1] = constant[node]
+            for k in range(classes):
+                totals[made, k] = left_totals[node, k]
+                totals[made + 1, k] = max(totals[node, k] - left_totals[node, k], 0.0)
+            made += 2
+
+        for node in range(made):
+            mass = 0.0
+            for k in range(classes):
+                mass += totals[node, k]
+            for k in range(classes):
+                totals[node, k] /= mass
+        for pattern in range(len(test)):
+            node = 0
+            while child[node]:
+                node = child[node] + (test[pattern, feature[node]] > threshold[node])
+            for k in range(classes):
+                votes[pattern, k] += totals[node, k]
+    return votes
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _term(mass: float, entropy: bool) -> float:
+    if entropy:
+        return mass * np.log2(mass) if mass > 0 else 0.0
+    return mass * mass
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _purity(terms: float, mass: float, entropy: bool) -> float:
+    """Minus a node's weight times its impurity, up to a sum that no split changes."""
+    return terms - _term(mass, True) if entropy else terms / mass

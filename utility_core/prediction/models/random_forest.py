@@ -1,0 +1,90 @@
+"""The random forest."""
+
+import math
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.preprocessing import OrdinalEncoder
+
+from utility_core.prediction.models.base import Model, Params, Predictions, Setting, first_changed
+from utility_core.prediction.split import Split, class_weights
+
+_UNLIMITED = 1 << 40
+
+
+def _features(setting: object, width: int) -> int:
+    if isinstance(setting, float):
+        return max(1, int(setting * width))
+    if isinstance(setting, int):
+        return setting
+    return width if setting is None else max(1, int((math.sqrt if setting == "sqrt" else math.log2)(width)))
+
+
+def _rows(setting: float, rows: int) -> int:
+    return math.ceil(setting * rows) if isinstance(setting, float) else setting
+
+
+def _fit(split: Split, params: Params, preprocessing: Params) -> Predictions:
+    from utility_core.prediction.fast.bootstrap import make_urn
+    from utility_core.prediction.fast.forest import Growth, grow_forest, make_groups
+
+    train, test = split.imputed()
+    for place in np.flatnonzero(split.categorical):
+        seen, train[:, place] = np.unique(train[:, place], return_inverse=True)
+        test[:, place] = np.where(np.isin(test[:, place], seen), np.searchsorted(seen, test[:, place]), -1)
+    train, test = (
+        np.ascontiguousarray(x.astype(np.float32), float) for x in (train, test)
+    )  # as scikit-learn
+    if not (np.isfinite(train).all() and np.isfinite(test).all()):
+        raise ValueError("a value is too large for a tree")
+
+    rows, share = int(split.count.sum()), params["max_samples"]
+    rebalance = bool(params["bootstrap"]) and params.get("class_weight") == "balanced_subsample"
+    weight = class_weights(None if rebalance else params.get("class_weight"), split.y_train, split.count)
+    if not params["bootstrap"]:
+        draws = 0
+    elif isinstance(share, float):
+        draws = max(1, int(share * (weight * split.count).sum()))
+    else:
+        draws = rows if share is None else share
+    growth = Growth(
+        features=_features(params["max_features"], train.shape[1]),
+        min_leaf=_rows(params["min_samples_leaf"], rows),
+        min_split=max(2, _rows(params.get("min_samples_split", 2), rows)),
+        max_depth=params.get("max_depth") or _UNLIMITED,
+        max_leaves=params["max_leaf_nodes"] or _UNLIMITED,
+        min_weight_share=float(params.get("min_weight_fraction_leaf", 0)),
+        min_decrease=float(params.get("min_impurity_decrease", 0)),
+        entropy=params["criterion"] != "gini",
+        rebalance=rebalance,
+    )
+    groups = make_groups(train, np.unique(split.y_train, return_inverse=True)[1])
+    seeds = np.random.SeedSequence(params["random_state"]).generate_state(params["n_estimators"], np.uint64)
+    urn = make_urn(split.count, weight, draws)
+    return Predictions(grow_forest(groups, urn, weight * split.count, growth, seeds, test) / len(seeds))
+
+
+MODEL = Model(
+    name="random_forest",
+    title="Random forest",
+    about="Averages many decision trees, and so finds combinations of columns that the other models miss.",
+    estimator=RandomForestClassifier,
+    settings=(
+        Setting("n_estimators", 500, "The number of trees. More is steadier and slower."),
+        Setting(
+            "max_features",
+            "sqrt",
+            "How many columns each split chooses from: sqrt or log2 of their number, None for all, a count "
+            "(2) or a share (0.5).",
+        ),
+        Setting("criterion", "gini", "How a split's purity is measured.", ("gini", "entropy", "log_loss")),
+        Setting("min_samples_leaf", 5, "The fewest rows in a leaf: a count (5) or a share (0.01)."),
+        Setting("max_leaf_nodes", 100, "The most leaves in a tree, best splits first. None sets no limit."),
+        Setting("bootstrap", True, "Grow each tree on rows drawn with replacement, not on all rows."),
+        Setting("max_samples", 1.0, "The rows drawn for each tree: a share (1.0) or a count (5000)."),
+    ),
+    encoders=lambda _: ("passthrough", OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)),
+    fast=_fit,
+    uncovered=lambda params: first_changed(params, {"ccp_alpha": 0, "monotonic_cst": None}),
+    trial={"n_estimators": 1},
+)

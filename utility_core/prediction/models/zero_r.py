@@ -1,0 +1,21 @@
+"""The baseline."""
+
+from sklearn.dummy import DummyClassifier
+
+from utility_core.prediction.models.base import Model, Setting
+
+MODEL = Model(
+    name="zero_r",
+    title="ZeroR",
+    about="The baseline: it ignores the quasi-identifiers and predicts from the classes' shares alone.",
+    estimator=DummyClassifier,
+    settings=(
+        Setting(
+            "strategy",
+            "prior",
+            "prior predicts the commonest class and gives the classes' shares as probabilities. "
+            "most_frequent is certain of the commonest class; stratified and uniform guess.",
+            ("prior", "most_frequent", "stratified", "uniform"),
+        ),
+    ),
+)

@@ -1,0 +1,132 @@
+"""Run units of work on this machine's cores or on a Dask cluster, and keep what they give."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import numpy as np
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
+
+from utility_core.errors import InputError
+from utility_core.prediction.cache import PredictionCache
+from utility_core.prediction.dataset import Dataset
+from utility_core.prediction.engines import Fit, Recipe, fit_fold
+from utility_core.prediction.metrics import ScoredPredictions
+from utility_core.prediction.models import MODELS
+from utility_core.prediction.models.base import Predictions
+from utility_core.progress import Progress, silent
+
+Submit = Callable[[Fit, int], Future[Predictions]]
+
+_REPORT_SECONDS = 0.25
+
+
+class _OneThreadEach:
+    """Holds BLAS to one thread while any fit runs, so that fits neither oversubscribe nor differ by cores."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._running = 0
+        self._controller: Any = None
+        self._limit: Any = None
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._running:
+                self._controller = self._controller or ThreadpoolController()
+                self._limit = self._controller.limit(limits=1, user_api="blas")
+            self._running += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._running -= 1
+            if not self._running:
+                self._limit.restore_original_limits()
+
+
+_one_thread_each = _OneThreadEach()
+
+
+def run_unit(dataset: Dataset, recipe: Recipe, fold: int) -> Predictions:
+    with _one_thread_each:
+        return fit_fold(dataset, recipe, fold)
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    """One pool for all visitors. Each queues only a few units at a time, so they take turns."""
+    return ThreadPoolExecutor(cpu_count(), thread_name_prefix="fit")
+
+
+class Runner:
+    def __init__(
+        self, *, jobs: int | None = None, scheduler: str | None = None, cache: PredictionCache | None = None
+    ) -> None:
+        if jobs is not None and jobs < 1 and jobs != -1:
+            raise InputError(f"jobs cannot be {jobs}. Give the number of cores to use, or -1 for all.")
+        self.jobs = cpu_count() if jobs in (None, -1) else min(jobs or 1, cpu_count())
+        self.scheduler = scheduler
+        self.cache = cache or PredictionCache()
+        self.fitted: deque[tuple[str, str]] = deque(maxlen=1000)
+        """The model and data of the latest tasks that the cache did not have."""
+
+    def run(self, tasks: Sequence[Fit], progress: Progress = silent) -> list[Predictions]:
+        """Each task's probabilities for every slot. If `progress` raises, finished tasks stay cached."""
+        done = {task.key: hit for task in tasks if (hit := self.cache.get(task.key))}
+        waiting: dict[str, Fit] = {}
+        for task in tasks:
+            if task.key not in done:
+                waiting.setdefault(task.key, task)
+        if waiting:
+            with self._workers() as (submit, most):
+                self._fit(list(waiting.values()), submit, most, progress, done)
+        return [done[task.key] for task in tasks]
+
+    def scored(self, tasks: Sequence[Fit], progress: Progress = silent) -> Iterator[ScoredPredictions]:
+        """Run the tasks now, and grade each as it is asked for."""
+        return map(Fit.scored, tasks, self.run(tasks, progress))
+
+    def _fit(
+        self, tasks: list[Fit], submit: Submit, most: int, progress: Progress, done: dict[str, Predictions]
+    ) -> None:
+        units = deque((task, fold) for task in tasks for fold in range(len(task.dataset.priors)))
+        total = len(units)
+        running: dict[Future[Predictions], tuple[Fit, int]] = {}
+        parts: dict[str, dict[int, Predictions]] = {task.key: {} for task in tasks}
+        try:
+            while units or running:
+                while units and len(running) < most:
+                    unit = units.popleft()
+                    running[submit(*unit)] = unit
+                task, fold = next(iter(running.values()))
+                doing = f"{MODELS[task.recipe.model].title} on {task.about}"
+                share = 1 - (len(units) + len(running)) / total
+                progress(share, f"{doing}, fold {fold + 1} of {len(task.dataset.priors)}")
+                for future in wait(running, _REPORT_SECONDS, FIRST_COMPLETED).done:
+                    task, fold = running.pop(future)
+                    folds = parts[task.key]
+                    folds[fold] = future.result()
+                    if len(folds) == len(task.dataset.priors):
+                        probabilities = np.concatenate([folds[f].y_proba for f in sorted(folds)])
+                        done[task.key] = Predictions(probabilities, all(f.converged for f in folds.values()))
+                        self.cache.put(task.key, done[task.key])
+                        self.fitted.append((task.recipe.model, task.about))
+                        folds.clear()
+        finally:
+            for future in running:
+                future.cancel()
+
+    @contextmanager
+    def _workers(self) -> Iterator[tuple[Submit, int]]:
+        if self.scheduler:
+            from utility_core.prediction.cluster import cluster_workers
+
+            with cluster_workers(self.scheduler, run_unit) as workers:
+                yield workers
+        else:
+            yield lambda task, fold: _pool().submit(run_unit, task.dataset, task.recipe, fold), self.jobs

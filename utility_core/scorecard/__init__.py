@@ -1,1 +1,0 @@
-"""Private. Privacy-preserving methods of three families, judged on five common criteria."""

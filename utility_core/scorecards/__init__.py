@@ -1,0 +1,1 @@
+"""Privacy-preserving methods of three families, judged on five common criteria."""

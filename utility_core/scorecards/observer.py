@@ -1,0 +1,107 @@
+"""Someone who knows the sensitive column for some rows of a release, and predicts it for the others."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.stats import entropy
+
+from utility_core.errors import InputError
+from utility_core.prediction.conditions import Conditions
+from utility_core.prediction.config import ClassificationConfig
+from utility_core.prediction.dataset import Dataset, Feature, build_dataset
+from utility_core.prediction.engines import Fit, make_recipe
+from utility_core.prediction.metrics import ScoredPredictions
+from utility_core.prediction.runner import Runner
+from utility_core.prediction.task import PredictionTask
+from utility_core.prediction.uncertainty import paired_estimates
+from utility_core.progress import Progress, part
+from utility_core.tables.columns import Column
+from utility_core.tables.original import Original
+
+# Mondrian's hundreds of sets, times a dozen classes, would keep logistic regression busy for many minutes.
+_MOST_WEIGHTS = 1000
+
+
+@dataclass(frozen=True)
+class Models:
+    config: ClassificationConfig
+    runner: Runner
+
+    def scored(
+        self, dataset: Dataset, names: tuple[str, ...], about: str, progress: Progress
+    ) -> dict[str, ScoredPredictions]:
+        tasks = [Fit(dataset, make_recipe(self.config, name, dataset.classes), about) for name in names]
+        return dict(zip(names, self.runner.scored(tasks, progress), strict=True))
+
+
+def beats_chance(scored: ScoredPredictions, folds: int) -> bool:
+    return paired_estimates(scored, scored, "auc", paired=True, folds=folds).clearly_above(0.5)
+
+
+@dataclass(frozen=True)
+class Attack:
+    """The best that any of the classifiers does."""
+
+    auc: float
+    beats_chance: bool
+    privacy_level: float
+
+
+def _features(column: Column, rows: np.ndarray) -> list[Feature]:
+    """`*` is a value of its own here, since the pattern of blanks can leak the secret."""
+    codes = column.codes[rows]
+    if not column.ordered:
+        return [Feature(codes, np.nan_to_num(column.value, nan=len(column.categories)), True)]
+    blanks = [Feature(codes, column.missing.astype(float), True)] if column.missing.any() else []
+    return [Feature(codes, column.value, False), *blanks]
+
+
+def _pooled(features: list[Feature], most: int) -> list[Feature]:
+    """With only the `most` commonest labels kept apart; `features` itself if it has no more than that."""
+    counts = [np.bincount(f.codes, minlength=len(f.values)) for f in features]
+    sizes = np.sort(
+        np.concatenate([[0], *(n for n, f in zip(counts, features, strict=True) if f.categorical)])
+    )
+    if np.count_nonzero(sizes) <= most:
+        return features
+    return [
+        replace(f, values=np.where(n > sizes[-most - 1], f.values, len(f.values))) if f.categorical else f
+        for n, f in zip(counts, features, strict=True)
+    ]
+
+
+class Observer:
+    def __init__(self, original: Original, models: Models) -> None:
+        sensitive = original.roles.first_sensitive
+        if sensitive is None:
+            raise InputError("No sensitive column is chosen. Choose the column to protect.", "sensitive")
+        if sensitive in original.quasi_identifiers:
+            raise InputError(
+                f"The sensitive column '{sensitive}' is also a quasi-identifier. Give it one role."
+            )
+        self.names, self.models = original.quasi_identifiers, models
+        self.conditions = Conditions(PredictionTask(original, sensitive, role="sensitive"), models.config)
+        self.warnings = list(self.conditions.warnings)
+
+    def attack(self, columns: Callable[[str], Column], about: str, progress: Progress) -> Attack:
+        """`columns` gives a table's quasi-identifiers, in the original's order of rows."""
+        own = self.conditions
+        features = [feature for name in self.names for feature in _features(columns(name), own.kept)]
+        pooled = _pooled(features, _MOST_WEIGHTS // len(own.classes))
+        names = self.models.config.models
+        scored: list[ScoredPredictions] = []
+        for step, name in enumerate(names):
+            seen = pooled if name == "logistic_regression" else features
+            if seen is not features:
+                self.warnings.append(
+                    f"For speed, logistic regression saw the rarest labels of {about} as one. Any other "
+                    "classifier saw them all."
+                )
+            dataset = build_dataset(seen, own.classes, own.y_true, own.y_true, own.folds, own.priors)
+            scored += self.models.scored(dataset, (name,), about, part(progress, step, len(names))).values()
+        best = max(scored, key=lambda each: each.scores.auc)
+        chances = (each.y_proba[each.rows.slot, own.y_true] for each in scored)
+        log_loss = min(-np.log(np.maximum(chance, np.finfo(float).eps)).mean() for chance in chances)
+        privacy = min(1.0, float(log_loss / entropy(np.bincount(own.y_true))))
+        return Attack(best.scores.auc, beats_chance(best, own.count), privacy)

@@ -1,1 +1,0 @@
-"""Private. Many releases on one chart: `run.run_sweep` makes the document, and `choice` reads it."""

@@ -1,0 +1,176 @@
+"""A generalisation hierarchy, and ARX's file format for it: a line for each value, a cell for each level."""
+
+import csv
+import hashlib
+import io
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from utility_core.errors import InputError, quoted
+from utility_core.output import as_text
+from utility_core.tables.columns import Column
+from utility_core.tables.released import released_column
+from utility_core.tables.source import is_workbook, unpack
+from utility_core.tables.table import Table, clean
+from utility_core.tables.text import decode
+
+MOST_LEVELS = 30
+Line = tuple[int, list[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    name: str
+    """Its file, or where else it came from, for messages."""
+    levels: tuple[pd.Categorical, ...]
+    """Each value's label at each level. Level 0 holds the values themselves."""
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Sequence[str]], name: str) -> "Hierarchy":
+        """Check a value's labels a row. A fault is reported by value and line."""
+        return _checked(name, _filled(enumerate(rows, start=1)))
+
+    @property
+    def height(self) -> int:
+        """The highest level."""
+        return len(self.levels) - 1
+
+    @property
+    def size(self) -> int:
+        return len(self.levels[0])
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.to_bytes()).hexdigest()
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame({f"Level {n}": np.asarray(level) for n, level in enumerate(self.levels)})
+
+    def to_bytes(self) -> bytes:
+        """A file that ARX and `read_hierarchy` read."""
+        return (
+            self.frame().map(as_text).to_csv(sep=";", header=False, index=False, lineterminator="\n").encode()
+        )
+
+    def costs(self, level: int) -> np.ndarray:
+        """For each value, (values under its label - 1) / (values in the hierarchy - 1). A `*` costs 1."""
+        labels = self.levels[level]
+        cost = (np.bincount(labels.codes, minlength=len(labels.categories)) - 1) / max(len(labels) - 1, 1)
+        return np.where(labels.categories.str.fullmatch(r"\*+"), 1.0, cost)[labels.codes]
+
+    def label_costs(self) -> dict[str, float]:
+        """The cost of each label. One that stands at several levels is taken at its lowest."""
+        found: dict[str, float] = {}
+        for level in reversed(range(len(self.levels))):
+            found.update(zip(self.levels[level].tolist(), self.costs(level).tolist(), strict=True))
+        return found
+
+    def places(self, column: Column) -> np.ndarray:
+        """For each label of `column`, its place among the values; -1 for an unlisted missing cell."""
+        values = pd.Index(np.asarray(self.levels[0]), dtype="str")
+        places = values.get_indexer(column.labels)
+        optional = column.missing | (column.labels == "*")
+        if column.ordered and (lost := (places < 0) & ~optional).any():
+            # The file may write 7.0 for 7, or a date in another form.
+            read = released_column(Table.from_frame(pd.DataFrame({"v": values}), self.name), "v", column)
+            if read.ordered:
+                numbers = read.single_values()[read.codes]
+                place_of = {number: place for place, number in enumerate(numbers.tolist())}
+                places[lost] = [place_of.get(number, -1) for number in column.value[lost].tolist()]
+        lost = (places < 0) & ~optional
+        if lost.any() and (lost | optional).all():
+            raise InputError(
+                f"'{self.name}' seems to belong to another column: from line 1 it lists "
+                f"{quoted(values[:3])}, but '{column.name}' has {quoted(column.labels[lost][:3])}. Give the "
+                f"hierarchy of '{column.name}'."
+            )
+        if lost.any():
+            row = int(np.argmax(column.codes == np.argmax(lost))) + 1
+            raise InputError(
+                f"'{self.name}' has no line for {quoted(column.labels[lost])}, which '{column.name}' has "
+                f"(the first in data row {row:,}). Add a line for each such value to its {len(values):,} "
+                "lines."
+            )
+        return places
+
+
+def read_hierarchy(source: str | os.PathLike[str] | bytes, name: str | None = None) -> Hierarchy:
+    file = unpack(source, name)
+    if is_workbook(file.content) or file.content.startswith(b"PAR1"):
+        raise InputError(f"'{file.name}' is not a text file. Save the hierarchy as CSV, with no header.")
+    text = decode(file.content, file.name)[0].decode()
+    text = re.sub(r'^"?sep=."?(?=\n)', "", text)  # Excel's hint
+    separator = max(";\t,|", key=lambda mark: _evenness(text[:100_000], mark))
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        return _checked(file.name, _filled((reader.line_num, row) for row in reader))
+    except csv.Error as error:
+        raise InputError(
+            f"'{file.name}', line {reader.line_num:,}, cannot be read. Check its quotes."
+        ) from error
+
+
+def _evenness(text: str, separator: str) -> tuple[float, bool]:
+    rows = [row for row in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True) if row]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    # Commas inside ranges cut the lines evenly too, so any other mark that does so is preferred.
+    return round(min(max(widths.values(), default=0) / max(len(rows), 1), 0.5), 1), separator != ","
+
+
+def _filled(lines: Iterable[tuple[int, Sequence[str]]]) -> list[Line]:
+    kept = []
+    for number, row in lines:
+        row = [clean(cell) for cell in row]
+        while row and not row[-1]:
+            row.pop()
+        if row:
+            kept.append((number, row))
+    used = {place for _, row in kept for place, cell in enumerate(row) if cell}
+    return [(number, [cell for place, cell in enumerate(row) if place in used]) for number, row in kept]
+
+
+def _checked(name: str, lines: list[Line]) -> Hierarchy:
+    if len(lines) > 1 and all(
+        re.fullmatch(r"(?i)(level|lvl|l)[\s_.-]*\d+", cell) for cell in lines[0][1][1:] or [""]
+    ):
+        lines = lines[1:]
+    width = Counter(len(row) for _, row in lines).most_common(1)[0][0] if lines else 0
+    if not 2 <= width <= MOST_LEVELS:
+        raise InputError(
+            f"'{name}' is no hierarchy. Each line needs a value and then its ever broader labels, "
+            f"{MOST_LEVELS} cells at most, such as: 37;35-39;30-39;*"
+        )
+    parents: list[dict[str, tuple[str, int]]] = [{} for _ in range(width - 1)]
+    rows: dict[str, list[str]] = {}
+    for number, row in lines:
+        where = f"'{name}', line {number:,}:"
+        if len(row) != width:
+            raise InputError(
+                f"{where} '{row[0]}' has {len(row)} cell(s), where most lines have {width}. "
+                "Give every value a label at every level."
+            )
+        if row[0] and "" in row:
+            raise InputError(f"{where} '{row[0]}' has no label at level {row.index('')}. Fill in that cell.")
+        for level, known in enumerate(parents):
+            parent, first = known.setdefault(row[level], (row[level + 1], number))
+            if parent != row[level + 1]:
+                raise InputError(
+                    f"{where} '{row[level]}' becomes '{row[level + 1]}' at level {level + 1}, but "
+                    f"'{parent}' on line {first:,}. Give it the same broader label everywhere."
+                )
+        rows[row[0]] = row
+    tops = Counter(row[-1] for row in rows.values())
+    if len(tops) == 2 and len(rows) > 2 and tops["*"] == len(rows) - 1:
+        number, row = next(line for line in lines if line[1][-1] != "*")
+        raise InputError(
+            f"'{name}', line {number:,}: '{row[0]}' ends in '{row[-1]}', where every other line ends in '*'. "
+            "Correct it, or remove the line if it is a header."
+        )
+    return Hierarchy(name, tuple(pd.Categorical(level) for level in zip(*rows.values(), strict=True)))

@@ -1,0 +1,78 @@
+"""The two halves of the Who pays page."""
+
+import pandas as pd
+import streamlit as st
+
+from utility_core.evaluation.results import Evaluation, ReleaseResult
+from utility_core.evaluation.who_pays import (
+    SMALL_GROUP,
+    column_losses,
+    column_sentence,
+    group_losses,
+    group_text,
+    most_unequal,
+)
+from utility_core.figures.who_pays import MOST_BARS, column_figure, group_figure
+from utility_core.ui import state
+from utility_core.ui.results import remembered, text_table
+from utility_core.ui.widgets import answer, chart, download_csv, md, working
+from utility_core.workspace import evaluation_digest
+
+_MOST_ROWS = 500
+
+
+def choose_column(evaluation: Evaluation, release: ReleaseResult, model: str) -> str:
+    worst = most_unequal(evaluation, release, model)[0].column
+    columns = {name: name for name in dict.fromkeys([worst, *evaluation._conditions.original.table.columns])}
+    purpose = "Any column of the original. At first, the quasi-identifier whose groups fare most unequally."
+    return remembered("Groups by", columns, worst, purpose, "who_pays")
+
+
+def show_groups(evaluation: Evaluation, release: ReleaseResult, model: str, column: str) -> None:
+    losses = group_losses(evaluation, release, model, column)
+    if not losses.sure:
+        st.warning(
+            md(
+                f"These figures are approximate. The rows of '{release.name}' were matched, and '{column}' "
+                "could not be matched exactly. Give the release with an id, or in the original's order."
+            ),
+            icon=":material/warning:",
+        )
+    answer(losses.sentence)
+    chart(group_figure(losses), "groups")
+    shown = (
+        f" {MOST_BARS} of {len(losses.table):,} groups are drawn." if len(losses.table) > MOST_BARS else ""
+    )
+    st.caption(
+        f"Worst first. Dashed lines are the figures for everyone, and whiskers 95% intervals. A group of "
+        f"fewer than {SMALL_GROUP} people is marked small: its figures may be chance.{shown}"
+    )
+    text_table(group_text(losses.table.head(_MOST_ROWS)))
+    download_csv("Groups (CSV)", losses.table, "groups.csv")
+
+
+def show_columns(evaluation: Evaluation, release: ReleaseResult, model: str) -> None:
+    st.subheader("Which column costs the most?", anchor=False)
+    memory = state.workspace().pages.setdefault("who_pays", {})
+    if memory.get("evaluation") != (digest := evaluation_digest(evaluation)):
+        memory |= {"evaluation": digest, "columns": {}}
+    measured = memory["columns"].setdefault(release.name, {})
+    if model not in measured:
+        st.caption("This fits the model twice more for each column that the release changed.")
+        if st.button("Measure the columns", type="primary", icon=":material/play_arrow:"):
+            with working() as progress:
+                table = column_losses(evaluation, release, model, state.workspace().runner, progress)
+            measured[model] = table.to_dict("list")
+            st.rerun()
+        return
+    table = pd.DataFrame(measured[model])
+    answer(column_sentence(table, -release.classifiers[model].differences["auc"].estimate))
+    chart(column_figure(table), "columns")
+    st.caption("Columns stand in for one another, so the parts need not add up to the whole.")
+    titles = {
+        "column": "Column",
+        "causes": "AUC lost if it alone is changed",
+        "returns": "AUC regained if it alone is intact",
+    }
+    text_table(table[list(titles)].round(4).rename(columns=titles))
+    download_csv("Columns (CSV)", table, "columns.csv")

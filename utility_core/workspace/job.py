@@ -1,0 +1,66 @@
+"""A run that is being computed, off the page's thread."""
+
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from utility_core.errors import InputError, Message
+from utility_core.progress import Cancelled
+from utility_core.workspace.request import Context, Request, Run
+
+
+class Job:
+    """`on_end` is called in the job's thread, with the run or with None if there is nothing to show."""
+
+    def __init__(
+        self, request: Request[Any], context: Context, on_end: Callable[["Job", Run[Any] | None], None]
+    ) -> None:
+        self.request, self.inputs = request, context.inputs
+        self.share, self.doing = 0.0, "Starting"
+        self.error: Message | None = None
+        self.cancelled = False
+        self._ended = threading.Event()
+        self._thread = threading.Thread(target=self._work, args=(context, on_end), daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def cancel(self) -> None:
+        """The work stops at its next report of progress."""
+        self.cancelled = True
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Whether it has ended."""
+        return self._ended.wait(seconds)
+
+    def _progress(self, share: float, doing: str) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.share, self.doing = min(max(share, 0.0), 1.0), doing
+
+    def _work(self, context: Context, on_end: Callable[["Job", Run[Any] | None], None]) -> None:
+        run = None
+        try:
+            try:
+                result = self.request.compute(replace(context, progress=self._progress))
+            except Cancelled:
+                result = self.request.salvage(context)
+            if result is not None:
+                run = Run(self.request, self.request.reads(self.inputs, result), result)
+        except InputError as error:
+            self.error = error.message
+        except MemoryError:
+            self.error = Message(f"{self.request.title} ran out of memory. Use fewer rows or columns.")
+        except Exception:
+            logging.getLogger(__name__).exception("%s failed", self.request.title)
+            self.error = Message(
+                f"{self.request.title} failed through a fault in Utility Lens. Your tables and earlier "
+                "results are as they were, and the server's log has the details."
+            )
+        finally:
+            try:
+                on_end(self, run)
+            finally:
+                self._ended.set()
