@@ -7,8 +7,9 @@ that sum to a little under the draws wanted, and the shortfall is drawn row by r
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.special import pdtr
+
+from utility_core.compiled import compiled
 
 _GUIDES = 64
 
@@ -45,7 +46,7 @@ def make_urn(size: np.ndarray, weight: np.ndarray, draws: int) -> Urn:
     return Urn(draws, size.astype(np.int64), cumulative, table.astype(np.int64), guide, cdf, outcome)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def uniform(state: np.uint64) -> tuple[np.uint64, float]:
     """SplitMix64: the next state, and a number in [0, 1)."""
     state += np.uint64(0x9E3779B97F4A7C15)
@@ -54,7 +55,7 @@ def uniform(state: np.uint64) -> tuple[np.uint64, float]:
     return state, np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def resample(urn: Urn, enough: int, state: np.uint64, drawn: np.ndarray, rows: np.ndarray) -> np.uint64:
     """Fill in how often each group is drawn, and how many different rows those are, up to `enough`."""
     draws, size, cumulative, table, guide, cdf, outcome = urn

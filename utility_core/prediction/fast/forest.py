@@ -8,9 +8,10 @@ import heapq
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import boolean, njit
+from numba import boolean
 from numba.extending import intrinsic
 
+from utility_core.compiled import compiled
 from utility_core.prediction.fast.bootstrap import Urn, resample, uniform
 
 _SAME_VALUE = 1e-7  # scikit-learn does not split between values this close
@@ -54,7 +55,7 @@ def _lowest_bit(context: Any, word: Any) -> Any:
     return word(word), generate
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def grow_forest(
     groups: Groups, urn: Urn, fixed_weight: np.ndarray, growth: Growth, seeds: np.ndarray, test: np.ndarray
 ) -> np.ndarray:
@@ -219,14 +220,14 @@ def grow_forest(
     return votes
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _term(mass: float, entropy: bool) -> float:
     if entropy:
         return mass * np.log2(mass) if mass > 0 else 0.0
     return mass * mass
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _purity(terms: float, mass: float, entropy: bool) -> float:
     """Minus a node's weight times its impurity, up to a sum that no split changes."""
     return terms - _term(mass, True) if entropy else terms / mass

@@ -12,10 +12,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from scipy import linalg
 from scipy.sparse.linalg import LinearOperator, cg
 
+from utility_core.compiled import compiled
 from utility_core.prediction.split import Design
 
 _TOLERANCE = 1e-11
@@ -125,7 +125,7 @@ def _newton_step(
     return -gradient / (diagonal.reshape(gradient.shape) + 1e-12)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _hessian(
     index: np.ndarray, value: np.ndarray, chance: np.ndarray, totals: np.ndarray, width: int, outputs: int
 ) -> np.ndarray:
