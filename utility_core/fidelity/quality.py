@@ -6,6 +6,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from utility_core.fidelity.associations import fidelity
+from utility_core.fidelity.changes import column_changes
 from utility_core.measures import QUALITY
 from utility_core.measures.entropy import conditional_bits, total_bits
 from utility_core.tables.cells import cell_codes, hidden_labels, is_replaced
@@ -49,6 +51,10 @@ class Quality:
     loss: float | None
     """The geometric mean over the columns of 1 + their granularity loss, minus 1: ARX's default."""
     entropy_loss: float | None
+    fidelity: float
+    """Over every column, not the quasi-identifiers alone. 1 is best."""
+    given_up: list[str]
+    """The columns, other than identifiers, that are blanked or absent."""
     columns: Mapping[str, ColumnQuality]
     reasons: Mapping[str, str]
     others: Mapping[str, Any]
@@ -100,6 +106,8 @@ def measure_quality(release: Release, hierarchies: Mapping[str, LabelCosts] | No
         else float(np.average(costs, weights=weights if weights.any() else None)),
         loss=None if "loss" in reasons else float(np.expm1(np.log1p(costs).mean())),
         entropy_loss=None if "entropy_loss" in reasons else lost / held if held else 0.0,
+        fidelity=fidelity(release),
+        given_up=column_changes(release).given_up,
         columns=columns,
         reasons=reasons,
         others=QUALITY.computed(release),

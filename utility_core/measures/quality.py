@@ -7,6 +7,14 @@ from utility_core.measures.measure import Measure
 _quality = partial(Measure, group="quality")
 
 MEASURES = (
+    _quality(
+        "fidelity",
+        "Fidelity",
+        "How well all the columns' distributions, and the associations between them, are kept.",
+        formula="(1 − mean distance) × (1 + associations kept) / 2 × share of rows not dropped",
+        higher_is_better=True,
+        axis=True,
+    ),
     _quality("suppressed_share", "Share suppressed", "Rows that were blanked or dropped.", axis=True),
     _quality(
         "granularity_loss",

@@ -1,0 +1,231 @@
+"""Which of the original's values each cell stands for. A range or a set is spread evenly over them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from utility_core.tables.columns import Column
+from utility_core.tables.release import Release
+from utility_core.tables.table import group_rows
+from utility_core.tables.values import matches
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """A column of either table on the original's scale. Every array but `codes` has an entry for each label.
+
+    A label is a number or a range (`low`, `high`), some of the original's values (`members`), `blank`, or
+    none of these: then it is `foreign`.
+    """
+
+    own: Column
+    codes: np.ndarray
+    blank: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    """A range reaches half a step past its first and last value: whole ages 20 to 29 are 19.5 to 29.5."""
+    members: sparse.csr_array
+    """Shape (n_labels, n_distinct). A row sums to 1, or is empty."""
+    named: np.ndarray
+    """Labels such as `Europe`, whose members the cell itself does not list."""
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes, minlength=len(self.blank))
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.diff(self.members.indptr)
+
+    @cached_property
+    def wide(self) -> np.ndarray:
+        return (self.low < self.high) | (self.sizes > 1)
+
+    @cached_property
+    def foreign(self) -> np.ndarray:
+        return ~self.blank & np.isnan(self.low) & (self.sizes == 0)
+
+    @cached_property
+    def says_nothing(self) -> bool:
+        """Whether every cell is blank, or the same range or set over all the values."""
+        shown = np.flatnonzero(~self.blank)
+        if len(shown) != 1 or not self.wide[shown[0]]:
+            return not len(shown)
+        values, only = self.own.distinct, shown[0]
+        return bool(
+            self.sizes[only] == len(values) or self.low[only] < values[0] < values[-1] < self.high[only]
+        )
+
+    def moments(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each label's mean and variance as a number. The mean is NaN where it has none."""
+        values = self.own.distinct
+        centre = values.mean() if len(values) else 0.0
+        first, second = self.members @ (values - centre), self.members @ (values - centre) ** 2
+        width = np.nan_to_num(self.high - self.low)
+        within = np.maximum(width**2 - step(self.own) ** 2, 0) / 12
+        mean = np.where(self.sizes > 0, centre + first, self.low + width / 2)
+        return mean, np.where(self.sizes > 1, np.maximum(second - first**2, 0), within)
+
+    def over_cuts(self, cuts: np.ndarray) -> sparse.csr_array:
+        """Shape (n_labels, n_cuts + 1). Each label's share below, between and above the sorted `cuts`."""
+        labels = np.flatnonzero(~np.isnan(self.low))
+        first = np.searchsorted(cuts, self.low[labels], "right")
+        spans = np.maximum(np.searchsorted(cuts, self.high[labels], "left") - first, 0) + 1
+        label = np.repeat(labels, spans)
+        place = np.repeat(first - np.cumsum(spans) + spans, spans) + np.arange(spans.sum())
+        edges, low, high = np.r_[-np.inf, cuts, np.inf], self.low[label], self.high[label]
+        inside = np.minimum(high, edges[place + 1]) - np.maximum(low, edges[place])
+        share = np.divide(inside, high - low, out=np.ones(len(label)), where=low < high)
+        numbers = sparse.csr_array((share, (label, place)), shape=(len(self.blank), len(cuts) + 1))
+        return numbers + self.over_groups(np.searchsorted(cuts, self.own.distinct, "right"), len(cuts) + 1)
+
+    def over_groups(self, group: np.ndarray, count: int) -> sparse.csr_array:
+        """Shape (n_labels, count). Each label's members, summed by the `group` of each original value."""
+        places = (np.arange(len(group)), group)
+        return self.members @ sparse.csr_array((np.ones(len(group)), places), shape=(len(group), count))
+
+    def over_values(self) -> sparse.csr_array:
+        """Shape (n_labels, n_distinct). A number that the original lacks goes to the nearest that it has."""
+        values = self.own.distinct
+        return self.over_cuts(values[:-1] / 2 + values[1:] / 2) if self.own.ordered else self.members
+
+
+def step(own: Column) -> float:
+    """The least gap between two values: 1 for ages, and next to nothing for measurements."""
+    return float(np.diff(own.distinct).min()) if len(own.distinct) > 1 else 0.0
+
+
+def value_counts(own: Column) -> np.ndarray:
+    """Shape (n_distinct,). The rows that hold each value."""
+    return np.bincount(own.rank, own.counts, len(own.distinct) + 1)[:-1]
+
+
+def quantile_cuts(own: Column, parts: int) -> np.ndarray:
+    """Cuts midway between values, into about equally full parts; between all of them if they are few."""
+    values = own.distinct
+    after = np.arange(len(values) - 1)
+    if len(values) > parts:
+        below = np.cumsum(value_counts(own))
+        reached = np.searchsorted(below, below[-1] * np.arange(1, parts) / parts)
+        after = np.unique(np.minimum(reached, len(values) - 2))
+    return values[after] / 2 + values[after + 1] / 2
+
+
+def original_spread(own: Column) -> Spread:
+    numbers = own.value if own.ordered else np.full(len(own.labels), np.nan)
+    labels = np.flatnonzero(~own.missing & np.isnan(numbers))
+    members = _evenly(labels, own.rank[labels], len(own.labels), len(own.distinct))
+    return Spread(own, own.codes, own.missing, numbers, numbers, members, np.zeros(len(own.labels), bool))
+
+
+def release_spread(release: Release, name: str) -> Spread:
+    own, column = release.original.column(name), release.column(name)
+    count, values = len(column.labels), own.distinct
+    places = own.labels.get_indexer(column.labels)
+    known = np.where(places >= 0, own.value[places], np.nan)
+    blank = column.missing | (matches(column.labels, r"\*+") & np.isnan(known))
+    if not release.has(name):
+        blank = np.ones(count, bool)
+    low, high = np.full(count, np.nan), np.full(count, np.nan)
+    if column.ordered:
+        low, high = _ends(column, own, known)
+
+    listed = {place: members for place, members in column.members.items() if not blank[place]}
+    label = np.repeat(np.array(list(listed), np.int64), [len(members) for members in listed.values()])
+    member = np.array([value for members in listed.values() for value in members])
+    rank = np.minimum(np.searchsorted(values, member), len(values) - 1)
+    low[label] = high[label] = np.nan
+
+    named = ~blank & np.isnan(low)
+    named[label] = False
+    if named.any():
+        names, ranks = _meanings(release, name, named, rank)
+        label, rank = np.r_[label, names], np.r_[rank, ranks]
+    return Spread(own, column.codes, blank, low, high, _evenly(label, rank, count, len(values)), named)
+
+
+def _evenly(label: np.ndarray, rank: np.ndarray, labels: int, values: int) -> sparse.csr_array:
+    share = 1 / np.bincount(label, minlength=labels)[label]
+    return sparse.csr_array((share, (label, rank)), shape=(labels, values))
+
+
+def _ends(column: Column, own: Column, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A range keeps within the original's extremes. One that the original has too (80+) is a value."""
+    point = np.where(np.isnan(known), column.value, known)
+    if not ((column.low < column.high) & np.isnan(known)).any():
+        return point, point.copy()
+    values, gap = own.distinct, step(own)
+    start, stop = column.spans(values)
+    ranged = (column.low < column.high) & np.isnan(known) & (stop > start)
+    # Where an end is open and on a value, the range stops a step short of it.
+    open_low = np.searchsorted(values, column.low) < start
+    open_high = np.searchsorted(values, column.high, "right") > stop
+    first, last = values[np.minimum(start, len(values) - 1)], values[stop - 1]
+    low = np.maximum(column.low + gap * open_low, values[0])
+    high = np.minimum(column.high - gap * open_high, values[-1])
+    low, high = np.where(first - low < gap, first, low), np.where(high - last < gap, last, high)
+    point = np.where(ranged & (low >= high), first, point)
+    ranged &= low < high
+    return np.where(ranged, low - gap / 2, point), np.where(ranged, high + gap / 2, point)
+
+
+def _meanings(
+    release: Release, name: str, named: np.ndarray, listed: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of a name and a value under it: by the hierarchy, by the paired rows, or else by elimination."""
+    own, column, pairing = release.original.column(name), release.column(name), release.pairing
+    values, nothing = len(own.distinct), np.zeros(0, np.int64)
+    # With more names than any hierarchy has, each would be "seen" to stand for its own row's value.
+    if named.sum() > 2 * values:
+        return nothing, nothing
+    if hierarchy := release.original.hierarchies.get(name):
+        places = own.labels.get_indexer(np.asarray(hierarchy.levels[0]))
+        rank = np.tile(np.where(places >= 0, own.rank[places], values), hierarchy.height)
+        label = column.labels.get_indexer(np.concatenate([np.asarray(one) for one in hierarchy.levels[1:]]))
+        found = (label >= 0) & named[label] & (rank < values)
+        if len(np.unique(label[found])) == named.sum():
+            label, rank = np.unique([label[found], rank[found]], axis=1)
+            return label, rank
+    if pairing.original_rows is not None:
+        rank = own.rank[own.codes][pairing.original_rows]
+        rows = named[column.codes] & (rank < values)
+        label, rank = column.codes[rows].astype(np.int64), rank[rows]
+        pair, example = group_rows([label, rank])
+        label, rank, times = label[example], rank[example], np.bincount(pair)
+        if pairing.exact:
+            return label, rank
+        # Some partners are wrong, so a value goes only with the name that it is most often beside.
+        most = np.zeros(values, np.int64)
+        np.maximum.at(most, rank, times)
+        return label[times == most[rank]], rank[times == most[rank]]
+    unlisted = np.setdiff1d(np.arange(values), listed)
+    if named.sum() * len(unlisted) > 1_000_000:
+        return nothing, nothing
+    return np.repeat(np.flatnonzero(named), len(unlisted)), np.tile(unlisted, named.sum())
+
+
+def distance(before: Spread, after: Spread) -> float:
+    """0 to 1. Kolmogorov-Smirnov for numbers and dates, total variation for categories.
+
+    Blank cells count among the rows, so blanking a share of them moves a column by that share.
+    """
+    own = before.own
+    if own.ordered:
+        margin = step(own) / 2 or 1e-9 * max(1.0, abs(own.distinct[0]))
+        cuts = np.r_[own.distinct[0] - margin, quantile_cuts(own, 200), own.distinct[-1] + margin]
+        gaps = shares(before, before.over_cuts(cuts)) - shares(after, after.over_cuts(cuts))
+        largest = max(np.abs(np.cumsum(gaps)).max(), np.abs(np.cumsum(gaps[::-1])).max())
+    else:
+        old, new = (
+            np.r_[shares(one, one.members), shares(one, np.c_[one.blank, one.foreign])]
+            for one in (before, after)
+        )
+        largest = np.abs(old - new).sum() / 2
+    return round(float(largest), 12)
+
+
+def shares(spread: Spread, parts: sparse.csr_array | np.ndarray) -> np.ndarray:
+    """The share of all rows in each of `parts`, which has shape (n_labels, n_parts)."""
+    return spread.counts @ parts / len(spread.codes)
