@@ -15,7 +15,7 @@ import pyarrow.csv
 from utility_core.errors import InputError
 from utility_core.tables.grid import SAMPLE_ROWS, assemble, empty_file, filled, find_header
 from utility_core.tables.limits import MAX_ROWS, check_shape
-from utility_core.tables.table import Reading, ReadOptions, Table, arrow_cells
+from utility_core.tables.table import Reading, ReadOptions, Table
 from utility_core.tables.text import decode
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
@@ -28,6 +28,7 @@ csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
 
 
 def read_delimited(name: str, content: bytes, reading: Reading, options: ReadOptions) -> Table:
+    line_end = "\r\n" if re.search(rb"\r\x00{0,3}\n", content[: content.find(b"\n") + 1]) else "\n"
     content, encoding = decode(content, name, options.encoding)
     if content.startswith(b"```"):  # pasted from a chat or a README
         content = content[content.find(b"\n") :].rstrip().removesuffix(b"```")
@@ -75,10 +76,11 @@ def read_delimited(name: str, content: bytes, reading: Reading, options: ReadOpt
         format="text",
         encoding=encoding,
         separator=separator,
+        line_end=line_end,
         header_row=header_row,
         warnings=tuple(warnings),
     )
-    return assemble(name, header, [arrow_cells(column) for column in columns], reading, options)
+    return assemble(name, header, columns, reading, options)
 
 
 def _given_separator(given: str | None) -> str | None:
@@ -93,7 +95,9 @@ def _records(content: bytes, separator: str, strict: bool = False) -> Iterator[t
     lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", errors="ignore")
     if separator == " ":
         lines = (line.strip() + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    reader = csv.reader(
+        lines, delimiter=separator, skipinitialspace=_padded(content, separator), strict=strict
+    )
     last = 0
     try:
         for row in reader:
@@ -101,6 +105,13 @@ def _records(content: bytes, separator: str, strict: bool = False) -> Iterator[t
             last = reader.line_num
     except csv.Error as error:
         raise csv.Error(last + 1) from error
+
+
+def _padded(content: bytes, separator: str) -> bool:
+    """Whether spaces after a separator belong to it, as they must where a quote follows them."""
+    if separator == " ":
+        return True
+    return b' "' in content and bool(re.search(rb'[\n%s] +"' % re.escape(separator.encode()), content))
 
 
 def _sample(content: bytes, separator: str, rows: int = SAMPLE_ROWS) -> list[tuple[int, int, list[str]]]:
@@ -151,7 +162,7 @@ def _fit_header(header: list[str], body: list[list[str]]) -> list[str]:
 def _parse_regular(content: bytes, start: int, separator: str, width: int) -> list[pa.ChunkedArray] | None:
     """Arrow's quick reading, or None for a file that it would refuse or misread."""
     quotes = b'"' in content
-    if separator == " " or (quotes and (separator.encode() + b' "' in content or b'\n "' in content)):
+    if _padded(content, separator):
         return None
     names = [str(place) for place in range(width)]
     try:
@@ -163,7 +174,7 @@ def _parse_regular(content: bytes, start: int, separator: str, width: int) -> li
         ).columns
     except pa.ArrowInvalid:
         return None
-    return None if quotes and _holds(columns, r'^ +"') else columns
+    return columns
 
 
 def _parse_irregular(

@@ -1,11 +1,13 @@
 """A release made here, as a table."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from utility_core.tables.original import Original
+from utility_core.tables.reading import Reading, Variable
 from utility_core.tables.table import Maker, Table
 
 
@@ -21,4 +23,26 @@ def derived_table(
     if made_by and not made_by.keeps_rows:
         kept = [column for column in kept if column in columns]
     frame = pd.DataFrame({c: (changed if c in columns else original.table.frame)[c] for c in kept})
-    return Table(name, frame, made_from=original.table.digest, made_by=made_by)
+    source = original.table
+    variables = {c: _declared(source.variable(c), frame[c] if c in columns else None) for c in kept}
+    return Table(
+        name,
+        frame,
+        Reading(rules=source.reading.rules),
+        made_from=source.digest,
+        made_by=made_by,
+        variables={c: own for c, own in variables.items() if own != Variable()},
+        raw={c: cells for c, cells in source.raw.items() if c in kept and c not in columns},
+    )
+
+
+def _declared(variable: Variable, changed: pd.Series | None) -> Variable:
+    """What a release may say of a column. A hierarchy or an unused label would list the hidden values."""
+    variable = replace(variable, role=None, hierarchy=())
+    if changed is None:
+        return variable
+    cells = set(changed.cat.categories)
+    used = {
+        code: text for code, text in variable.value_labels.items() if variable.categorical and text in cells
+    }
+    return replace(variable, value_labels=used, missing=tuple(c for c in variable.missing if c in cells))

@@ -7,15 +7,21 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from utility_core.errors import InputError, Message, quoted
-from utility_core.tables.table import Reading, ReadOptions, Table, clean, unique_names
+from utility_core.tables.reading import Reading, ReadOptions, Variable
+from utility_core.tables.table import Table, arrow_cells, clean, unique_names
 
 SAMPLE_ROWS = 200
 
 
 def empty_file(name: str) -> InputError:
     return InputError(f"'{name}' is empty. Give a table with a header and at least one row.")
+
+
+def no_rows(name: str) -> InputError:
+    return InputError(f"'{name}' has a header but no rows. Give a table with at least one row.")
 
 
 def filled(row: Sequence[str]) -> int:
@@ -51,22 +57,27 @@ def _is_remark(row: Sequence[str], following: Sequence[str], apart: bool) -> boo
 
 
 def assemble(
-    name: str, header: Sequence[str], columns: list[pd.Categorical], reading: Reading, options: ReadOptions
+    name: str,
+    header: Sequence[str],
+    columns: Sequence[pa.Array | pa.ChunkedArray],
+    reading: Reading,
+    options: ReadOptions,
+    variables: Sequence[Variable] = (),
 ) -> Table:
+    """`variables`, if the file declares any, has one for each column."""
     notes, warnings = list(reading.notes), list(reading.warnings)
-    kept = [
-        (clean(title), column)
-        for title, column in zip(header, columns, strict=True)
-        if clean(title) or list(column.categories[:2]) not in ([""], [])
-    ]
-    if not kept or not len(kept[0][1]):
-        raise InputError(f"'{name}' has a header but no rows. Give a table with at least one row.")
-    titles = [title for title, _ in kept]
+    places = [p for p, title in enumerate(header) if clean(title) or _has_cells(columns[p])]
+    if not places or not len(columns[places[0]]):
+        raise no_rows(name)
+    titles = [clean(header[place]) for place in places]
     if repeated := [title for title, count in Counter(titles).items() if title and count > 1]:
         warnings.append(
             f"'{name}' has several columns named {quoted(repeated)}. The later ones are numbered, from (2)."
         )
-    table = Table(name, pd.DataFrame(dict(zip(unique_names(titles), (c for _, c in kept), strict=True))))
+    named = dict(zip(unique_names(titles), places, strict=True))
+    table = Table.from_arrays({title: columns[place] for title, place in named.items()}, name)
+    table = replace(table, variables={title: variables[p] for title, p in named.items() if variables})
+    kept = [(title, table.frame[own].array) for title, own in zip(titles, named, strict=True)]
 
     cells = np.zeros(table.rows, np.int16)
     like_header = np.full(table.rows, len(kept) > 1)
@@ -80,7 +91,7 @@ def assemble(
     if like_header.any():
         notes.append(f"{int(like_header.sum()):,} repeats of the header were left out.")
     if not keep.any():
-        raise InputError(f"'{name}' has a header but no rows. Give a table with at least one row.")
+        raise no_rows(name)
     if footer := _footer(table, cells, keep):
         keep[footer] = False
         warnings.append(
@@ -102,6 +113,10 @@ def assemble(
         )
     reading = replace(reading, notes=tuple(notes), warnings=tuple(warnings))
     return replace(table, reading=reading, options=options)
+
+
+def _has_cells(column: pa.Array | pa.ChunkedArray) -> bool:
+    return len(column) > 0 and list(arrow_cells(column).categories[:2]) != [""]
 
 
 def _code(column: pd.Categorical, label: str) -> int:

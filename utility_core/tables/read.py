@@ -15,7 +15,7 @@ from utility_core.tables.delimited import read_delimited
 from utility_core.tables.grid import assemble
 from utility_core.tables.limits import check_bytes, check_shape
 from utility_core.tables.source import is_workbook, unpack
-from utility_core.tables.table import Reading, ReadOptions, Table, arrow_cells
+from utility_core.tables.table import Reading, ReadOptions, Table
 from utility_core.tables.workbook import read_workbook
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame | Table
@@ -73,7 +73,7 @@ def _read_parquet(name: str, content: bytes, reading: Reading, options: ReadOpti
             pa.types.is_nested(kind) or isinstance(kind, pa.ExtensionType) for kind in stored.schema.types
         ):
             stored = _flatten(stored)
-        columns = [arrow_cells(column) for column in stored.columns] if stored.num_rows else []
+        columns = stored.columns if stored.num_rows else []
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"'{name}' is a damaged Parquet file, or holds no text. Write it again.") from error
     header = ["index" if title == "__index_level_0__" else title for title in stored.column_names]

@@ -35,7 +35,7 @@ def reshape(release: Table, original: Table) -> tuple[Table, list[str]]:
                 frame = frame.drop(columns=parts)
                 frame[name] = Table.from_frame(pd.DataFrame({name: cells}), name).frame[name]
                 notes.append(f"{len(parts)} columns are read as one {what} for '{name}'.")
-    table = replace(release, frame=frame)
+    table = replace(release, frame=frame, raw={})
     if counted := _count_column(table, original):
         name, counts = counted
         check_shape(release.name, int(counts.sum()), len(table.columns))

@@ -1,10 +1,11 @@
 """A table as it was written: every cell is text, and each column holds its distinct cells once."""
 
 import hashlib
+import json
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, Protocol
 
@@ -15,28 +16,10 @@ import pyarrow.compute as pc
 
 from utility_core.errors import InputError, suggest
 from utility_core.tables.limits import check_shape
+from utility_core.tables.reading import Reading, ReadOptions, Variable
 
 _INVISIBLE = "\ufeff\u200b"
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．－", "0123456789.-")
-
-
-@dataclass(frozen=True, kw_only=True)
-class ReadOptions:
-    """Overrules the guesses made in reading a file. `None` leaves a guess to be made."""
-
-    separator: str | None = None
-    encoding: str | None = None
-    header_row: int | None = None
-    """The line or sheet row that holds the column names, from 1; 0 if there is none."""
-    sheet: str | None = None
-    member: str | None = None
-    """The file to read from a zip archive."""
-    decimal: Literal[".", ","] | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
-    count_column: str | None = None
-    """The column of a release that says how many people a row stands for; "" if there is none."""
-    claimed_epsilon: float | None = None
-    """The ε that a loaded release's maker states. Nothing here can check it."""
 
 
 ReleaseKind = Literal["generalised", "perturbed", "synthetic"]
@@ -58,23 +41,6 @@ class Maker(Protocol):
         """Run the same method on another `Original`, such as a part of the rows."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reading:
-    """How a file was read: the first part of the receipt."""
-
-    format: str = "data frame"
-    packing: tuple[str, ...] = ()
-    member: str | None = None
-    members: tuple[str, ...] = ()
-    encoding: str | None = None
-    separator: str | None = None
-    header_row: int | None = None
-    sheet: str | None = None
-    sheets: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
-
-
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
@@ -85,6 +51,10 @@ class Table:
     made_from: str | None = None
     """The digest of the original, for a release made here and not yet reordered."""
     made_by: Maker | None = None
+    variables: Mapping[str, Variable] = field(default_factory=dict)
+    """What the file declares of its columns."""
+    raw: Mapping[str, pd.Categorical] = field(default_factory=dict)
+    """The cells as written, for the columns in which trimming changed any."""
 
     @property
     def in_original_order(self) -> bool:
@@ -98,9 +68,22 @@ class Table:
         check_shape(name, *frame.shape)
         if not frame.index.equals(pd.RangeIndex(len(frame))) or frame.index.name is not None:
             frame = frame.reset_index(drop=frame.index.name in frame.columns, allow_duplicates=True)
-        columns = [_series_cells(column) for _, column in frame.items()]
         names = unique_names(str(label) for label in frame.columns)
-        return cls(name, pd.DataFrame(dict(zip(names, columns, strict=True))), made_from=made_from)
+        columns = dict(zip(names, (series_array(column) for _, column in frame.items()), strict=True))
+        return replace(cls.from_arrays(columns, name), made_from=made_from)
+
+    @classmethod
+    def from_arrays(cls, columns: Mapping[str, pa.Array | pa.ChunkedArray], name: str) -> "Table":
+        cells, raw = {}, {}
+        for title, column in columns.items():
+            column = _dictionary(column)
+            texts = _texts(column.dictionary)
+            cells[title] = _categorical(column.indices, texts)
+            if column.dictionary.type in (pa.string(), pa.large_string()):
+                written = column.dictionary.cast(pa.large_string()).fill_null("")
+                if not written.equals(texts):
+                    raw[title] = _categorical(column.indices, written)
+        return cls(name, pd.DataFrame(cells), raw=raw)
 
     @property
     def rows(self) -> int:
@@ -119,7 +102,30 @@ class Table:
 
     def take(self, rows: np.ndarray) -> "Table":
         columns = {name: _in_use(self.codes(name)[rows], self.labels(name)) for name in self.columns}
-        return replace(self, frame=pd.DataFrame(columns), made_from=None)
+        raw = {name: _in_use(cells.codes[rows], cells.categories) for name, cells in self.raw.items()}
+        return replace(self, frame=pd.DataFrame(columns), raw=raw, made_from=None)
+
+    def variable(self, column: str) -> Variable:
+        return self.variables.get(column) or Variable()
+
+    def as_written(self) -> pd.DataFrame:
+        """`frame` with the cells as the file had them, untrimmed."""
+        return pd.DataFrame({name: self.raw.get(name, self.frame[name].array) for name in self.columns})
+
+    def respelled(self, spellings: Mapping[str, Mapping[str, str]]) -> "Table":
+        """With some cells of some columns replaced by others."""
+        changed = {
+            name: _categorical(
+                pa.array(self.codes(name)),
+                pa.array([new.get(cell, cell) for cell in self.labels(name)], pa.large_string()),
+            )
+            for name, new in spellings.items()
+            if new
+        }
+        if not changed:
+            return self
+        frame = pd.DataFrame({name: changed.get(name, self.frame[name].array) for name in self.columns})
+        return replace(self, frame=frame, raw={n: cells for n, cells in self.raw.items() if n not in changed})
 
     def find(self, column: str) -> str | None:
         """The column of that name, or the only one that differs from it in case or punctuation."""
@@ -151,6 +157,18 @@ class Table:
             digest.update(self.codes(name).astype("<i4").tobytes())
         return digest.hexdigest()
 
+    @cached_property
+    def interpretation(self) -> str:
+        """A digest of all that gives the cells their meaning. Equal cells with an equal one read alike."""
+        options = self.options
+        declared = {
+            name: asdict(replace(own, hierarchy=()))
+            for name, own in self.variables.items()
+            if own.categorical or own.value_labels or own.missing
+        }
+        chosen = [options.decimal, options.date_order, options.count_column, options.claimed_epsilon]
+        return hashlib.sha256(json.dumps([self.reading.rules, chosen, declared]).encode()).hexdigest()
+
 
 def name_key(name: str) -> str:
     """What is left of a column's name after other tools have respelled it. R puts X before a digit."""
@@ -160,7 +178,7 @@ def name_key(name: str) -> str:
 
 def clean(cell: str) -> str:
     cell = unicodedata.normalize("NFC", cell).translate(_FULL_WIDTH).strip(_INVISIBLE).strip()
-    return re.sub(r"^'(?=[=@+-])", "", cell)
+    return re.sub(r"^'\s*(?=[=@+-])", "", cell)
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
@@ -177,12 +195,20 @@ def unique_names(header: Iterable[str]) -> list[str]:
 
 def arrow_cells(column: pa.Array | pa.ChunkedArray, *, verbatim: bool = False) -> pd.Categorical:
     """An Arrow column of any plain type as trimmed text. `verbatim` is for text that is clean already."""
+    column = _dictionary(column)
+    texts = column.dictionary.cast(pa.large_string()) if verbatim else _texts(column.dictionary)
+    return _categorical(column.indices, texts)
+
+
+def _dictionary(column: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
     if not pa.types.is_dictionary(column.type):
         column = pc.dictionary_encode(column.cast(pa.string()) if pa.types.is_null(column.type) else column)
-    if isinstance(column, pa.ChunkedArray):
-        column = column.unify_dictionaries().combine_chunks()
-    texts = column.dictionary.cast(pa.large_string()) if verbatim else _texts(column.dictionary)
-    indices = column.indices.cast(pa.int32()).fill_null(len(texts)).to_numpy()
+    return column.unify_dictionaries().combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+
+
+def _categorical(places: pa.Array, texts: pa.Array) -> pd.Categorical:
+    """`texts[places]`, with "" for a null place. Texts may repeat."""
+    indices = places.cast(pa.int32()).fill_null(len(texts)).to_numpy()
     distinct = pc.dictionary_encode(pa.concat_arrays([texts, pa.array([""], pa.large_string())]))
     order = pc.sort_indices(distinct.dictionary).to_numpy()
     rank = np.empty(len(order), np.int32)
@@ -214,7 +240,7 @@ def _in_use(codes: np.ndarray, labels: pd.Index) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(labels), validate=False)
 
 
-def _series_cells(column: pd.Series) -> pd.Categorical:
+def series_array(column: pd.Series) -> pa.DictionaryArray:
     try:
         codes, distinct = pd.factorize(column)
     except TypeError:  # lists and sets, as some anonymisers return them
@@ -226,7 +252,7 @@ def _series_cells(column: pd.Series) -> pd.Categorical:
         values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
     else:
         values = pa.array([str(value) for value in distinct], pa.large_string())
-    return arrow_cells(pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), values))
+    return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), values)
 
 
 def group_rows(columns: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

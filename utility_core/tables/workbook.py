@@ -14,7 +14,7 @@ from utility_core.errors import InputError, Message, quoted, suggest
 from utility_core.tables.grid import SAMPLE_ROWS, assemble, empty_file, filled, find_header
 from utility_core.tables.limits import MAX_SHEET_CELLS, check_bytes, check_shape
 from utility_core.tables.source import DAMAGED, ChoiceNeeded
-from utility_core.tables.table import Reading, ReadOptions, Table, arrow_cells
+from utility_core.tables.table import Reading, ReadOptions, Table
 
 
 def read_workbook(name: str, content: bytes, reading: Reading, options: ReadOptions) -> Table:
@@ -45,7 +45,7 @@ def read_workbook(name: str, content: bytes, reading: Reading, options: ReadOpti
     header = head[header_row - 1] if header_row else [""] * len(head[0])
     check_shape(name, len(cells), len(header), MAX_SHEET_CELLS)
     columns = [
-        arrow_cells(pa.array([_text(cell) for cell in column], pa.string()))
+        pa.array([_text(cell) for cell in column], pa.string())
         for column in zip_longest(*cells[header_row:], fillvalue="")
     ]
     warnings = []
