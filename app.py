@@ -1,28 +1,42 @@
 """The dashboard's navigation."""
 
+from pathlib import Path
+
 import streamlit as st
+from starlette.middleware import Middleware
 
-from utility_core.ui.frame import ICON, run_page, warm_up
+from utility_core.ui.frame import ICON, run_page
+from utility_core.ui.server import VisitorCookie, lifespan
 
-PAGES = (
-    ("data", "Data", "table_view"),
-    ("evaluate", "Evaluate", "query_stats"),
-    ("anonymise", "Anonymise", "blur_on"),
-    ("trade_off", "Trade-off", "balance"),
-    ("who_pays", "Who pays", "groups"),
-    ("rule_hiding", "Rule hiding", "visibility_off"),
-    ("scorecard", "Scorecard", "fact_check"),
-    ("learn", "Learn", "school"),
-)
+PAGES = {
+    "": (
+        ("data", "Data", "table_view"),
+        ("evaluate", "Evaluate", "query_stats"),
+        ("estimates", "Estimates", "functions"),
+        ("risk", "Risk", "person_search"),
+        ("anonymise", "Anonymise", "blur_on"),
+        ("trade_off", "Trade-off", "balance"),
+    ),
+    "More": (
+        ("who_pays", "Who pays", "groups"),
+        ("rule_hiding", "Rule hiding", "visibility_off"),
+        ("scorecard", "Scorecard", "fact_check"),
+        ("learn", "Learn", "school"),
+    ),
+}
 
 
 def main() -> None:
     st.set_page_config(page_title="Utility Lens", page_icon=ICON, layout="wide")
-    pages = [
-        st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:", url_path=name.replace("_", "-"))
-        for name, title, icon in PAGES
-    ]
-    run_page(st.navigation(pages, position="top"))
+    sections = {
+        section: [
+            st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:", url_path=name.replace("_", "-"))
+            for name, title, icon in pages
+            if (Path(__file__).parent / f"pages/{name}.py").exists()
+        ]
+        for section, pages in PAGES.items()
+    }
+    run_page(st.navigation(sections, position="top"))
 
 
-app = st.App(main, lifespan=warm_up)
+app = st.App(main, lifespan=lifespan, middleware=[Middleware(VisitorCookie)])

@@ -2,25 +2,23 @@
 
 import streamlit as st
 
-from utility_core.ui import evaluating, results, state, who_pays
-from utility_core.ui.widgets import heading, show_stale
+from utility_core.ui import state, work
+from utility_core.ui.evaluate import results, running
+from utility_core.ui.who_pays import sections
+from utility_core.ui.widgets import heading
+from utility_core.workspace.requests.evaluate import Evaluate
 
-workspace = state.workspace()
 heading("Who pays", "Which groups and which columns bear the loss?")
-evaluating.need_releases()
+state.need_releases()
 
-run = False
-if workspace.evaluation is None or not workspace.evaluation.config.models:
-    st.info(
-        "This page breaks down an evaluation with a classifier, and there is none yet.",
-        icon=":material/info:",
-    )
-    run = evaluating.evaluate_button()
-elif workspace.stale:
-    show_stale("Evaluate")
-    run = evaluating.evaluate_button()
-evaluation = evaluating.current_evaluation(run)
-if evaluation is None or not evaluation.config.models:
+evaluation = state.workspace().state.result(Evaluate)
+ready = evaluation is not None and evaluation.config.models
+if not ready:
+    st.info("This page breaks down an evaluation with a model, and there is none yet.", icon=":material/info:")
+if not ready or not work.is_current(Evaluate):
+    running.evaluate_button()
+    work.show_ending(Evaluate)
+if evaluation is None or not ready:
     st.stop()
 
 first, second, third = st.columns([3, 2, 2])
@@ -29,7 +27,8 @@ with first:
 with third:
     model = results.choose_model(release)
 with second:
-    column = who_pays.choose_column(evaluation, release, model)
+    column = sections.choose_column(evaluation, release, model)
 
-who_pays.show_groups(evaluation, release, model, column)
-who_pays.show_columns(evaluation, release, model)
+sections.show_groups(evaluation, release, model, column)
+if work.is_current(Evaluate):
+    sections.show_columns(release, model)

@@ -11,7 +11,8 @@ from utility_core.cli.terminal import printable, with_flags
 from utility_core.errors import InputError, suggest
 
 COMMANDS = {
-    "evaluate": "compare classifiers on an original table and its releases",
+    "evaluate": "compare models on an original table and its releases",
+    "compare": "show what releases changed, and whether your estimates still hold",
     "anonymize": "make a release",
     "risk": "measure a table's disclosure risk and structural quality",
     "sweep": "make many releases and find those on the privacy-utility frontier",

@@ -13,8 +13,6 @@ from utility_core.tables.read import read_table
 from utility_core.tables.roles import Roles
 from utility_core.tables.table import Table
 
-if TYPE_CHECKING:
-    from utility_core.workspace import Workspace
 
 CREDIT = "Adult, by Barry Becker and Ronny Kohavi, UCI Machine Learning Repository, CC BY 4.0."
 ROLES = Roles(
@@ -41,13 +39,4 @@ def example_tables() -> tuple[Table, tuple[Table, ...]]:
     return table, tuple(releases)
 
 
-def load_example(workspace: "Workspace") -> None:
-    table, releases = example_tables()
-    workspace.roles_chosen = False
-    workspace.release_tables = []
-    workspace.set_original(table)
-    workspace.release_tables = list(releases)
-    workspace.roles, workspace.roles_chosen, workspace.example = ROLES, True, True
-
-
-__all__ = ["CREDIT", "ROLES", "example_hierarchies", "example_tables", "load_example"]
+__all__ = ["CREDIT", "ROLES", "example_hierarchies", "example_tables"]

@@ -1,66 +1,50 @@
-"""One visitor's state. Nothing here is shared between visitors."""
+"""The visitor's workspace, and what a page offers when it lacks something."""
 
 import os
-from collections.abc import Callable
-from typing import TypeVar
+import secrets
+from typing import Any
 
 import streamlit as st
 
-from utility_core.example import load_example
 from utility_core.tables.original import Original
 from utility_core.tables.table import Table
+from utility_core.ui.server import visitor_key
 from utility_core.ui.widgets import reported
-from utility_core.workspace import Workspace
+from utility_core.workspace.example import example_state
+from utility_core.workspace.requests.evaluate import Evaluate
+from utility_core.workspace.visitors import VISITORS
+from utility_core.workspace.workspace import Workspace
 
-T = TypeVar("T")
+EXAMPLE_VARIABLE = "UTILITY_LENS_EXAMPLE"
+
+
+def visitor() -> str:
+    """The browser's key; where cookies are refused, one that lasts as long as the tab's connection."""
+    if "visitor" not in st.session_state:
+        st.session_state["visitor"] = visitor_key(st.context.cookies) or secrets.token_urlsafe(32)
+    return st.session_state["visitor"]
 
 
 def workspace() -> Workspace:
-    if "workspace" not in st.session_state:
-        st.session_state["workspace"] = Workspace()
-        if os.environ.get("UTILITY_LENS_EXAMPLE"):
-            use_example()
-    return st.session_state["workspace"]
+    """Never keep it, or any of its data, in `st.session_state`: that would outlive "Forget my data"."""
+    own, new = VISITORS.enter(visitor())
+    if new and os.environ.get(EXAMPLE_VARIABLE):
+        own.replace_all(example_state(own.state), "")
+    return own
 
 
-def set_workspace(new: Workspace) -> None:
-    st.session_state["workspace"] = new
-    reset_widgets()
-
-
-def key(name: str) -> str:
-    """A widget's key. It changes with `reset_widgets`, so that the widget reads its default again."""
-    return f"{name}-{st.session_state.get('generation', 0)}"
-
-
-def reset_widgets() -> None:
-    """Call after changing the workspace from anywhere but the widget that shows the value."""
-    st.session_state["generation"] = st.session_state.get("generation", 0) + 1
-
-
-def memo(name: str, version: object, make: Callable[[], T]) -> T:
-    """`make()`, made again only when `version` changes. A saved study does not hold it."""
-    memos = st.session_state.setdefault("memos", {})
-    if name not in memos or memos[name][0] != version:
-        memos[name] = version, make()
-    return memos[name][1]
-
-
-def use_example() -> None:
-    with st.spinner("Loading the example and making its releases"):
-        load_example(workspace())
-    reset_widgets()
-
-
-def example_button(**options: object) -> None:
-    if st.button("Load the example", icon=":material/science:", **options):  # type: ignore[arg-type]
-        use_example()
+def example_button(**options: Any) -> None:
+    if st.button("Load the example", icon=":material/science:", **options):
+        with st.spinner("Loading the example and making its releases"):
+            own = workspace()
+            if (state := example_state(own.state)) is not own.state:
+                own.replace_all(state, "The example replaced your tables.")
         st.rerun()
 
 
 def need_original() -> Original:
     """The original with its roles; otherwise say what is lacking, offer it, and end the page."""
-    if workspace().table is None:
+    if workspace().inputs.table is None:
         st.info("No table is loaded yet. Try the census example, or bring your own.", icon=":material/info:")
         with st.container(horizontal=True, vertical_alignment="center"):
             example_button(type="primary")
@@ -72,10 +56,22 @@ def need_original() -> Original:
     st.stop()
 
 
+def need_releases() -> Original:
+    """As `need_original`, for a page that also needs a release."""
+    original = need_original()
+    if not workspace().inputs.releases:
+        st.info("There is no release to compare with the original yet.", icon=":material/info:")
+        with st.container(horizontal=True):
+            st.page_link("pages/data.py", label="Upload a release", icon=":material/upload:")
+            st.page_link("pages/anonymise.py", label="Make one", icon=":material/blur_on:")
+        st.stop()
+    return original
+
+
 def open_evaluation(table: Table) -> None:
     """Add a release if it is new, and go to its evaluation."""
-    name = workspace().add_release(table)
-    workspace().pages.setdefault("evaluate", {})["release"] = name
-    st.session_state["evaluate_now"] = True
-    reset_widgets()
+    own = workspace()
+    own.ask(Evaluate, release=own.add_release(table))
+    if own.state.status(Evaluate) != "current":
+        own.start(Evaluate)
     st.switch_page("pages/evaluate.py")

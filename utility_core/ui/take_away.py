@@ -1,42 +1,63 @@
-"""The report and the saved study."""
-
-import copy
+"""The report, the saved study, and forgetting it all."""
 
 import streamlit as st
 
-from utility_core.reports import FEWEST, workspace_report
-from utility_core.study import SUFFIX, open_study, save_study
-from utility_core.ui import state
-from utility_core.ui.widgets import download, reported
+from utility_core.reports.report import has_report, state_report
+from utility_core.studies.study import SUFFIX, read_study, study_bytes
+from utility_core.ui import form, state
+from utility_core.ui.server import release_memory
+from utility_core.ui.widgets import reported
+from utility_core.ui.work import download_state
+from utility_core.workspace.visitors import idle_minutes
 
 
 def take_away() -> None:
     """The foot of a page, once there is something to take away."""
-    live = state.workspace()
-    if live.table is None and not live.files:
+    workspace = state.workspace()
+    if workspace.state.is_empty and not workspace.undoable:
         return
-    workspace = copy.copy(live)
     st.divider()
     with st.container(horizontal=True, vertical_alignment="center"):
-        if workspace.evaluation and workspace.evaluation.rows >= FEWEST:
-            purpose = "One HTML file that opens offline and prints well. It holds no row of data."
-            download(
+        if workspace.state.runs:
+            ready = has_report(workspace.state)
+            download_state(
                 "Download the report",
-                lambda: workspace_report(workspace).encode(),
+                lambda now: state_report(now).html.encode(),
                 "utility-lens-report.html",
                 mime="text/html",
-                help=purpose,
+                disabled=not ready,
+                help="One HTML file that opens offline and prints well. It holds no row of data."
+                if ready
+                else "A report needs a result that is up to date, on at least 10 people.",
             )
         purpose = "Tables, roles, settings and results in one file, to open later on the Data page."
-        download("Save the study", lambda: save_study(workspace), f"study{SUFFIX}", help=purpose)
-        st.caption("A study holds the original data: guard it as you guard the original.", width="content")
+        download_state("Save the study", study_bytes, f"study{SUFFIX}", help=purpose)
+        with st.popover("Forget my data", icon=":material/delete_forever:"):
+            st.write("This removes your tables and results from the server's memory, in every tab, for good.")
+            st.button("Forget it all", type="primary", on_click=_forget)
+        if workspace.undoable and not workspace.undo_offered:
+            st.button("Undo", icon=":material/undo:", on_click=lambda: state.workspace().undo(), key="late-undo")
+    minutes = idle_minutes()
+    idle = f"{minutes / 60:g} hours" if minutes >= 120 else f"{minutes:g} minute{'s' * (minutes != 1)}"
+    st.caption(
+        f"Your work stays in the server's memory, for this browser alone, until it has been idle for {idle}. "
+        "A study holds the original data: guard it as you guard the original."
+    )
+
+
+def _forget() -> None:
+    state.workspace().forget()
+    for key in set(st.session_state) - {"visitor"}:
+        del st.session_state[key]
+    release_memory()
 
 
 def study_opener() -> None:
     with st.popover("Open a saved study", icon=":material/folder_open:"):
-        file = st.file_uploader("Study file", key=state.key("study"), help="It replaces all that is loaded.")
-        if file:
-            with reported():
-                with st.spinner("Opening the study"):
-                    state.set_workspace(open_study(file.getvalue(), file.name))
-                st.rerun()
+        files = form.uploads("Study file", "study", help="It replaces all that is loaded. You can undo that.")
+    for name, content in files:
+        with reported(), st.spinner("Opening the study"):
+            study, workspace = read_study(content, name), state.workspace()
+            workspace.replace_all(study._state, "It replaced your tables.", study._reader)
+            workspace.notices = [f"Opened '{name}': {study._summary}.", *study.notices]
+            st.rerun()

@@ -8,7 +8,8 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from utility_core.errors import InputError
+from utility_core.errors import READ_OPTIONS, TYPE_FLAGS, InputError, worded
+from utility_core.tables.roles import ROLE_ARGUMENTS
 from utility_core.figures.style import PLOT_CONFIG
 from utility_core.output import csv_bytes
 from utility_core.progress import Progress
@@ -21,13 +22,25 @@ VERDICT_TONES: dict[str, Tone] = {
     "nothing to lose": "neutral",
 }
 
+_CONTROLS = {
+    **dict.fromkeys((*ROLE_ARGUMENTS, *TYPE_FLAGS, "identifiers"), "see Columns, on the Data page"),
+    **dict.fromkeys(READ_OPTIONS, "see Read it differently, on the Data page"),
+    "holdout": "see Holdout, on the Data page",
+    "hierarchies": "see Hierarchies, on the Anonymise page",
+}
+"""Where to mend a parameter. Other messages name their control, which is on the page that shows them."""
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Streamlit rewrites these after Markdown's escapes are gone: links, emoji and icon codes, arrows and dashes.
 _REWRITTEN = re.compile(r"(:(?=[\w/+-])|@(?=\w)|(?<=www)(?=\.)|(?<!\S)[-<>~](?=[-=>]{1,2}(?!\S)))")
 
 
 def md(text: object) -> str:
-    """Users' text, or a message that holds some, for anything that renders Markdown."""
+    """Users' text, or a message that holds some, for anything that renders Markdown.
+
+    A message is worded for a page: with its control, and with shares in percent.
+    """
+    text = text.message if isinstance(text, InputError) else text
+    text = worded(text, _CONTROLS.get, percent=True) if isinstance(text, str) else text
     parted = _REWRITTEN.sub("\\1\u2060", " ".join(str(text).split()))
     return _PUNCTUATION.sub(r"\\\1", parted)
 
@@ -54,11 +67,8 @@ def show_warnings(warnings: Iterable[str]) -> None:
         st.warning(md(warning), icon=":material/warning:")
 
 
-def show_stale(button: str) -> None:
-    st.warning(
-        f"These results are from earlier settings or data. Press **{button}** to bring them up to date.",
-        icon=":material/history:",
-    )
+def show_error(error: InputError | str) -> None:
+    st.error(md(error), icon=":material/error:")
 
 
 @contextmanager
@@ -67,27 +77,7 @@ def reported() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(md(error), icon=":material/error:")
-
-
-@contextmanager
-def working() -> Iterator[Progress]:
-    """A progress bar with a Cancel button.
-
-    Any click makes Streamlit stop the script at its next call, which is the next report of progress.
-    """
-    place = st.empty()
-    with place.container(horizontal=True, vertical_alignment="bottom"):
-        bar = st.progress(0.0, "Starting")
-        st.button("Cancel", icon=":material/stop_circle:")
-
-    def show(share: float, doing: str) -> None:
-        bar.progress(min(max(share, 0.0), 1.0), md(doing))
-
-    try:
-        yield show
-    finally:
-        place.empty()
+        show_error(error)
 
 
 def chart(figure: Any, key: str, **options: Any) -> Any:
@@ -96,13 +86,8 @@ def chart(figure: Any, key: str, **options: Any) -> Any:
 
 
 def download(label: str, content: Callable[[], bytes], file_name: str, **options: Any) -> None:
-    """A download whose content is made on the click, outside the script: it cannot read session state."""
+    """A download whose content is made on the click, outside the script: it cannot read session state.
+
+    Use it for what is on the screen as it stands; for a result, use `work.download_result`.
+    """
     st.download_button(label, content, file_name, icon=":material/download:", on_click="ignore", **options)
-
-
-def download_csv(
-    label: str, frame: pd.DataFrame | Callable[[], pd.DataFrame], file_name: str, **options: Any
-) -> None:
-    download(
-        label, lambda: csv_bytes(frame() if callable(frame) else frame), file_name, mime="text/csv", **options
-    )

@@ -48,7 +48,7 @@ class Job:
             except Cancelled:
                 result = self.request.salvage(context)
             if result is not None:
-                run = Run(self.request, self.request.reads(self.inputs, result), result)
+                run = Run.of(self.request, context, result)
         except InputError as error:
             self.error = error.message
         except MemoryError:

@@ -50,6 +50,11 @@ class Reader:
             self._baskets = held = source, read_baskets(source.content, source.options, source.name)
         return held[1]
 
+    @staticmethod
+    def pairs_alike(one: Inputs, other: Inputs) -> bool:
+        """Whether a release is paired in the same way under both."""
+        return _original_digest(replace(one, hierarchies={})) == _original_digest(replace(other, hierarchies={}))
+
     def keep_only(self, inputs: Inputs) -> None:
         """Let go of whatever has been replaced or removed."""
         with self._lock:

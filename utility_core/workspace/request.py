@@ -1,13 +1,15 @@
 """A request is a frozen dataclass of a page's settings. A run is a request, what it read, and its result."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.runner import Runner
 from utility_core.progress import Progress, silent
 from utility_core.tables.original import Original
+from utility_core.tables.pairing import Pairing
 from utility_core.tables.release import Release
 from utility_core.workspace.inputs import Inputs
 from utility_core.workspace.reader import Reader
@@ -35,11 +37,11 @@ class Context:
     current: Mapping[str, Any] = field(default_factory=dict)
     """The results that were current at the start, by slot, for a request that builds on one."""
 
-    @property
+    @cached_property
     def original(self) -> Original:
         return self.reader.original(self.inputs)
 
-    @property
+    @cached_property
     def releases(self) -> list[Release]:
         return [self.reader.release(self.inputs, table) for table in self.inputs.releases]
 
@@ -47,6 +49,9 @@ class Context:
     def config(self) -> ClassificationConfig:
         assert self.inputs.config is not None
         return self.inputs.config
+
+
+SLOTS: dict[str, type["Request[Any]"]] = {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +67,11 @@ class Request(Generic[Result]):
     """The work as a noun, such as "The sweep"."""
     page: ClassVar[str]
     """The file under pages/, without its suffix, that shows it."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "slot" in vars(cls):
+            SLOTS[cls.slot] = cls
 
     def reads(self, inputs: Inputs, result: Result | None = None) -> Inputs:
         """Only those inputs on which the result depends. A change to any of them outdates it."""
@@ -97,7 +107,18 @@ class Run(Generic[Result]):
     inputs: Inputs
     """As `request.reads` narrowed them."""
     result: Result
+    pairings: Mapping[str, Pairing] = field(default_factory=dict)
+    """By release. A study holds them, so that a later version's pairing cannot change the result."""
+    outdated: bool = False
+    """Set for a migrated result that is of earlier settings, where nothing says which."""
+
+    @classmethod
+    def of(cls, request: Request[Result], context: Context, result: Result, outdated: bool = False) -> "Run[Result]":
+        read = request.reads(context.inputs, result)
+        paired = {table.name: context.reader.release(context.inputs, table).pairing for table in read.releases}
+        return cls(request, read, result, paired, outdated)
 
     def is_current(self, request: Request[Result], inputs: Inputs) -> bool:
         """The one comparison that tells whether a result answers what is asked now."""
-        return request == self.request and request.reads(inputs, self.result).digest == self.inputs.digest
+        same = not self.outdated and request == self.request
+        return same and request.reads(inputs, self.result).digest == self.inputs.digest

@@ -44,6 +44,11 @@ class State:
         """The result, if it answers what is asked now. Downloads and the report take no other."""
         return self.result(kind) if self.status(kind) == "current" else None
 
+    def config_file(self) -> ClassificationConfig:
+        """The settings with the columns' roles, which together repeat the evaluation."""
+        assert self.inputs.config is not None
+        return self.inputs.config._with_roles(self.inputs.roles)
+
     @property
     def is_empty(self) -> bool:
         return not (self.inputs.table or self.inputs.releases or self.inputs.baskets)
@@ -72,4 +77,5 @@ def _pruned(run: Run[Any], now: Inputs) -> Run[Any] | None:
         return run
     result = run.request.without(run.result, gone)
     left = replace(read, releases=tuple(table for table in read.releases if table.name not in gone))
-    return None if result is None else Run(run.request, left, result)
+    pairings = {name: own for name, own in run.pairings.items() if name not in gone}
+    return None if result is None else replace(run, inputs=left, result=result, pairings=pairings)

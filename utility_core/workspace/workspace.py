@@ -1,5 +1,6 @@
 """One visitor's state, the ways to change it, and the jobs that work on it."""
 
+import itertools
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ from utility_core.workspace.request import Context, Request, Run
 from utility_core.workspace.state import State, still_loaded
 
 T = TypeVar("T")
+_VERSIONS = itertools.count()
 UNDONE = "The last change of tables was undone."
 
 
@@ -31,7 +33,7 @@ class Workspace:
 
     def __init__(self, state: State | None = None, runner: Runner | None = None) -> None:
         self.state = state or State()
-        self.version = 0
+        self.version = next(_VERSIONS)
         """Rises with every change, so that another tab can tell that it must redraw."""
         self.reader, self.runner = Reader(), runner or Runner()
         self.jobs: dict[str, Job] = {}
@@ -41,6 +43,9 @@ class Workspace:
         self.cancelled: set[str] = set()
         self.undoable: tuple[str, State] | None = None
         """What the last replacement or removal was, and the state before it."""
+        self.undo_offered = False
+        self.notices: list[str] = []
+        """What has just happened, for the top of every page."""
         self.scratch: dict[str, Any] = {}
         """What pages hold but no study does, such as an upload that failed. It goes with any table."""
         self._lock = threading.RLock()
@@ -170,9 +175,10 @@ class Workspace:
                     asked = {**self.state.requests, **{request.slot: request for request in requests}}
                     self._set(inputs=replace(self.inputs, baskets=source), requests=asked)
 
-    def replace_all(self, state: State, what: str) -> None:
+    def replace_all(self, state: State, what: str, reader: Reader | None = None) -> None:
         """Take a study's or the example's state. `what` says so, for the undo."""
         with self._lock, self._replacing(not self.state.is_empty and what):
+            self.reader = reader or self.reader
             self._set(**vars(state))
 
     def undo(self) -> None:
@@ -181,6 +187,10 @@ class Workspace:
             if self.undoable:
                 before, self.undoable = self.undoable[1], None
                 self.replace_all(before, UNDONE)
+
+    def close_notices(self) -> None:
+        self.notices, self.undo_offered = [], False
+        self.version = next(_VERSIONS)
 
     def forget(self) -> None:
         """Stop all work, and let go of all data, with no undo."""
@@ -206,9 +216,16 @@ class Workspace:
             job = self.jobs[kind.slot] = Job(request, context, self._ended)
             self.failures.pop(kind.slot, None)
             self.cancelled.discard(kind.slot)
-            self.version += 1
+            self.version = next(_VERSIONS)
         job.start()
         return job
+
+    def is_working_on(self, kind: type[Request[Any]]) -> bool:
+        """Whether a job is computing just what is asked now."""
+        job, request = self.jobs.get(kind.slot), self.state.request(kind)
+        if job is None or job.cancelled or job.request != request:
+            return False
+        return request.reads(job.inputs).digest == request.reads(self.inputs).digest
 
     def cancel(self, kind: type[Request[Any]], *, quietly: bool = False) -> None:
         """Stop a job. Unless `quietly`, what it had finished is kept."""
@@ -233,7 +250,7 @@ class Workspace:
 
     def _set(self, **changes: Any) -> None:
         self.state = replace(self.state, **changes)
-        self.version += 1
+        self.version = next(_VERSIONS)
 
     def _set_inputs(self, **changes: Any) -> None:
         self._set(inputs=replace(self.inputs, **changes))
@@ -246,9 +263,9 @@ class Workspace:
         self.state = self.state.pruned()
         self.reader.keep_only(self.inputs)
         if what and isinstance(what, str):
-            self.undoable = what, before
+            self.undoable, self.undo_offered = (what, before), True
         if what is None or what:
-            self.scratch, self.failures, self.cancelled = {}, {}, set()
+            self.scratch, self.failures, self.cancelled, self.notices = {}, {}, set(), []
         for job in list(self.jobs.values()):
             if not still_loaded(job.request.reads(job.inputs), self.inputs):
                 self.cancel(type(job.request), quietly=True)

@@ -13,7 +13,9 @@ from utility_core.figures import curves, scores
 from utility_core.glossary import TERMS
 from utility_core.measures import SCORES
 from utility_core.prediction.models import MODELS
-from utility_core.ui import state
+from utility_core.ui import form, work
+from utility_core.ui.evaluate.running import BUTTON
+from utility_core.workspace.requests.evaluate import Evaluate
 from utility_core.ui.widgets import (
     VERDICT_TONES,
     answer,
@@ -25,32 +27,18 @@ from utility_core.ui.widgets import (
 )
 
 
-def remembered(
-    label: str, choices: dict[str, str], default: str, purpose: str, page: str = "evaluate"
-) -> str:
-    """A select box whose choice outlives the page. `choices` maps each value to its title."""
-    memory, name = state.workspace().pages.setdefault(page, {}), label.casefold()
-    current = memory.get(name) if memory.get(name) in choices else default
-    key = state.key(f"{page}-{name}-{hash(tuple(choices))}")
-    choice = st.selectbox(
-        label, list(choices), list(choices).index(current), choices.__getitem__, key, purpose
-    )
-    if choice != current:
-        memory[name] = choice
-    return choice
+_FORM = form.Form(Evaluate)
 
 
 def choose_release(evaluation: Evaluation) -> ReleaseResult:
     titles = {release.name: summary.release_title(release) for release in evaluation.releases}
-    name = remembered("Release", titles, evaluation.releases[0].name, "The release that this page describes.")
+    name = _FORM.pick("Release", "release", titles, help="The release that this page describes.")
     return next(release for release in evaluation.releases if release.name == name)
 
 
 def choose_model(release: ReleaseResult) -> str:
     titles = {name: MODELS[name].title for name in release.classifiers}
-    return remembered(
-        "Model", titles, str(release.verdict().model), "At first, the best model on the original."
-    )
+    return _FORM.pick("Model", "model", titles, release.verdict().model, help="At first, the best model on the original.")
 
 
 def text_table(frame: pd.DataFrame) -> None:
@@ -59,9 +47,9 @@ def text_table(frame: pd.DataFrame) -> None:
     st.dataframe(frame, hide_index=True, column_config=helps, height="content" if len(frame) < 20 else "auto")
 
 
-def show_verdict(evaluation: Evaluation, release: ReleaseResult, tolerance: float) -> None:
-    verdict = release.verdict(tolerance)
-    answer(verdict.sentence, VERDICT_TONES[verdict.status])
+def show_verdict(evaluation: Evaluation, release: ReleaseResult) -> None:
+    verdict = release.verdict()
+    work.lead(Evaluate, BUTTON, verdict.sentence, VERDICT_TONES[verdict.status])
     for caveat in verdict.caveats:
         st.caption(md(caveat))
     before, after = measure_risk(release._release.original), measure_risk(release._release)
@@ -110,9 +98,8 @@ def show_curves(evaluation: Evaluation, release: ReleaseResult) -> None:
     with second:
         sizes = {name: own.rows for name, own in evaluation.baseline.per_class.items()}
         default = min(sizes, key=sizes.__getitem__) if len(sizes) == 2 else max(sizes, key=sizes.__getitem__)
-        label = remembered(
-            "Class", {name: name for name in sizes}, default, "Scored against all other classes."
-        )
+        held, remember = form.remembered("evaluate/class", default)
+        label = form.choice("Class", held if held in sizes else default, {name: name for name in sizes}, remember, key="class", help="Scored against all other classes.")
     conditions = conditions_of(evaluation.baseline, result)
     roc, precision, calibration, confusion, per_class = st.tabs(
         ["ROC", "Precision and recall", "Calibration", "Confusion matrices", "Scores by class"]
@@ -156,21 +143,16 @@ def show_scores(evaluation: Evaluation, release: ReleaseResult) -> None:
     text_table(summary.difference_rows(release))
 
 
-def show_comparison(evaluation: Evaluation, tolerance: float) -> None:
+def show_comparison(evaluation: Evaluation) -> None:
     st.subheader("All releases", anchor=False)
-    chart(scores.kept_figure(evaluation, tolerance), "kept")
-    text_table(summary.release_rows(evaluation, tolerance))
+    chart(scores.kept_figure(evaluation, evaluation.config.tolerance), "kept")
+    text_table(summary.release_rows(evaluation))
 
 
-def show_downloads(evaluation: Evaluation) -> None:
+def show_downloads() -> None:
     st.subheader("The numbers", anchor=False)
     with st.container(horizontal=True):
-        download_csv("Scores (CSV)", evaluation.table, "scores.csv")
-        download_csv("By class (CSV)", evaluation.class_table, "per_class.csv")
-        download_csv("ROC curves (CSV)", evaluation.roc_table, "roc.csv")
-        download(
-            "Everything (JSON)",
-            lambda: evaluation.to_json().encode(),
-            "results.json",
-            mime="application/json",
-        )
+        work.download_result(Evaluate, "Scores (CSV)", Evaluation.table, "scores.csv")
+        work.download_result(Evaluate, "By class (CSV)", Evaluation.class_table, "per_class.csv")
+        work.download_result(Evaluate, "ROC curves (CSV)", Evaluation.roc_table, "roc.csv")
+        work.download_result(Evaluate, "Everything (JSON)", lambda own: own.to_json().encode(), "results.json")

@@ -1,130 +1,131 @@
 """The sidebar of the Evaluate page: the configuration, control by control."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from utility_core.errors import InputError
+from utility_core.glossary import TERMS
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.models import CLASSIFIERS, MODELS
 from utility_core.prediction.models.base import Model, Setting
-from utility_core.ui import state
-from utility_core.ui.widgets import download, reported
+from utility_core.ui import form, state
+from utility_core.ui.widgets import reported
+from utility_core.ui.work import download_state
 
 # These take values of several types, such as 5, 0.01 or None.
 _MIXED = ("max_features", "min_samples_leaf", "max_leaf_nodes", "max_samples")
 _WORDS = {"none": None, "": None, "true": True, "false": False}
 
 
-def settings_sidebar() -> InputError | None:
-    """Put the sidebar's settings into the workspace. While one is invalid, the last valid ones stay."""
-    workspace = state.workspace()
-    now = workspace.config._written_out()
-    problems: list[InputError] = []
+def _setter(*path: str) -> Callable[[Any], None]:
+    """Sets one value of the configuration, as it is written out."""
+
+    def apply(value: Any) -> None:
+        workspace = state.workspace()
+        settings = place = workspace.config._written_out()
+        for step in path[:-1]:
+            place = place[step]
+        place[path[-1]] = value
+        workspace.set_config(ClassificationConfig(**settings))
+
+    return apply
+
+
+def tolerance_control(**options: Any) -> None:
+    form.percent(
+        "AUC gain to keep",
+        state.workspace().config.tolerance,
+        _setter("tolerance"),
+        key="tolerance",
+        help=f"{TERMS['Tolerance']} {TERMS['Verdict']}",
+        **options,
+    )
+
+
+def settings_sidebar() -> None:
+    now = state.workspace().config._written_out()
     with st.sidebar:
         st.subheader("Settings", anchor=False)
         with st.expander("Cross-validation"):
-            settings = _folds(now)
-        settings["classifiers"] = {}
+            _folds(now)
         for name, model in MODELS.items():
             with st.expander(model.title):
-                settings["classifiers"][name] = _model(model, now["classifiers"][name], problems)
-        try:
-            if not problems:
-                workspace.config = ClassificationConfig(**now | settings)
-        except InputError as error:
-            problems.append(error)
+                _model(model, now["classifiers"][name])
         _files()
-    return problems[0] if problems else None
 
 
-def _folds(now: dict[str, Any]) -> dict[str, Any]:
-    engines = ["fast", "reference"]
-    return {
-        "n_folds": st.number_input(
-            "Folds",
-            min_value=2,
-            value=now["n_folds"],
-            key=state.key("folds"),
-            help="The rows are dealt into this many parts. A model trained on the rest predicts each.",
-        ),
-        "shuffle": st.toggle(
-            "Shuffle",
-            now["shuffle"],
-            state.key("shuffle"),
-            "Deal the rows at random, not in the file's order.",
-        ),
-        "random_state": st.number_input(
-            "Seed",
-            min_value=0,
-            value=now["random_state"],
-            step=1,
-            key=state.key("seed"),
-            help="The same seed gives the same folds and the same models.",
-        ),
-        "engine": st.radio(
-            "Engine",
-            engines,
-            engines.index(now["engine"]),
-            key=state.key("engine"),
-            horizontal=True,
-            help="reference is the protocol in plain scikit-learn, and can take many minutes. fast gives the "
-            "same answers in seconds, and hands any setting that it does not cover to reference.",
-        ),
-    }
+def _folds(now: dict[str, Any]) -> None:
+    def enter(widget: Any, label: str, name: str, purpose: str, **options: Any) -> None:
+        form.control(widget, label, now[name], _setter(name), key=f"config-{name}", help=purpose, **options)
+
+    purpose = "The rows are dealt into this many parts. A model trained on the rest predicts each."
+    enter(st.number_input, "Folds", "n_folds", purpose, min_value=2, step=1)
+    enter(st.toggle, "Shuffle", "shuffle", "Deal the rows at random, not in the file's order.")
+    purpose = "The same seed gives the same folds and the same models. Left empty, one is drawn afresh."
+    enter(st.number_input, "Seed", "random_state", purpose, min_value=0, step=1, value=None)
+    purpose = (
+        "reference is the protocol in plain scikit-learn, and can take many minutes. fast gives the same "
+        "answers in seconds, and hands any setting that it does not cover to reference."
+    )
+    enter(st.radio, "Engine", "engine", purpose, options=["fast", "reference"], horizontal=True)
 
 
-def _model(model: Model, now: dict[str, Any], problems: list[InputError]) -> dict[str, Any]:
+def _model(model: Model, now: dict[str, Any]) -> None:
     st.caption(model.about)
-    chosen: dict[str, Any] = {"params": {}, "preprocessing": {}}
     if model.name in CLASSIFIERS:
-        purpose = "A model that is off is not fitted."
-        chosen["enabled"] = st.toggle(
-            f"Use {model.in_sentence}", now["enabled"], state.key(model.name), purpose
-        )
+        apply, purpose = _setter("classifiers", model.name, "enabled"), "A model that is off is not fitted."
+        form.control(st.toggle, f"Use {model.in_sentence}", now["enabled"], apply, key=model.name, help=purpose)
     for setting in model.settings:
-        key = state.key(f"{model.name}-{setting.name}")
-        chosen[setting.section][setting.name] = _control(setting, now[setting.section][setting.name], key)
-    if "solver" in chosen["params"]:
-        st.caption(
-            "The reference engine runs this solver for up to max_iter passes. The fast engine solves the "
-            "same objective to convergence by Newton's method, in at most max_iter steps."
-        )
-    others = {name: value for name, value in now["params"].items() if name not in chosen["params"]}
-    text = st.text_area(
+        _control(model, setting, now[setting.section][setting.name])
+    own = {name: now["params"][name] for name in model.defaults()}
+    others = {name: value for name, value in now["params"].items() if name not in own}
+    form.control(
+        st.text_area,
         "Other parameters",
         json.dumps(others) if others else "",
-        key=state.key(f"{model.name}-others"),
+        lambda text: _setter("classifiers", model.name, "params")(own | _other_parameters(model, text)),
+        key=f"{model.name}-others",
         placeholder='{"name": value}',
         height=68,
         help=f"Any other parameter of scikit-learn's {model.estimator.__name__}, as a JSON object.",
     )
+
+
+def _other_parameters(model: Model, text: str) -> dict[str, Any]:
     try:
-        chosen["params"] |= json.loads(text.strip() or "{}").items()
+        given = dict(json.loads(text.strip() or "{}").items())
     except (ValueError, AttributeError, RecursionError):
         example = '{"max_depth": 8, "class_weight": "balanced"}'
-        problems.append(
-            InputError(
-                f"{model.title}: '{text}' under Other parameters is no JSON object. Write it like {example}."
-            )
+        raise InputError(
+            f"{model.title}: '{text}' under Other parameters is no JSON object. Write it like {example}."
+        ) from None
+    for name in given.keys() & {setting.name for setting in model.settings}:
+        raise InputError(
+            f"{model.title}: {name} has a control of its own. Set it there, and take it out of Other parameters."
         )
-    return chosen
+    return given
 
 
-def _control(setting: Setting, value: Any, key: str) -> Any:
-    name, purpose, kind = setting.name, setting.help, type(setting.default)
+def _control(model: Model, setting: Setting, value: Any) -> None:
+    name, kind = setting.name, type(setting.default)
+    apply = _setter("classifiers", model.name, setting.section, name)
+    options: dict[str, Any] = {"key": f"{model.name}-{name}", "help": setting.help}
     if setting.choices:
-        choices = list(dict.fromkeys([*setting.choices, value]))
-        return st.selectbox(name, choices, choices.index(value), key=key, help=purpose)
-    if kind is bool:
-        return st.toggle(name, bool(value), key, purpose)
-    if name not in _MIXED and isinstance(value, int | float):
-        if kind is int:
-            return st.number_input(name, value=int(value), key=key, help=purpose)
-        return st.number_input(name, value=float(value), step=0.1, format="%g", key=key, help=purpose)
-    shown = json.dumps(value) if isinstance(value, list) else str(value)
-    text = st.text_input(name, shown, key=f"{key}-text", help=purpose).strip()
+        form.choice(name, value, {one: str(one) for one in (*setting.choices, value)}, apply, **options)
+    elif kind is bool:
+        form.control(st.toggle, name, bool(value), apply, **options)
+    elif name not in _MIXED and isinstance(value, int | float):
+        options |= {"step": 1} if kind is int else {"step": 0.1, "format": "%g"}
+        form.control(st.number_input, name, kind(value), apply, **options)
+    else:
+        shown, options["key"] = json.dumps(value) if isinstance(value, list) else str(value), f"{options['key']}-text"
+        form.control(st.text_input, name, shown, lambda text: apply(_parsed(text.strip())), **options)
+
+
+def _parsed(text: str) -> Any:
     try:
         return json.loads(text)
     except ValueError:
@@ -133,29 +134,33 @@ def _control(setting: Setting, value: Any, key: str) -> Any:
 
 def _files() -> None:
     workspace = state.workspace()
-    config, roles = workspace.config, workspace.roles
     with st.expander("Configuration file"):
-        download(
+        download_state(
             "Download the configuration",
-            lambda: (
-                config.replace(target=roles.target, feature_cols=roles.quasi_identifiers).to_json().encode()
-            ),
+            lambda now: now.config_file().to_json().encode(),
             "classification_config.json",
             mime="application/json",
+            disabled=bool(form.problems()),
+            help="The settings, the tolerance, and the columns' roles and types.",
         )
-        file = st.file_uploader(
-            "Upload a configuration",
-            key=state.key("config"),
-            help="A classification_config.json. Its target and feature_cols, if any, set the columns' roles.",
-        )
-    if file:
+        purpose = "A classification_config.json. Any roles that it names replace the present ones."
+        files = form.uploads("Upload a configuration", "config", help=purpose)
+    for name, content in files:
         with reported():
-            workspace.use_config(ClassificationConfig.from_file(file.getvalue(), name=file.name))
-            state.reset_widgets()
+            config = ClassificationConfig.from_file(content, name=name)
+            workspace.set_config(config)
+            roles = " and the columns' roles" if config._role_arguments() else ""
+            later = " The roles will apply to the table that you load." * bool(roles and not workspace.inputs.table)
+            workspace.notices = [f"The settings{roles} of '{name}' were applied.{later}"]
             st.rerun()
-    if st.button(
-        "Reset the settings", icon=":material/restart_alt:", help="Back to the protocol's defaults."
-    ):
-        workspace.config = ClassificationConfig()
-        state.reset_widgets()
-        st.rerun()
+    st.button(
+        "Reset the settings",
+        icon=":material/restart_alt:",
+        help="Back to the protocol's defaults.",
+        on_click=_reset,
+    )
+
+
+def _reset() -> None:
+    form.drop_drafts()
+    state.workspace().set_config(ClassificationConfig())

@@ -1,5 +1,6 @@
 """The two halves of the Who pays page."""
 
+from functools import partial
 import pandas as pd
 import streamlit as st
 
@@ -13,10 +14,12 @@ from utility_core.evaluation.who_pays import (
     most_unequal,
 )
 from utility_core.figures.who_pays import MOST_BARS, column_figure, group_figure
-from utility_core.ui import state
-from utility_core.ui.results import remembered, text_table
+from utility_core.ui import form, state, work
+from utility_core.ui.evaluate.results import text_table
+from utility_core.ui.evaluate.running import BUTTON
 from utility_core.ui.widgets import answer, chart, download_csv, md, working
-from utility_core.workspace import evaluation_digest
+from utility_core.workspace.requests.evaluate import Evaluate
+from utility_core.workspace.requests.who_pays import MeasureColumns
 
 _MOST_ROWS = 500
 
@@ -25,7 +28,8 @@ def choose_column(evaluation: Evaluation, release: ReleaseResult, model: str) ->
     worst = most_unequal(evaluation, release, model)[0].column
     columns = {name: name for name in dict.fromkeys([worst, *evaluation._conditions.original.table.columns])}
     purpose = "Any column of the original. At first, the quasi-identifier whose groups fare most unequally."
-    return remembered("Groups by", columns, worst, purpose, "who_pays")
+    held, remember = form.remembered("who_pays/groups", worst)
+    return form.choice("Groups by", held, columns, remember, key="groups-by", help=purpose)
 
 
 def show_groups(evaluation: Evaluation, release: ReleaseResult, model: str, column: str) -> None:
@@ -38,7 +42,7 @@ def show_groups(evaluation: Evaluation, release: ReleaseResult, model: str, colu
             ),
             icon=":material/warning:",
         )
-    answer(losses.sentence)
+    work.lead(Evaluate, BUTTON, losses.sentence)
     chart(group_figure(losses), "groups")
     shown = (
         f" {MOST_BARS} of {len(losses.table):,} groups are drawn." if len(losses.table) > MOST_BARS else ""
@@ -48,24 +52,20 @@ def show_groups(evaluation: Evaluation, release: ReleaseResult, model: str, colu
         f"fewer than {SMALL_GROUP} people is marked small: its figures may be chance.{shown}"
     )
     text_table(group_text(losses.table.head(_MOST_ROWS)))
-    download_csv("Groups (CSV)", losses.table, "groups.csv")
+    work.download_result(Evaluate, "Groups (CSV)", lambda _: losses.table, "groups.csv")
 
 
-def show_columns(evaluation: Evaluation, release: ReleaseResult, model: str) -> None:
+def show_columns(release: ReleaseResult, model: str) -> None:
     st.subheader("Which column costs the most?", anchor=False)
-    memory = state.workspace().pages.setdefault("who_pays", {})
-    if memory.get("evaluation") != (digest := evaluation_digest(evaluation)):
-        memory |= {"evaluation": digest, "columns": {}}
-    measured = memory["columns"].setdefault(release.name, {})
-    if model not in measured:
+    workspace = state.workspace()
+    measured = workspace.state.current(MeasureColumns)
+    table = measured.tables.get(release.name, {}).get(model) if measured else None
+    if table is None:
         st.caption("This fits the model twice more for each column that the release changed.")
-        if st.button("Measure the columns", type="primary", icon=":material/play_arrow:"):
-            with working() as progress:
-                table = column_losses(evaluation, release, model, state.workspace().runner, progress)
-            measured[model] = table.to_dict("list")
-            st.rerun()
+        ask = partial(workspace.ask, MeasureColumns, release=release.name, model=model)
+        work.run_button(MeasureColumns, "Measure the columns", "play_arrow", on_click=ask)
+        work.show_ending(MeasureColumns)
         return
-    table = pd.DataFrame(measured[model])
     answer(column_sentence(table, -release.classifiers[model].differences["auc"].estimate))
     chart(column_figure(table), "columns")
     st.caption("Columns stand in for one another, so the parts need not add up to the whole.")
@@ -75,4 +75,4 @@ def show_columns(evaluation: Evaluation, release: ReleaseResult, model: str) -> 
         "returns": "AUC regained if it alone is intact",
     }
     text_table(table[list(titles)].round(4).rename(columns=titles))
-    download_csv("Columns (CSV)", table, "columns.csv")
+    work.download_result(MeasureColumns, "Columns (CSV)", lambda _: table, "columns.csv")

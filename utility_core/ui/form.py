@@ -1,0 +1,177 @@
+"""Controls whose value lives in the workspace, so that it survives a reload and shows in every tab.
+
+A control shows the value that it is given, and hands a change to a function before the page is drawn again.
+If that function raises `InputError`, the control keeps what was typed and shows why it cannot be used.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from utility_core.errors import InputError, Message
+from utility_core.ui import state
+from utility_core.ui.widgets import show_error
+from utility_core.workspace.state import AnyRequest
+
+T = TypeVar("T")
+Widget = Callable[..., Any]
+
+
+@dataclass
+class _Draft:
+    typed: Any
+    instead_of: Any
+    error: Message
+    drawn: bool = True
+
+
+def _drafts() -> dict[str, _Draft]:
+    return st.session_state.setdefault("drafts", {})
+
+
+def problems() -> list[Message]:
+    """Why the values that some of this page's controls show are not in use."""
+    return [draft.error for draft in _drafts().values()]
+
+
+def drop_drafts() -> None:
+    _drafts().clear()
+
+
+def start_page(name: str) -> None:
+    """Drop the drafts of controls that are no longer on the screen."""
+    moved = st.session_state.get("page") != name
+    st.session_state["page"] = name
+    st.session_state["drafts"] = {key: draft for key, draft in _drafts().items() if draft.drawn and not moved}
+    for draft in _drafts().values():
+        draft.drawn = False
+
+
+def control(
+    widget: Widget, label: str, shown: T, apply: Callable[[Any], None], *, key: str, **options: Any
+) -> T:
+    """Draw any input widget with the value `shown`, which is returned. `apply` takes a changed value.
+
+    Pass `value=None` for a number that may be left empty.
+    """
+
+    def attempt(typed: Any) -> None:
+        _drafts().pop(key, None)
+        try:
+            apply(typed)
+        except InputError as error:
+            _drafts()[key] = _Draft(typed, shown, error.message)
+
+    if (draft := _drafts().pop(key, None)) and draft.instead_of == shown:
+        attempt(draft.typed)  # a change to another control may have made it valid
+        if key not in _drafts():
+            st.rerun()
+    draft = _drafts().get(key)
+    wanted = draft.typed if draft else shown
+    if key not in st.session_state or st.session_state[key] != wanted:
+        st.session_state[key] = wanted
+    widget(label, key=key, on_change=lambda: attempt(st.session_state[key]), **options)
+    if draft:
+        show_error(draft.error)
+    return shown
+
+
+def percent(label: str, share: float | None, apply: Callable[[Any], None], *, key: str, **options: Any) -> None:
+    """A share, shown in percent. `min_value`, `max_value` and `step` are in percent."""
+    control(
+        st.number_input,
+        f"{label} (%)",
+        None if share is None else round(100.0 * share, 9),
+        lambda typed: apply(None if typed is None else round(typed / 100, 11)),
+        key=key,
+        **{"step": 1.0, "format": "%g"} | options,
+    )
+
+
+def choice(
+    label: str,
+    chosen: Any,
+    titles: Mapping[T, str],
+    apply: Callable[[Any], None],
+    *,
+    key: str,
+    widget: Widget = st.selectbox,
+    **options: Any,
+) -> T:
+    """One of `titles`' keys: `chosen` if it is among them, or else the first."""
+    shown = chosen if chosen in titles else next(iter(titles))
+    return control(widget, label, shown, apply, key=key, options=list(titles), format_func=titles.get, **options)
+
+
+def choices(
+    label: str, chosen: Sequence[T], titles: Mapping[T, str], apply: Callable[[Any], None], *, key: str, **options: Any
+) -> list[T]:
+    """Any of `titles`' keys. `apply` takes a tuple."""
+    shown = [one for one in chosen if one in titles]
+    options |= {"options": list(titles), "format_func": titles.get, "wrap": True}
+    return control(st.multiselect, label, shown, lambda picked: apply(tuple(picked)), key=key, **options)
+
+
+def remembered(name: str, default: T) -> tuple[T, Callable[[Any], None]]:
+    """The value and the `apply` of a control that only its page reads, such as `learn/k`."""
+    return state.workspace().state.memory.get(name, default), lambda new: state.workspace().remember(name, new)
+
+
+class Form(Generic[AnyRequest]):
+    """Controls for the fields of one request."""
+
+    def __init__(self, kind: type[AnyRequest]) -> None:
+        self.kind = kind
+
+    @property
+    def request(self) -> AnyRequest:
+        return state.workspace().state.request(self.kind)
+
+    def ask(self, **changes: Any) -> None:
+        state.workspace().ask(self.kind, **changes)
+
+    def key(self, field: str) -> str:
+        return f"{self.kind.slot}-{field}"
+
+    def _bound(self, field: str) -> dict[str, Any]:
+        return {"apply": lambda new: self.ask(**{field: new}), "key": self.key(field)}
+
+    def enter(self, widget: Widget, label: str, field: str, **options: Any) -> Any:
+        return control(widget, label, getattr(self.request, field), **self._bound(field), **options)
+
+    def percent(self, label: str, field: str, **options: Any) -> None:
+        percent(label, getattr(self.request, field), **self._bound(field), **options)
+
+    def pick(self, label: str, field: str, titles: Mapping[T, str], default: Any = None, **options: Any) -> T:
+        """`default` is shown while the field holds none of the choices."""
+        held = getattr(self.request, field)
+        return choice(label, held if held in titles else default, titles, **self._bound(field), **options)
+
+    def pick_many(self, label: str, field: str, titles: Mapping[T, str], **options: Any) -> list[T]:
+        return choices(label, getattr(self.request, field), titles, **self._bound(field), **options)
+
+
+def uploads(label: str, key: str, *, several: bool = False, **options: Any) -> list[tuple[str, bytes]]:
+    """The name and content of files that have just been uploaded, once. Call `st.rerun()` after using them.
+
+    The uploader is emptied, and Streamlit's copy of the files is freed.
+    """
+    turn = st.session_state.get(f"turn of {key}", 0)
+    given: Any = st.file_uploader(label, accept_multiple_files=several, key=f"{key}-{turn}", **options)
+    files = given if several else [given] if given else []
+    if files:
+        st.session_state[f"turn of {key}"] = turn + 1
+        if runtime.exists() and (context := get_script_run_ctx()):
+            for file in files:
+                runtime.get_instance().uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+    return [(file.name, file.getvalue()) for file in files]
+
+
+def secret_input(key: str) -> str | None:
+    """The secret is no setting: neither the workspace nor a study holds it."""
+    purpose = "The same secret gives the same release. Keep it private. Left empty, one is drawn afresh."
+    return st.text_input("Secret", type="password", key=f"{key}-secret", help=purpose, autocomplete="off") or None

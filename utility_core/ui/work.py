@@ -1,0 +1,92 @@
+"""Starting a job from a page, and showing and downloading its result only for what it is."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from utility_core.errors import InputError
+from utility_core.output import csv_bytes
+from utility_core.ui import form, state
+from utility_core.ui.widgets import Tone, answer, download, show_error
+from utility_core.workspace.request import Request, Result
+from utility_core.workspace.state import State
+from utility_core.workspace.visitors import VISITORS
+
+_QUICK_SECONDS = 0.3
+_SETTLE_SECONDS = 0.4
+
+
+def run_button(
+    kind: type[Request[Any]], label: str, icon: str, *, secret: str | None = None, **options: Any
+) -> None:
+    """The button that starts the request's job. Its progress and Cancel are at the top of every page."""
+    workspace = state.workspace()
+    disabled = options.pop("disabled", False) or bool(form.problems()) or workspace.is_working_on(kind)
+    options = {"type": "primary", "key": f"run-{kind.slot}"} | options
+    if st.button(label, icon=f":material/{icon}:", disabled=disabled, **options):
+        workspace.start(kind, secret).wait(_QUICK_SECONDS)
+        st.rerun()
+
+
+def show_ending(kind: type[Request[Any]]) -> None:
+    """Why the last job gave no whole result, or why none can start. Call it once, below `run_button`."""
+    workspace = state.workspace()
+    for problem in form.problems()[:1]:
+        show_error(problem)
+    if failure := workspace.failures.get(kind.slot):
+        show_error(failure)
+    elif kind.slot in workspace.cancelled:
+        st.info(f"{kind.title} was cancelled.", icon=":material/stop_circle:")
+
+
+def is_current(kind: type[Request[Any]]) -> bool:
+    """Whether the result answers all that the screen's controls now ask."""
+    return state.workspace().state.status(kind) == "current" and not form.problems()
+
+
+def lead(kind: type[Request[Any]], button: str, sentence: str, tone: Tone = "neutral") -> None:
+    """The sentence that a result leads with. An outdated one says so, and is never green."""
+    if is_current(kind):
+        answer(sentence, tone)
+        return
+    working = kind.slot in state.workspace().jobs
+    remedy = "New ones are on their way." if working else f"Press **{button}** to bring them up to date."
+    st.warning(f"These results are from earlier settings or data. {remedy}", icon=":material/history:")
+    answer(f"Earlier: {sentence}", "neutral")
+
+
+def download_state(label: str, content: Callable[[State], bytes], file_name: str, **options: Any) -> None:
+    """A download made from the workspace as it is at the click."""
+    visitor = state.visitor()
+
+    def make() -> bytes:
+        # The click itself commits a value that was typed without Enter, and that change must come first.
+        time.sleep(_SETTLE_SECONDS)
+        if (workspace := VISITORS.peek(visitor)) is None:
+            raise InputError("The data has been forgotten. Load it again.")
+        return content(workspace.state)
+
+    download(label, make, file_name, **options)
+
+
+def download_result(
+    kind: type[Request[Result]],
+    label: str,
+    content: Callable[[Result], bytes | pd.DataFrame],
+    file_name: str,
+    **options: Any,
+) -> None:
+    """A download of a result, which is off while that is outdated. A data frame is written as CSV."""
+
+    def make(now: State) -> bytes:
+        if (result := now.current(kind)) is None:
+            raise InputError("The settings have changed since this result. Bring it up to date first.")
+        made = content(result)
+        return made if isinstance(made, bytes) else csv_bytes(made)
+
+    if not is_current(kind):
+        options |= {"disabled": True, "help": "The result is from earlier settings. Bring it up to date first."}
+    download_state(label, make, file_name, **options)

@@ -1,0 +1,53 @@
+"""The evaluation of every loaded release."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from utility_core.api.evaluate import evaluate
+from utility_core.evaluation.plan import Plan
+from utility_core.evaluation.results import Evaluation
+from utility_core.evaluation.storage import restore_evaluation, store_evaluation
+from utility_core.workspace.inputs import Inputs
+from utility_core.workspace.request import Context, Request, Stored, view
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluate(Request[Evaluation]):
+    slot = "evaluate"
+    title = "The evaluation"
+    page = "evaluate"
+
+    release: str | None = view()
+    """The release that the pages describe, and that the report opens on if no sweep recommends one."""
+    model: str | None = view()
+
+    def reads(self, inputs: Inputs, result: Evaluation | None = None) -> Inputs:
+        sensitive = {name: own for name, own in inputs.hierarchies.items() if name in inputs.roles.sensitive}
+        return replace(inputs, hierarchies=sensitive, baskets=None)
+
+    def compute(self, context: Context) -> Evaluation:
+        return evaluate(
+            context.original,
+            context.releases,
+            config=context.config,
+            progress=context.progress,
+            _runner=context.runner,
+        )
+
+    def salvage(self, context: Context) -> Evaluation | None:
+        if self.slot in context.current:
+            return None
+        return Plan(context.original, context.releases, context.config).run_finished(context.runner)
+
+    def viewed(self, result: Evaluation, inputs: Inputs) -> Evaluation:
+        assert inputs.config is not None
+        return result._with_tolerance(inputs.config.tolerance)
+
+    def without(self, result: Evaluation, releases: Collection[str]) -> Evaluation | None:
+        return result._without(releases)
+
+    def store(self, result: Evaluation) -> Stored:
+        return store_evaluation(result)
+
+    def restore(self, stored: Stored, context: Context) -> Evaluation:
+        return restore_evaluation(stored, context.original, context.releases, context.config)
