@@ -30,7 +30,9 @@ def main() -> None:
     st.set_page_config(page_title="Utility Lens", page_icon=ICON, layout="wide")
     sections = {
         section: [
-            st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:", url_path=name.replace("_", "-"))
+            st.Page(
+                f"pages/{name}.py", title=title, icon=f":material/{icon}:", url_path=name.replace("_", "-")
+            )
             for name, title, icon in pages
             if (Path(__file__).parent / f"pages/{name}.py").exists()
         ]

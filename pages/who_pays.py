@@ -14,7 +14,9 @@ state.need_releases()
 evaluation = state.workspace().state.result(Evaluate)
 ready = evaluation is not None and evaluation.config.models
 if not ready:
-    st.info("This page breaks down an evaluation with a model, and there is none yet.", icon=":material/info:")
+    st.info(
+        "This page breaks down an evaluation with a model, and there is none yet.", icon=":material/info:"
+    )
 if not ready or not work.is_current(Evaluate):
     running.evaluate_button()
     work.show_ending(Evaluate)

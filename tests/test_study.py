@@ -4,11 +4,11 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from utility_core.study import open_study, save_study
 
 from tests.samples import QI, generalised, people
 from utility_core import ClassificationConfig, InputError
 from utility_core.prediction import runner
-from utility_core.study import open_study, save_study
 from utility_core.tables.read import read_table
 from utility_core.workspace import Workspace
 

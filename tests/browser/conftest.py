@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -32,14 +33,20 @@ def browser(chromium_path):
 
 @pytest.fixture(scope="package")
 def server(chromium_path, tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("server")) as address:
+        yield address
+
+
+@contextmanager
+def serving(folder, *flags):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    log = tmp_path_factory.mktemp("server") / "log.txt"
+    log = folder / "log.txt"
     with log.open("w") as sink:
         # CI also runs these tests against a copy installed outside the checkout.
         python = os.environ.get("DASHBOARD_PYTHON", sys.executable)
-        command = [python, "-m", "utility_core", "--port", str(port), "--headless"]
+        command = [python, "-m", "utility_core", "--port", str(port), "--headless", *flags]
         process = subprocess.Popen(command, stdout=sink, stderr=sink, cwd=log.parent)
     try:
         for _ in range(600):
@@ -60,8 +67,8 @@ def visit(browser, server):
     """Open the dashboard as a new visitor. The test fails on any error in the page or its console."""
     visitors = []
 
-    def arrive(path=""):
-        visitors.append(Visitor(browser, server, path))
+    def arrive(path="", at=server, **options):
+        visitors.append(Visitor(browser, at, path, **options))
         return visitors[-1]
 
     yield arrive

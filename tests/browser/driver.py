@@ -1,13 +1,17 @@
 """A person at the dashboard."""
 
+import re
+
 from playwright.sync_api import expect
 
 
 class Visitor:
-    def __init__(self, browser, server, path="", scheme="light", size=(1366, 900)):
+    def __init__(self, browser, server, path="", scheme="light", size=(1366, 900), context=None):
+        """`context` is another visitor's, for a second tab of the same browser."""
         self.problems = []
         self.server = server
-        context = browser.new_context(viewport={"width": size[0], "height": size[1]}, color_scheme=scheme)
+        viewport = {"width": size[0], "height": size[1]}
+        context = context or browser.new_context(viewport=viewport, color_scheme=scheme)
         self.page = context.new_page()
         self.page.set_default_timeout(120_000)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
@@ -27,23 +31,40 @@ class Visitor:
         if not request.url.startswith((self.server, "data:", "blob:", "file:")):
             self.problems.append(f"left the machine: {request.url}")
 
-    def settle(self):
-        """Wait until the script has stayed at rest for a moment, and see that it raised nothing."""
+    def settle(self, jobs=True):
+        """Wait until the script, and with `jobs` all work, has stayed at rest. See that nothing was raised."""
         app = self.page.get_by_test_id("stApp")
         for _ in range(2):
             self.page.wait_for_timeout(300)
+            if jobs:
+                expect(self.page.locator('[class*="st-key-job-"]')).to_have_count(0, timeout=300_000)
             expect(app).to_have_attribute("data-test-script-state", "notRunning", timeout=300_000)
         expect(self.page.get_by_test_id("stSkeleton")).to_have_count(0)
         assert self.page.get_by_test_id("stException").count() == 0
 
-    def go(self, title):
-        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).locator("visible=true").first.click()
+    def go(self, title, jobs=True):
+        link = (
+            self.page.get_by_role("link")
+            .filter(has_text=re.compile(f"^[a-z_]*\\s*{title}$"))
+            .locator("visible=true")
+        )
+        if not link.count():
+            if self.page.viewport_size["width"] < 768:
+                self.page.get_by_test_id("stExpandSidebarButton").click()
+            else:
+                self.page.get_by_test_id("stTopNavSection").locator("visible=true").first.click()
+        link.first.click()
         expect(self.page.locator("h1").first).to_contain_text(title)
-        self.settle()
+        self.settle(jobs)
 
-    def press(self, label):
+    def press(self, label, jobs=True):
         self.page.get_by_role("button", name=label).locator("visible=true").first.click()
-        self.settle()
+        self.settle(jobs)
+
+    def reload(self, jobs=True):
+        self.page.reload()
+        self.page.locator("h1").first.wait_for()
+        self.settle(jobs)
 
     def tab(self, label):
         self.page.get_by_role("tab", name=label).click()

@@ -1,6 +1,8 @@
 """The `utility-lens` command. A sub-command is a module here with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import errno
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -45,6 +47,10 @@ def _parser(name: str) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     name = "dashboard"
+    for stream in (sys.stdout, sys.stderr):
+        # A console or a file in a legacy encoding has no α, and users' text may hold anything.
+        if isinstance(stream, io.TextIOWrapper) and stream.errors in ("strict", "surrogateescape"):
+            stream.reconfigure(errors="backslashreplace")
     try:
         if arguments and not arguments[0].startswith("-"):
             name = arguments.pop(0)
@@ -62,8 +68,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Cancelled.", file=sys.stderr)
         return 130
-    except BrokenPipeError:
-        # The reader has gone (`| head`); without this, Python complains again when it flushes at exit.
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        # Without this, Python complains again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        if error.errno == errno.EPIPE:  # the reader has gone, as with `| head`
+            return 141
+        print(f"error: Cannot write the output: {error.strerror}. Send it elsewhere.", file=sys.stderr)
+        return 2
     return 0

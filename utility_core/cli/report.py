@@ -5,7 +5,7 @@ import argparse
 from utility_core.cli import evaluate
 from utility_core.cli.terminal import add_json, check_out, printable
 from utility_core.output import json_text, write_file
-from utility_core.reports import make_report
+from utility_core.reports.build import make_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -13,7 +13,6 @@ from utility_core.tables.read import read_table
 from utility_core.tables.roles import Roles
 from utility_core.tables.table import Table
 
-
 CREDIT = "Adult, by Barry Becker and Ronny Kohavi, UCI Machine Learning Repository, CC BY 4.0."
 ROLES = Roles(
     target="income",

@@ -18,7 +18,6 @@ from utility_core.evaluation import summary
 from utility_core.evaluation.export import conditions_of
 from utility_core.evaluation.results import Evaluation, ReleaseResult
 from utility_core.evaluation.who_pays import column_sentence, group_text, most_unequal, showable
-from utility_core.example import CREDIT
 from utility_core.figures import curves, scores
 from utility_core.figures.inline import inline, library
 from utility_core.figures.trade_off import trade_off
@@ -34,28 +33,12 @@ from utility_core.sweeps.run import run_sweep
 from utility_core.tables.original import Original
 from utility_core.tables.receipt import Receipt, original_receipt, release_receipt
 from utility_core.tables.release import Release
-from utility_core.workspace import Workspace, evaluation_digest
 
 FEWEST = 10
 _MOST_CURVE_CLASSES = 4
 _MOST_GROUPS = 12
 _LIBRARIES = ("utility-lens", "scikit-learn", "numpy", "scipy", "pandas", "numba", "pyarrow", "plotly")
 _EXPLAINED = ("Baseline", "Input", "Output", "Real rows", "k-anonymity", "l-diversity", "Verdict", "Paired")
-
-
-def workspace_report(workspace: Workspace) -> str:
-    """The report of the workspace's evaluation, led by the release that the pages show."""
-    assert workspace.evaluation is not None
-    measured = workspace.pages.get("who_pays", {})
-    current = measured.get("evaluation") == evaluation_digest(workspace.evaluation)
-    return make_report(
-        workspace.evaluation,
-        lead=workspace.pages.get("evaluate", {}).get("release"),
-        sensitive=workspace.roles.first_sensitive,
-        sweep=workspace.pages.get("trade_off", {}).get("result"),
-        columns=measured["columns"] if current else {},
-        credit=CREDIT if workspace.example else None,
-    )
 
 
 def make_report(

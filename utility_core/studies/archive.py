@@ -133,7 +133,9 @@ class Opened:
             case "pairing":
                 return Pairing(**tuples(own))
             case "hierarchy":
-                return Hierarchy(own["name"], tuple(pd.Categorical(level) for _, level in own["levels"].items()))
+                return Hierarchy(
+                    own["name"], tuple(pd.Categorical(level) for _, level in own["levels"].items())
+                )
             case "table":
                 return self._tables[own["place"]]
         raise ValueError(value[_TAG])

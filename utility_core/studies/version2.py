@@ -89,5 +89,6 @@ def _restore_inputs(stored: Mapping[str, Any]) -> Inputs:
         holdout=stored["holdout"],
         releases=tuple(stored["releases"]),
         config=stored["config"] and ClassificationConfig(**stored["config"]),
-        baskets=baskets and BasketSource(**baskets | {"options": BasketOptions(**tuples(baskets["options"]))}),
+        baskets=baskets
+        and BasketSource(**baskets | {"options": BasketOptions(**tuples(baskets["options"]))}),
     )

@@ -80,7 +80,9 @@ def control(
     return shown
 
 
-def percent(label: str, share: float | None, apply: Callable[[Any], None], *, key: str, **options: Any) -> None:
+def percent(
+    label: str, share: float | None, apply: Callable[[Any], None], *, key: str, **options: Any
+) -> None:
     """A share, shown in percent. `min_value`, `max_value` and `step` are in percent."""
     control(
         st.number_input,
@@ -104,11 +106,19 @@ def choice(
 ) -> T:
     """One of `titles`' keys: `chosen` if it is among them, or else the first."""
     shown = chosen if chosen in titles else next(iter(titles))
-    return control(widget, label, shown, apply, key=key, options=list(titles), format_func=titles.get, **options)
+    return control(
+        widget, label, shown, apply, key=key, options=list(titles), format_func=titles.get, **options
+    )
 
 
 def choices(
-    label: str, chosen: Sequence[T], titles: Mapping[T, str], apply: Callable[[Any], None], *, key: str, **options: Any
+    label: str,
+    chosen: Sequence[T],
+    titles: Mapping[T, str],
+    apply: Callable[[Any], None],
+    *,
+    key: str,
+    **options: Any,
 ) -> list[T]:
     """Any of `titles`' keys. `apply` takes a tuple."""
     shown = [one for one in chosen if one in titles]
@@ -118,7 +128,9 @@ def choices(
 
 def remembered(name: str, default: T) -> tuple[T, Callable[[Any], None]]:
     """The value and the `apply` of a control that only its page reads, such as `learn/k`."""
-    return state.workspace().state.memory.get(name, default), lambda new: state.workspace().remember(name, new)
+    return state.workspace().state.memory.get(name, default), lambda new: state.workspace().remember(
+        name, new
+    )
 
 
 class Form(Generic[AnyRequest]):
@@ -174,4 +186,7 @@ def uploads(label: str, key: str, *, several: bool = False, **options: Any) -> l
 def secret_input(key: str) -> str | None:
     """The secret is no setting: neither the workspace nor a study holds it."""
     purpose = "The same secret gives the same release. Keep it private. Left empty, one is drawn afresh."
-    return st.text_input("Secret", type="password", key=f"{key}-secret", help=purpose, autocomplete="off") or None
+    return (
+        st.text_input("Secret", type="password", key=f"{key}-secret", help=purpose, autocomplete="off")
+        or None
+    )

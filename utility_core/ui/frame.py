@@ -34,7 +34,9 @@ def run_page(page: Any) -> None:
         st.fragment(_watch, run_every=_BUSY_SECONDS if workspace.jobs else _IDLE_SECONDS)()
     with st.container():
         if expired:
-            st.info("Your data was forgotten, as nobody had used it for a while.", icon=":material/timer_off:")
+            st.info(
+                "Your data was forgotten, as nobody had used it for a while.", icon=":material/timer_off:"
+            )
         _notices(workspace)
     # The foot comes first, as a page may end itself early.
     body, foot = st.container(), st.container()

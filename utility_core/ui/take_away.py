@@ -36,7 +36,9 @@ def take_away() -> None:
             st.write("This removes your tables and results from the server's memory, in every tab, for good.")
             st.button("Forget it all", type="primary", on_click=_forget)
         if workspace.undoable and not workspace.undo_offered:
-            st.button("Undo", icon=":material/undo:", on_click=lambda: state.workspace().undo(), key="late-undo")
+            st.button(
+                "Undo", icon=":material/undo:", on_click=lambda: state.workspace().undo(), key="late-undo"
+            )
     minutes = idle_minutes()
     idle = f"{minutes / 60:g} hours" if minutes >= 120 else f"{minutes:g} minute{'s' * (minutes != 1)}"
     st.caption(

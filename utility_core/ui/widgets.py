@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
-import pandas as pd
 import streamlit as st
 
 from utility_core.errors import READ_OPTIONS, TYPE_FLAGS, InputError, worded
-from utility_core.tables.roles import ROLE_ARGUMENTS
 from utility_core.figures.style import PLOT_CONFIG
-from utility_core.output import csv_bytes
-from utility_core.progress import Progress
+from utility_core.tables.roles import ROLE_ARGUMENTS
 
 Tone = Literal["good", "bad", "unsure", "neutral"]
 VERDICT_TONES: dict[str, Tone] = {

@@ -88,5 +88,8 @@ def download_result(
         return made if isinstance(made, bytes) else csv_bytes(made)
 
     if not is_current(kind):
-        options |= {"disabled": True, "help": "The result is from earlier settings. Bring it up to date first."}
+        options |= {
+            "disabled": True,
+            "help": "The result is from earlier settings. Bring it up to date first.",
+        }
     download_state(label, make, file_name, **options)

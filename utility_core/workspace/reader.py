@@ -53,7 +53,9 @@ class Reader:
     @staticmethod
     def pairs_alike(one: Inputs, other: Inputs) -> bool:
         """Whether a release is paired in the same way under both."""
-        return _original_digest(replace(one, hierarchies={})) == _original_digest(replace(other, hierarchies={}))
+        return _original_digest(replace(one, hierarchies={})) == _original_digest(
+            replace(other, hierarchies={})
+        )
 
     def keep_only(self, inputs: Inputs) -> None:
         """Let go of whatever has been replaced or removed."""

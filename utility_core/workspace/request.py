@@ -1,7 +1,7 @@
 """A request is a frozen dataclass of a page's settings. A run is a request, what it read, and its result."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -113,9 +113,13 @@ class Run(Generic[Result]):
     """Set for a migrated result that is of earlier settings, where nothing says which."""
 
     @classmethod
-    def of(cls, request: Request[Result], context: Context, result: Result, outdated: bool = False) -> "Run[Result]":
+    def of(
+        cls, request: Request[Result], context: Context, result: Result, outdated: bool = False
+    ) -> "Run[Result]":
         read = request.reads(context.inputs, result)
-        paired = {table.name: context.reader.release(context.inputs, table).pairing for table in read.releases}
+        paired = {
+            table.name: context.reader.release(context.inputs, table).pairing for table in read.releases
+        }
         return cls(request, read, result, paired, outdated)
 
     def is_current(self, request: Request[Result], inputs: Inputs) -> bool:

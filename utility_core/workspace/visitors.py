@@ -21,7 +21,9 @@ def idle_minutes() -> float:
     except ValueError:
         minutes = math.nan
     if not 0 < minutes < math.inf:
-        raise InputError(f"The idle time cannot be '{given}'. Give a number of minutes above 0.", "idle_minutes")
+        raise InputError(
+            f"The idle time cannot be '{given}'. Give a number of minutes above 0.", "idle_minutes"
+        )
     return minutes
 
 

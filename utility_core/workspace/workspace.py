@@ -209,9 +209,8 @@ class Workspace:
         with self._lock:
             state, request = self.state, self.state.request(kind)
             self.cancel(kind, quietly=True)
-            current = {
-                slot: own for slot, run in state.runs.items() if (own := state.current(type(run.request)))
-            }
+            results = {slot: state.current(type(run.request)) for slot, run in state.runs.items()}
+            current = {slot: result for slot, result in results.items() if result is not None}
             context = Context(state.inputs, self.reader, self.runner, secret=secret, current=current)
             job = self.jobs[kind.slot] = Job(request, context, self._ended)
             self.failures.pop(kind.slot, None)

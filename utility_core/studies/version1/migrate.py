@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import json
 import zipfile
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -55,7 +54,9 @@ def migrate(
     for page in _PAGES:
         page(old)
     old.memory |= {f"learn/{label}": value for label, value in old.page("learn").items()}
-    state = State(old.inputs, old.requests, old.runs, True, CREDIT if manifest["example"] else None, old.memory)
+    state = State(
+        old.inputs, old.requests, old.runs, True, CREDIT if manifest["example"] else None, old.memory
+    )
     kept = state.pruned()
     for slot in state.runs.keys() - kept.runs.keys():
         old.drop(type(state.runs[slot].request))
@@ -83,14 +84,19 @@ def _hierarchies(old: OldStudy) -> dict[str, Hierarchy]:
             found[name] = read_hierarchy(old.files[file], source["name"])
         else:
             column = original_column(table, name, old.inputs.roles.kinds.get(name))
-            found[name] = build_hierarchy(column, source["style"] if source["style"] in styles_for(column) else None)
+            found[name] = build_hierarchy(
+                column, source["style"] if source["style"] in styles_for(column) else None
+            )
     return found
 
 
 def _evaluation(old: OldStudy, archive: zipfile.ZipFile, tables: list[Table]) -> None:
     shown, saved = old.page("evaluate"), old.manifest["evaluation"]
     request = Evaluate(release=shown.get("release"), model=shown.get("model"))
-    old.memory |= {"evaluate/class": shown.get("class"), "who_pays/groups": old.page("who_pays").get("groups by")}
+    old.memory |= {
+        "evaluate/class": shown.get("class"),
+        "who_pays/groups": old.page("who_pays").get("groups by"),
+    }
     if not saved or old.inputs.table is None:
         old.keep(request)
         return
@@ -102,7 +108,9 @@ def _evaluation(old: OldStudy, archive: zipfile.ZipFile, tables: list[Table]) ->
     read = replace(old.inputs, roles=roles, releases=tuple(tables[place] for place in saved["releases"]))
     context = Context(read, old.reader, old.context.runner)
     predictions = {
-        key: Predictions(np.load(io.BytesIO(archive.read(f"predictions/{key}.npy")), allow_pickle=False), converged)
+        key: Predictions(
+            np.load(io.BytesIO(archive.read(f"predictions/{key}.npy")), allow_pickle=False), converged
+        )
         for key, converged in saved["converged"].items()
     }
     evaluation = Plan(context.original, context.releases, config).run_stored(predictions)

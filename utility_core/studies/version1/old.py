@@ -67,4 +67,6 @@ class OldStudy:
 
     def drop(self, kind: type[Request[Any]]) -> None:
         """Say that a result is left out, since its data was no longer in the study."""
-        self.notices.append(f"{kind.title} was left out: it was of data that had since been replaced or removed.")
+        self.notices.append(
+            f"{kind.title} was left out: it was of data that had since been replaced or removed."
+        )

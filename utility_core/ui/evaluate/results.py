@@ -15,17 +15,13 @@ from utility_core.measures import SCORES
 from utility_core.prediction.models import MODELS
 from utility_core.ui import form, work
 from utility_core.ui.evaluate.running import BUTTON
-from utility_core.workspace.requests.evaluate import Evaluate
 from utility_core.ui.widgets import (
     VERDICT_TONES,
-    answer,
     chart,
-    download,
-    download_csv,
     md,
     show_warnings,
 )
-
+from utility_core.workspace.requests.evaluate import Evaluate
 
 _FORM = form.Form(Evaluate)
 
@@ -38,7 +34,9 @@ def choose_release(evaluation: Evaluation) -> ReleaseResult:
 
 def choose_model(release: ReleaseResult) -> str:
     titles = {name: MODELS[name].title for name in release.classifiers}
-    return _FORM.pick("Model", "model", titles, release.verdict().model, help="At first, the best model on the original.")
+    return _FORM.pick(
+        "Model", "model", titles, release.verdict().model, help="At first, the best model on the original."
+    )
 
 
 def text_table(frame: pd.DataFrame) -> None:
@@ -99,7 +97,14 @@ def show_curves(evaluation: Evaluation, release: ReleaseResult) -> None:
         sizes = {name: own.rows for name, own in evaluation.baseline.per_class.items()}
         default = min(sizes, key=sizes.__getitem__) if len(sizes) == 2 else max(sizes, key=sizes.__getitem__)
         held, remember = form.remembered("evaluate/class", default)
-        label = form.choice("Class", held if held in sizes else default, {name: name for name in sizes}, remember, key="class", help="Scored against all other classes.")
+        label = form.choice(
+            "Class",
+            held if held in sizes else default,
+            {name: name for name in sizes},
+            remember,
+            key="class",
+            help="Scored against all other classes.",
+        )
     conditions = conditions_of(evaluation.baseline, result)
     roc, precision, calibration, confusion, per_class = st.tabs(
         ["ROC", "Precision and recall", "Calibration", "Confusion matrices", "Scores by class"]
@@ -155,4 +160,6 @@ def show_downloads() -> None:
         work.download_result(Evaluate, "Scores (CSV)", Evaluation.table, "scores.csv")
         work.download_result(Evaluate, "By class (CSV)", Evaluation.class_table, "per_class.csv")
         work.download_result(Evaluate, "ROC curves (CSV)", Evaluation.roc_table, "roc.csv")
-        work.download_result(Evaluate, "Everything (JSON)", lambda own: own.to_json().encode(), "results.json")
+        work.download_result(
+            Evaluate, "Everything (JSON)", lambda own: own.to_json().encode(), "results.json"
+        )

@@ -77,7 +77,9 @@ def _model(model: Model, now: dict[str, Any]) -> None:
     st.caption(model.about)
     if model.name in CLASSIFIERS:
         apply, purpose = _setter("classifiers", model.name, "enabled"), "A model that is off is not fitted."
-        form.control(st.toggle, f"Use {model.in_sentence}", now["enabled"], apply, key=model.name, help=purpose)
+        form.control(
+            st.toggle, f"Use {model.in_sentence}", now["enabled"], apply, key=model.name, help=purpose
+        )
     for setting in model.settings:
         _control(model, setting, now[setting.section][setting.name])
     own = {name: now["params"][name] for name in model.defaults()}
@@ -121,7 +123,10 @@ def _control(model: Model, setting: Setting, value: Any) -> None:
         options |= {"step": 1} if kind is int else {"step": 0.1, "format": "%g"}
         form.control(st.number_input, name, kind(value), apply, **options)
     else:
-        shown, options["key"] = json.dumps(value) if isinstance(value, list) else str(value), f"{options['key']}-text"
+        shown, options["key"] = (
+            json.dumps(value) if isinstance(value, list) else str(value),
+            f"{options['key']}-text",
+        )
         form.control(st.text_input, name, shown, lambda text: apply(_parsed(text.strip())), **options)
 
 
@@ -150,7 +155,9 @@ def _files() -> None:
             config = ClassificationConfig.from_file(content, name=name)
             workspace.set_config(config)
             roles = " and the columns' roles" if config._role_arguments() else ""
-            later = " The roles will apply to the table that you load." * bool(roles and not workspace.inputs.table)
+            later = " The roles will apply to the table that you load." * bool(
+                roles and not workspace.inputs.table
+            )
             workspace.notices = [f"The settings{roles} of '{name}' were applied.{later}"]
             st.rerun()
     st.button(

@@ -1,13 +1,12 @@
 """The two halves of the Who pays page."""
 
 from functools import partial
-import pandas as pd
+
 import streamlit as st
 
 from utility_core.evaluation.results import Evaluation, ReleaseResult
 from utility_core.evaluation.who_pays import (
     SMALL_GROUP,
-    column_losses,
     column_sentence,
     group_losses,
     group_text,
@@ -17,7 +16,7 @@ from utility_core.figures.who_pays import MOST_BARS, column_figure, group_figure
 from utility_core.ui import form, state, work
 from utility_core.ui.evaluate.results import text_table
 from utility_core.ui.evaluate.running import BUTTON
-from utility_core.ui.widgets import answer, chart, download_csv, md, working
+from utility_core.ui.widgets import answer, chart, md
 from utility_core.workspace.requests.evaluate import Evaluate
 from utility_core.workspace.requests.who_pays import MeasureColumns
 
