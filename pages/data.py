@@ -1,12 +1,12 @@
 """What did I load, and was it read as I meant?"""
 
 import streamlit as st
-from utility_core.ui.receipt import check_data, show_table
-from utility_core.ui.results import remembered
-from utility_core.ui.roles import role_controls
 
 from utility_core.example import CREDIT
 from utility_core.ui import state, uploads
+from utility_core.ui.receipt import check_data, show_table
+from utility_core.ui.results import remembered
+from utility_core.ui.roles import role_controls
 from utility_core.ui.take_away import study_opener
 from utility_core.ui.widgets import answer, heading, md, show_warnings
 

@@ -32,7 +32,7 @@ class Visitor:
             self.problems.append(f"left the machine: {request.url}")
 
     def settle(self, jobs=True):
-        """Wait until the script, and with `jobs` all work, has stayed at rest. See that nothing was raised."""
+        """Wait until the script, and with `jobs` all work, stays at rest. See that nothing was raised."""
         app = self.page.get_by_test_id("stApp")
         for _ in range(2):
             self.page.wait_for_timeout(300)

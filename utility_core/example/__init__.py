@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import make_method

@@ -105,9 +105,7 @@ def _other_parameters(model: Model, text: str) -> dict[str, Any]:
             f"{model.title}: '{text}' under Other parameters is no JSON object. Write it like {example}."
         ) from None
     for name in given.keys() & {setting.name for setting in model.settings}:
-        raise InputError(
-            f"{model.title}: {name} has a control of its own. Set it there, and take it out of Other parameters."
-        )
+        raise InputError(f"{model.title}: {name} has a control of its own. Take it out of Other parameters.")
     return given
 
 
