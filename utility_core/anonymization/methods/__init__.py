@@ -3,7 +3,7 @@
 from typing import Any
 
 from utility_core.anonymization.method import Method
-from utility_core.anonymization.methods import full_domain, mdav, mondrian, noise
+from utility_core.anonymization.methods import cart, full_domain, mdav, mondrian, noise
 from utility_core.anonymization.parameters import Parameter
 from utility_core.errors import InputError, suggest
 
@@ -15,6 +15,7 @@ METHODS: dict[str, type[Method]] = {
         mdav.Mdav,
         noise.Noise,
         noise.Rotation,
+        cart.Cart,
     )
 }
 DEFAULT_METHOD = next(iter(METHODS))

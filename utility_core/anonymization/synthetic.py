@@ -1,0 +1,73 @@
+"""What the methods that invent rows share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from utility_core.anonymization.method import Method
+from utility_core.anonymization.problem import CannotMeet
+from utility_core.errors import quoted
+from utility_core.tables.columns import Column
+from utility_core.tables.labels import cells, value_text
+from utility_core.tables.original import Original
+
+MOST_DECIMALS = 12
+MOST_CODES = 30
+"""Numbers that take no more values than this may be codes or classes, with nothing valid between them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Synthetic(Method):
+    kind = "synthetic"
+    keeps_rows = False
+
+
+def columns_to_invent(original: Original) -> tuple[list[Column], list[str]]:
+    """Every column but the identifiers and keys, by the roles alone, and a note on the keys."""
+    roles = original.roles
+    named = (roles.person, roles.household, roles.id_column and original.table.find(roles.id_column))
+    keys = [name for name in original.table.columns if name in named and name not in roles.identifiers]
+    names = [name for name in original.table.columns if name not in (*keys, *roles.identifiers)]
+    if not names:
+        raise CannotMeet("Every column is an identifier or a key. Leave at least one to synthesise.")
+    note = f"{quoted(keys)} is left out: synthetic rows belong to no person or household."
+    return [original.column(name) for name in names], [note] if keys else []
+
+
+def rows_of_each(people: np.ndarray, most: int, random: np.random.Generator) -> np.ndarray:
+    """Up to `most` random rows of each person."""
+    if np.bincount(people).max() <= most:
+        return np.arange(len(people))
+    return np.flatnonzero(random_ranks(people, random) < most)
+
+
+def random_ranks(group: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Number the rows of each group from 0, in a random order."""
+    order = random.permutation(len(group))
+    order = order[np.argsort(group[order], kind="stable")]
+    sizes = np.bincount(group)
+    ranks = np.empty(len(group), np.int64)
+    ranks[order] = np.arange(len(group)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return ranks
+
+
+def scales(column: Column) -> np.ndarray:
+    """The steps in which a column may be written, as steps to the unit: days or seconds, or decimals."""
+    return np.array([1.0, 86_400.0]) if column.kind == "date" else 10.0 ** np.arange(MOST_DECIMALS + 1)
+
+
+def precision(column: Column, values: np.ndarray) -> np.ndarray:
+    """For each value, the place in `scales` of the coarsest step that writes it."""
+    steps = scales(column)
+    found = np.full(len(values), len(steps) - 1)
+    with np.errstate(over="ignore"):
+        for place in reversed(range(len(steps) - 1)):
+            found[np.round(values * steps[place]) / steps[place] == values] = place
+    return found
+
+
+def value_cells(column: Column, values: np.ndarray) -> pd.Categorical:
+    """Numbers or dates as text, with NaN as a blank."""
+    codes, distinct = pd.factorize(values)
+    return cells(codes, [*(value_text(column, value) for value in distinct.tolist()), ""])
