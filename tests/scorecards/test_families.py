@@ -11,13 +11,13 @@ from sklearn.naive_bayes import MultinomialNB
 from tests.rules.brute import WORKED
 from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import make_method
+from utility_core.disclosure.observer import Models, Observer
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.runner import Runner
 from utility_core.progress import silent
 from utility_core.scorecards import cost
 from utility_core.scorecards.clusters import matched
 from utility_core.scorecards.consistency import consistency, parse_constraints
-from utility_core.scorecards.observer import Models, Observer
 from utility_core.tables.original import Original
 from utility_core.tables.read import read_table
 from utility_core.tables.release import Release

@@ -1,4 +1,4 @@
-"""The risk of distorted numbers, where k says nothing: how many rows can be linked to their own."""
+"""An observer who knows a few rows of distorted numbers: how many others can be linked, or recovered."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,11 +24,30 @@ class Linkage:
     columns: tuple[str, ...]
 
 
-def measure_linkage(release: Release, names: Sequence[str]) -> Linkage | None:
-    """Link by distance in the standardised columns `names`, among rows equal in the untouched ones.
+def undistorted(seen: np.ndarray, known: np.ndarray, true_known: np.ndarray) -> list[np.ndarray]:
+    """The observer's guesses at the true numbers: as they stand, and by a least-squares map.
 
-    The observer takes the better of the numbers as they stand and a least-squares map fitted on 2(d + 1)
-    known rows. None if the true partners are unknown, or if no other row is left to try.
+    `seen` has shape (n_rows, d). The map is fitted on the rows `known`, whose true numbers are `true_known`.
+    """
+    if not len(known):
+        return [seen]
+    design = np.column_stack([seen, np.ones(len(seen))])
+    return [seen, design @ np.linalg.lstsq(design[known], true_known)[0]]
+
+
+def recovered(true: np.ndarray, released: np.ndarray, known_rows: int, tolerance: float) -> float:
+    """The share of the other rows' cells that someone who knows `known_rows` rows gets nearly right."""
+    known, others = np.split(np.random.default_rng(0).permutation(len(true)), [known_rows])
+    guesses = undistorted(released, known, true[known])
+    return max(float((np.abs(guess - true)[others] <= tolerance).mean()) for guess in guesses)
+
+
+def measure_linkage(
+    release: Release, names: Sequence[str], beside: Sequence[str], most: int = MOST_ROWS_TRIED
+) -> Linkage | None:
+    """Link by distance in the standardised columns `names`, among rows equal in the untouched of `beside`.
+
+    The observer knows 2(d + 1) rows. None if the true partners are unknown, or no other row is left to try.
     """
     from scipy.spatial import KDTree
 
@@ -42,18 +61,15 @@ def measure_linkage(release: Release, names: Sequence[str]) -> Linkage | None:
 
     order = np.random.default_rng(0).permutation(np.flatnonzero(~release.blank))
     known = _known_rows(true[rows], order[~np.isnan(seen + true[rows]).any(axis=1)[order]])
-    tried = order[~np.isin(order, known)][:MOST_ROWS_TRIED]
+    tried = order[~np.isin(order, known)][:most]
     if not len(tried):
         return None
     true, seen = np.nan_to_num(true), np.nan_to_num(seen)
-    guesses = [seen[tried]]
-    if len(known):
-        design = np.column_stack([seen, np.ones(len(seen))])
-        guesses.append(design[tried] @ np.linalg.lstsq(design[known], true[rows[known]], rcond=None)[0])
+    guesses = [guess[tried] for guess in undistorted(seen, known, true[rows[known]])]
 
     untouched = [
         cell_codes(original.column(name))
-        for name in original.quasi_identifiers
+        for name in beside
         if name not in names and _is_untouched(release, name, rows, tried)
     ]
     block = group_rows([np.zeros(len(true), np.int8), *untouched])[0]

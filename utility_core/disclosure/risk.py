@@ -174,7 +174,7 @@ def _with_linkage(risk: Risk, subject: Release | Original, distorted: bool | Non
             risk, ("linked_share",), "it is measured only for numbers distorted from an original"
         )
     risk = replace(risk, distorted=True)
-    if (linkage := measure_linkage(subject, names)) is None:
+    if (linkage := measure_linkage(subject, names, subject.original.quasi_identifiers)) is None:
         return _undefined(risk, ("linked_share",), "the rows' true partners in the original are not known")
     details = {name: value for name, value in vars(linkage).items() if name != "share"}
     return replace(risk, linked_share=linkage.share, linkage=details)

@@ -6,6 +6,7 @@ import numpy as np
 
 from utility_core.anonymization.make import AnonymizationResult
 from utility_core.anonymization.methods import make_method
+from utility_core.disclosure.observer import Models, Observer, beats_chance
 from utility_core.errors import InputError, quoted
 from utility_core.prediction.conditions import Conditions
 from utility_core.prediction.config import ClassificationConfig
@@ -15,7 +16,6 @@ from utility_core.progress import Progress, part, silent
 from utility_core.scorecards.card import Entry, Scorecard, Value, complement, weakest
 from utility_core.scorecards.consistency import consistency, exact_values, parse_constraints
 from utility_core.scorecards.cost import cost_warnings
-from utility_core.scorecards.observer import Models, Observer, beats_chance
 from utility_core.scorecards.releases import release_entry
 from utility_core.tables.cells import hidden_labels
 from utility_core.tables.original import Original

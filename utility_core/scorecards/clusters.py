@@ -15,6 +15,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from utility_core.anonymization.make import AnonymizationResult
 from utility_core.anonymization.methods import make_method
+from utility_core.disclosure.linkage import recovered
 from utility_core.errors import InputError, quoted
 from utility_core.progress import Progress, part, silent
 from utility_core.scorecards.card import Entry, Scorecard, Value
@@ -39,16 +40,6 @@ def matched(reference: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray
     """`labels` renamed by the one-to-one matching that agrees with `reference` in the most rows."""
     table = np.bincount(labels * count + reference, minlength=count * count).reshape(count, count)
     return linear_sum_assignment(table, maximize=True)[1][labels]
-
-
-def recovered(true: np.ndarray, released: np.ndarray, known_rows: int, tolerance: float) -> float:
-    """The share of the other rows' cells that someone who knows `known_rows` rows gets nearly right."""
-    known, others = np.split(np.random.default_rng(0).permutation(len(true)), [known_rows])
-    guesses = [released]
-    if known_rows:
-        design = np.column_stack([released, np.ones(len(released))])
-        guesses.append(design @ np.linalg.lstsq(design[known], true[known])[0])
-    return max(float((np.abs(guess - true)[others] <= tolerance).mean()) for guess in guesses)
 
 
 def suggested_columns(original: Original, numeric: Sequence[str]) -> list[str]:
