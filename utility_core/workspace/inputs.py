@@ -59,5 +59,4 @@ class Inputs:
 
 def table_key(table: Table) -> str:
     """Equal for two tables that have the same name and cells, and are read in the same way."""
-    return json.dumps([table.name, table.digest, table.options.decimal, table.options.date_order,
-                       table.options.count_column, table.options.claimed_epsilon])  # fmt: skip
+    return json.dumps([table.name, table.digest, table.interpretation])

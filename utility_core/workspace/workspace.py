@@ -139,7 +139,7 @@ class Workspace:
         """Add a release, unless it is there already. Returns the name that it has here."""
         with self._lock:
             for held in self.inputs.releases:
-                if held.digest == table.digest and held.name.startswith(table.name):
+                if held.name.startswith(table.name) and table_key(replace(table, name=held.name)) == table_key(held):
                     return held.name
             name = free_name(table.name, [held.name for held in self.inputs.releases])
             self._set_inputs(releases=(*self.inputs.releases, replace(table, name=name)))

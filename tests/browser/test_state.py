@@ -1,0 +1,92 @@
+"""Work survives the browser, and goes when it should."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.conftest import serving
+from tests.samples import QI, generalised, people
+from utility_core import open_study
+
+PEOPLE = people(400)
+
+
+@pytest.fixture
+def files(tmp_path):
+    PEOPLE.to_csv(tmp_path / "people.csv", index=False)
+    generalised(PEOPLE).to_csv(tmp_path / "bands.csv", index=False)
+    config = {"target": "y", "feature_cols": QI, "n_folds": 3, "active_models": ["naive_bayes"]}
+    (tmp_path / "quick.json").write_text(json.dumps(config))
+    forest = {"random_forest": {"params": {"n_estimators": 500_000}}}
+    endless = config | {"active_models": ["naive_bayes", "random_forest"], "classifiers": forest}
+    (tmp_path / "endless.json").write_text(json.dumps(endless))
+    return tmp_path
+
+
+def load(visitor, files, config="quick.json"):
+    visitor.upload("Original table", files / "people.csv")
+    visitor.upload("Anonymised releases", files / "bands.csv")
+    visitor.go("Evaluate")
+    visitor.expand("Configuration file")
+    visitor.upload("Upload a configuration", files / config)
+    visitor.sees("were applied")
+
+
+def test_work_survives_a_reload_and_shows_in_a_second_tab_but_in_no_other_browser(visit, files):
+    first = visit()
+    load(first, files)
+    first.press("play_arrow Evaluate")
+    first.sees("of the AUC gain over chance")
+    first.reload()
+    first.sees("of the AUC gain over chance")
+    assert first.page.url == f"{first.server}/evaluate"
+    assert "utility_lens" not in first.page.evaluate("document.cookie")
+
+    second = visit("evaluate", context=first.page.context)
+    second.fill("AUC gain to keep (%)", 12)
+    first.sees("the 12% that you ask for")
+    visit("evaluate").sees("No table is loaded yet")
+
+    # A value that is typed without Enter is in the file all the same.
+    first.page.bring_to_front()
+    first.expand("Configuration file")
+    first.page.get_by_label("AUC gain to keep (%)", exact=True).and_(first.page.locator("input")).fill("34")
+    assert json.loads(first.download("Download the configuration", files).read_text())["tolerance"] == 0.34
+    assert open_study(first.download("Save the study", files)).config.tolerance == 0.34
+
+    first.press("Forget my data")
+    first.press("Forget it all")
+    second.sees("No table is loaded yet")
+
+
+def test_a_job_goes_on_across_pages_and_a_reload_and_stops_on_cancel(visit, files):
+    visitor = visit()
+    load(visitor, files, "endless.json")
+    visitor.press("play_arrow Evaluate", jobs=False)
+    visitor.sees("The evaluation: Random forest")
+    visitor.go("Data", jobs=False)
+    visitor.reload(jobs=False)
+    visitor.sees("The evaluation: Random forest")
+
+    other = visit()
+    load(other, files)
+    other.press("play_arrow Evaluate")
+    other.sees("of the AUC gain over chance")
+
+    visitor.press("Cancel")
+    visitor.go("Evaluate")
+    visitor.sees("Cannot tell")
+    report = visitor.download("Download the report", files).read_text()
+    assert "did not finish" in report
+    assert "the best model on the original" not in report
+
+
+def test_an_idle_visit_is_forgotten_though_its_tab_is_open(visit, files):
+    with serving(files, "--idle-minutes", "0.15") as address:
+        visitor = visit(at=address)
+        visitor.upload("Original table", files / "people.csv")
+        visitor.sees("idle for 0.15 minutes")
+        visitor.sees("Your data was forgotten")
+        expect(visitor.page.get_by_role("button", name="Save the study")).to_have_count(0)
+        visitor.page.close()
