@@ -1,7 +1,7 @@
 FROM python:3.11-slim
 
 COPY . /src
-RUN pip install --no-cache-dir /src && rm -r /src && useradd --create-home lens
+RUN pip install --no-cache-dir "/src[dp]" && rm -r /src && useradd --create-home lens
 USER lens
 WORKDIR /home/lens
 ENV NUMBA_CACHE_DIR=/home/lens/.cache/numba

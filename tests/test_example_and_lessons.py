@@ -5,10 +5,12 @@ from sklearn.metrics import roc_auc_score
 
 from tests.samples import generalised, people
 from utility_core import learn
-from utility_core.example import ROLES, example_tables, load_example
+from utility_core.example import ROLES, example_tables
 from utility_core.tables.read import read_table
 from utility_core.tables.suggest import suggest_roles
-from utility_core.workspace import Workspace
+from utility_core.workspace.example import example_state
+from utility_core.workspace.state import State
+from utility_core.workspace.workspace import Workspace
 
 
 def test_each_release_of_the_example_is_labelled_with_its_true_k_and_suppressed_share():
@@ -52,9 +54,12 @@ def test_each_step_of_gih_takes_one_basket_until_the_rule_is_hidden():
 
 
 def test_an_own_original_replaces_the_examples_releases_but_not_one_uploaded_first():
-    workspace = Workspace()
-    load_example(workspace)
+    workspace = Workspace(example_state(State()))
     workspace.add_release(read_table(generalised(people()), name="mine"))
     workspace.set_original(read_table(people()))
-    assert [table.name for table in workspace.release_tables] == ["mine"]
-    assert (workspace.roles.target, workspace.example) == ("y", False)
+    assert [table.name for table in workspace.inputs.releases] == ["mine"]
+    assert (workspace.inputs.roles.target, workspace.inputs.hierarchies, workspace.state.credit) == (
+        "y",
+        {},
+        None,
+    )

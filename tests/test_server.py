@@ -16,7 +16,9 @@ def exchange(kind, path="/", **headers):
     async def send(message):
         sent.append(message)
 
-    listed = [(name.encode(), value.encode()) for name, value in {"host": "localhost:8501", **headers}.items()]
+    listed = [
+        (name.encode(), value.encode()) for name, value in {"host": "localhost:8501", **headers}.items()
+    ]
     scope = {"type": kind, "path": path, "headers": listed, "scheme": "http", "query_string": b""}
     asyncio.run(VisitorCookie(app)(scope, None, send))
     return dict(sent[0].get("headers", ())), bool(reached)

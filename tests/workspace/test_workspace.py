@@ -73,7 +73,9 @@ def test_a_removed_release_leaves_the_result_and_the_undo_brings_it_back(workspa
 
 def test_a_replaced_original_takes_its_results_with_it_until_it_is_undone(workspace):
     before = workspace.state
-    workspace.set_original(read_table(people(50, seed=1).rename(columns=str.upper).add_prefix("x"), name="other"))
+    workspace.set_original(
+        read_table(people(50, seed=1).rename(columns=str.upper).add_prefix("x"), name="other")
+    )
     assert workspace.state.runs == {}
     workspace.undo()
     assert (workspace.state.runs, workspace.inputs.roles) == (before.runs, before.inputs.roles)
@@ -155,7 +157,9 @@ def test_an_idle_workspace_is_freed_and_a_watching_tab_does_not_keep_it(monkeypa
     workspace = loaded(PEOPLE, RELEASES, workspace=visitors.enter("a")[0], target="y", quasi_identifiers=QI)
     run(workspace, Evaluate)
     workspace.replace_release("wide", None)
-    tables = [weakref.ref(table) for table in (workspace.inputs.table, *workspace.undoable[1].inputs.releases)]
+    tables = [
+        weakref.ref(table) for table in (workspace.inputs.table, *workspace.undoable[1].inputs.releases)
+    ]
     assert visitors.enter("b")[0].state.is_empty
 
     now[0] = 599
