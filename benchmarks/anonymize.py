@@ -101,14 +101,16 @@ def scaling() -> bool:
 
 def sweep() -> bool:
     table, given = adult(), hierarchies()
-    grid = Grid(k=(2, 3, 5, 10, 15, 25, 50, 100, 250, 500))
-    run_sweep(Original(table.take(np.arange(500)), ROLES), Grid(k=(5,)), ClassificationConfig())  # compiles
+    grid = Grid(parameters={"k": (2, 3, 5, 10, 15, 25, 50, 100, 250, 500)})
+    run_sweep(
+        Original(table.take(np.arange(500)), ROLES), Grid(parameters={"k": (5,)}), ClassificationConfig()
+    )  # compiles
     ours = timed(lambda: run_sweep(Original(table, ROLES, given), grid, ClassificationConfig()))
     original = Original(table, ROLES)
     release = Release(read_table(RELEASE), original)
     tasks = Plan(original, [release], FOREST.replace(engine="reference")).tasks["random_forest"]
     before, after = (timed(partial(Runner().run, [task])).cpu for task in tasks)
-    print(f"{len(grid.settings())} releases and the input, all models: {ours}")
+    print(f"{len(grid.settings(original))} releases and the input, all models: {ours}")
     print(f"reference forest: {before:.2f} s CPU for the input, {after:.2f} s for one release's output")
     print(f"sweep / that output alone: {ours.cpu / after:.2f}")
     whole = before + after

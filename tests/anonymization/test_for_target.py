@@ -45,7 +45,7 @@ def test_the_column_that_predicts_is_spared_on_folds_of_its_own(monkeypatch, mos
     assert made.levels["age"] < plain.levels["age"]
     assert search["whole_lattice"] == (most_ranked == 3000)
     assert search["random_state"] != QUICK.random_state
-    assert "other folds" in made.outcome.notes[0]
+    assert "other folds" in made.output.notes[0]
 
 
 def test_the_proxy_tests_suppressed_rows_as_the_mode_and_never_trains_on_them():

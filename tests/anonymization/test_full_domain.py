@@ -152,4 +152,4 @@ def test_a_search_that_is_cut_short_says_so(monkeypatch):
     monkeypatch.setattr(search, "MOST_WORK", 5000 * 30)
     made = make_release(original_of(people(), ["age", "town", "height", "born"]), make_method())
     assert made.to_json()["search"]["optimal"] is False
-    assert "too many to search" in made.outcome.warnings[0]
+    assert "too many to search" in made.output.warnings[0]

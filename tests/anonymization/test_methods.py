@@ -127,7 +127,7 @@ def test_noise_has_the_deviation_asked_for(distribution):
     change = (numbers(made, ["age", "height"]) - true) / true.std(0)
     assert change.std(0) == pytest.approx([0.3, 0.3], abs=0.01)
     assert (np.abs(change).max() < 0.3 * 3**0.5 + 1e-5) == (distribution == "uniform")
-    assert "'town', 'born' are unchanged" in made.outcome.warnings[0]
+    assert "'town', 'born' are unchanged" in made.output.warnings[0]
 
 
 def test_rotation_keeps_standardised_distances():

@@ -82,7 +82,7 @@ def test_sweep_writes_the_release_that_it_recommends(run_cli, table):
         (("anonymize", "--out", "people.csv"), "also an input"),
         (("anonymize", "--out", "r.xlsx"), ".parquet"),
         (("anonymize", "--t", "nan", "--sensitive", "job"), "t cannot be nan"),
-        (("sweep",), "No target"),
+        (("sweep", "--utility", "auc"), "No target"),
         (("sweep", "--target", "ill", "--k", "2,x"), "whole numbers"),
         (("sweep", "--target", "ill", "--k", 900), "no release to show"),
         (("sweep", "--target", "ill", "--methods", "mondrain"), "Did you mean"),

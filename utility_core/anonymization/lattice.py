@@ -1,6 +1,7 @@
 """The lattice of full-domain generalisations of one table, worked on its distinct rows."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from utility_core.anonymization.problem import TOLERANCE, Problem
 from utility_core.disclosure.diversity import SensitiveCounts
+from utility_core.errors import InputError, suggest
 from utility_core.tables.automatic_hierarchy import build_hierarchy
 from utility_core.tables.cells import hidden_labels, label_codes
 from utility_core.tables.columns import Column
@@ -47,6 +49,20 @@ class Lattice:
         self.levels = [_levels(c, self.hierarchies[c.name], c.codes[example]) for c in problem.columns]
         self.top: Node = tuple(len(levels) - 1 for levels in self.levels)
         self.size = math.prod(height + 1 for height in self.top)
+
+    def node_of(self, levels: Mapping[str, int], parameter: str = "levels") -> Node:
+        """The node with these columns' levels, and 0 for the others."""
+        table = self.problem.original.table
+        given = {table.resolve(name): level for name, level in levels.items()}
+        for name, level in given.items():
+            if name not in self.hierarchies:
+                hint = suggest(name, self.hierarchies)
+                raise InputError(f"'{name}' has a level but is no quasi-identifier. {hint}", parameter)
+            if not 0 <= level <= (height := self.hierarchies[name].height):
+                raise InputError(
+                    f"'{name}' has no level {level}. Its hierarchy has levels 0 to {height}.", parameter
+                )
+        return tuple(given.get(name, 0) for name in self.hierarchies)
 
     def at(self, node: Node) -> list[Level]:
         return [levels[level] for levels, level in zip(self.levels, node, strict=True)]

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from utility_core.anonymization.method import Method
-from utility_core.anonymization.problem import TOLERANCE, CannotMeet, Guarantee, Outcome, Problem
+from utility_core.anonymization.problem import TOLERANCE, CannotMeet, Guarantee, MethodOutput, Problem
 from utility_core.disclosure.diversity import SensitiveCounts
 from utility_core.disclosure.risk import Risk, measure_risk
 from utility_core.errors import InputError, quoted
@@ -26,12 +27,12 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class AnonymizationResult:
+class MadeRelease:
     release: Release
     """In the original's order. `release.source` is the table to publish."""
     method: Method
     risk: Risk
-    outcome: Outcome
+    output: MethodOutput
 
     @property
     def table(self) -> Table:
@@ -39,15 +40,15 @@ class AnonymizationResult:
 
     @property
     def levels(self) -> dict[str, int] | None:
-        return self.outcome.details.get("levels")
+        return self.output.details.get("levels")
 
     @property
     def untouched(self) -> list[str]:
-        return [name for name in self.table.columns if name not in self.outcome.columns]
+        return [name for name in self.table.columns if name not in self.output.columns]
 
     @cached_property
     def quality(self) -> Quality:
-        return measure_quality(self.release, self.outcome.hierarchies)
+        return measure_quality(self.release, self.output.hierarchies)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -55,13 +56,16 @@ class AnonymizationResult:
             "method": self.method.key,
             "settings": self.method.to_json(),
             **self.risk.to_json(),
-            **self.outcome.details,
+            **self.output.details,
             "quality": self.quality.to_json(),
             "removed_columns": list(self.release.original.roles.identifiers),
             "untouched_columns": self.untouched,
-            "notes": list(self.outcome.notes),
-            "warnings": [*self.risk.warnings, *self.outcome.warnings],
+            "notes": list(filter(None, [self.method.promise, *self.output.notes])),
+            "warnings": [*self.risk.warnings, *self.output.warnings],
         }
+
+
+AnonymizationResult = MadeRelease
 
 
 def make_release(
@@ -72,7 +76,7 @@ def make_release(
     config: "ClassificationConfig | None" = None,
     runner: "Runner | None" = None,
     progress: Progress = silent,
-) -> AnonymizationResult:
+) -> MadeRelease:
     """Make a release without the direct identifiers, or raise `CannotMeet` with what would work.
 
     A quasi-identifier without a hierarchy gets an automatic one. `secret` makes a random method repeatable;
@@ -85,13 +89,18 @@ def make_release(
     _check_roles(original)
     if guarantee:
         _check_request(problem)
-    outcome = method.run(problem)
+    output = method.run(problem)
     progress(1.0, "Checking the finished table")
-    release = Release(derived_table(original, outcome.columns, method.name, method), original)
+    release = Release(derived_table(original, output.columns, method.name, method), original)
     risk = measure_risk(release, distorted=method.kind == "perturbed")
     if guarantee:
         _check_guarantee(problem, risk)
-    return AnonymizationResult(release, method, risk, outcome)
+    return MadeRelease(release, method, risk, output)
+
+
+def given_up_sentence(quality: Mapping[str, Any]) -> str:
+    names = quality.get("given_up")
+    return f"It gives up {quoted(names, 12)} altogether." if names else ""
 
 
 def shuffled(table: Table, secret: str | None = None) -> Table:

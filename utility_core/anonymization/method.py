@@ -1,10 +1,13 @@
 """A method is a frozen dataclass of parameters, a function from table to table, and a declared kind."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
-from utility_core.anonymization.parameters import Parameter
-from utility_core.anonymization.problem import Guarantee, Outcome, Problem
+import numpy as np
+
+from utility_core.anonymization.parameters import Goal, Parameter
+from utility_core.anonymization.problem import Guarantee, MethodOutput, Problem
 from utility_core.errors import InputError
 from utility_core.tables.derived import derived_table
 from utility_core.tables.original import Original
@@ -24,6 +27,9 @@ class Method:
     uses_hierarchies: ClassVar[bool] = False
     uses_secret: ClassVar[bool] = False
     """Whether it draws from `Problem.random`, so that a secret makes it repeatable."""
+    goals: ClassVar[Mapping[str, Goal]] = {}
+    """What it can search for. The default is the first that the table's roles allow."""
+    swept_by_default: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         for own in fields(self):
@@ -34,7 +40,20 @@ class Method:
     def parameters(cls) -> dict[str, Parameter]:
         return {own.name: own.metadata["parameter"] for own in fields(cls)}
 
-    def run(self, problem: Problem) -> Outcome:
+    @classmethod
+    def dial(cls) -> str | None:
+        """The parameter along which its releases form a curve."""
+        return next((name for name, own in cls.parameters().items() if own.grid), None)
+
+    @classmethod
+    def goals_for(cls, target: str | None) -> dict[str, Goal]:
+        return {key: goal for key, goal in cls.goals.items() if target or not goal.needs_target}
+
+    @classmethod
+    def goal_parameters(cls) -> set[str]:
+        return {name for goal in cls.goals.values() for name in goal.values}
+
+    def run(self, problem: Problem) -> MethodOutput:
         raise NotImplementedError
 
     @property
@@ -45,26 +64,66 @@ class Method:
     @property
     def name(self) -> str:
         """A short name for the release, such as `mondrian k=10 l=2`. By default, of what a sweep varies."""
-        varied = {
-            name: getattr(self, name) for name, own in self.parameters().items() if own.grid is not None
-        }
-        return " ".join(
-            [self.key, *(f"{name}={value:g}" for name, value in varied.items() if value is not None)]
-        )
+        varied = [
+            f"{own.symbol or name}={format(value, 'g' if isinstance(value, float) else '')}"
+            for name, own in self.parameters().items()
+            if own.grid is not None and (value := getattr(self, name)) is not None
+        ]
+        return " ".join([self.key, *varied])
+
+    @property
+    def predicts(self) -> bool:
+        """Whether it fits models of the target, so that the models' settings bear on the release."""
+        return self.predicts_with(self.to_json())
+
+    @classmethod
+    def predicts_with(cls, values: Mapping[str, Any]) -> bool:
+        searches = (goal.values for goal in cls.goals.values() if goal.needs_target)
+        return any(all(values.get(name) == value for name, value in own.items()) for own in searches)
+
+    @property
+    def promise(self) -> str:
+        """What it guarantees beyond k, l and t, in plain words."""
+        return ""
 
     def to_json(self) -> dict[str, Any]:
         """`make_method(**document)` gives the method back."""
         values = {own.name: getattr(self, own.name) for own in fields(self)}
-        return {"method": self.key} | {name: value for name, value in values.items() if value is not None}
+        given = {name: value for name, value in values.items() if value is not None and value != ()}
+        return {"method": self.key} | given
 
     def remake(self, original: Original) -> Table:
-        """The method alone, with no check before or after."""
-        outcome = self.run(Problem(original, self.guarantee or Guarantee()))
-        return derived_table(original, outcome.columns, self.name, self)
+        """The method alone, with no check before or after. Its draws are fixed: never publish this."""
+        output = self.run(Problem(original, self.guarantee or Guarantee(), np.random.default_rng(0)))
+        return derived_table(original, output.columns, self.name, self)
+
+
+def usual_ks(rows: int) -> list[int]:
+    """Up to five values of k that reach a tenth of the rows, where utility has usually begun to fall."""
+    ks = [k for k in (2, 5, 10, 25, 50, 100, 250, 500, 1000, 2500) if k <= max(rows / 10, 2)]
+    ks = ks[1:] if len(ks) > 5 else ks
+    return sorted({ks[round(step * (len(ks) - 1) / 4)] for step in range(5)})
 
 
 K = Parameter(
-    "k", "Every released row must look like at least k − 1 others.", "integer", low=1, grid=(2, 5, 10, 25, 50)
+    "k",
+    "Everyone in the release must look like at least k − 1 others.",
+    "integer",
+    low=1,
+    grid=(2, 5, 10, 25, 50),
+    grid_for=usual_ks,
+)
+KEEP = Parameter("Columns to keep", "Quasi-identifiers that must not be blanked.", "columns", advanced=True)
+SUPPRESSION = Parameter(
+    "Suppression limit",
+    "The most rows that may be blanked, so the rest need less blurring.",
+    "share",
+    high=1,
+    step=0.01,
+    grid=(0.05,),
+)
+LEVELS = Parameter(
+    "Levels", "Levels set by hand, instead of a search. Other columns stay at 0.", "levels", binding=True
 )
 _L = Parameter(
     "l",

@@ -1,7 +1,7 @@
 """A method's parameter, described once for its flag, its control, its check and its place in a sweep."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, Literal
@@ -14,8 +14,8 @@ class Parameter:
     title: str
     """The control's label. The flag and the argument are named after the dataclass's field."""
     help: str
-    type: Literal["integer", "number", "share", "choice", "switch", "columns", "levels"] = "number"
-    """A share is shown in percent on a page. `levels` maps columns to whole numbers."""
+    type: Literal["integer", "number", "share", "choice", "switch", "columns", "levels", "lists"] = "number"
+    """A share is shown in percent on a page. `levels` maps columns to whole numbers, and `lists` to texts."""
     low: float = 0
     high: float = math.inf
     above_low: bool = False
@@ -28,10 +28,21 @@ class Parameter:
     binding: bool = False
     """Whether a user relies on it, so that a method which lacks it must refuse it, not ignore it."""
     needs_sensitive: bool = False
+    grid_for: Callable[[int], Sequence[Any]] | None = None
+    """The grid that suits a table of so many rows, if that differs from table to table."""
+    symbol: str = ""
+    """What stands for it in a release's name, if not the field's name."""
+    higher_is_safer: bool = True
+    advanced: bool = False
+    """Whether its control waits until it is asked for."""
 
     def default(self, value: Any) -> Any:
         """The dataclass field of a method that has this parameter."""
         return field(default=value, metadata={"parameter": self})
+
+    def usual(self, rows: int) -> Sequence[Any]:
+        """The values that a sweep tries unless it is given others."""
+        return self.grid_for(rows) if self.grid_for else self.grid or ()
 
     def checked(self, name: str, value: Any) -> Any:
         """`value` in the type that the method expects."""
@@ -42,13 +53,17 @@ class Parameter:
         if self.type == "switch":
             return bool(value)
         if self.type == "columns":
-            return (value,) if isinstance(value, str) else tuple(map(str, value))
+            return _texts(value)
         if self.type == "levels":
             if not isinstance(value, Mapping) or not all(
                 isinstance(n, Real) and n % 1 == 0 for n in value.values()
             ):
                 raise InputError(f"{self.title} must give each column a whole number.", name)
             return {str(column): int(level) for column, level in value.items()}
+        if self.type == "lists":
+            if not isinstance(value, Mapping):
+                raise InputError(f"{self.title} must give each column a list.", name)
+            return {str(column): _texts(own) for column, own in value.items()}
         number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
         inside = math.isfinite(number) and self.low <= number <= self.high
         if not inside or (self.above_low and number == self.low) or (self.type == "integer" and number % 1):
@@ -62,3 +77,20 @@ class Parameter:
         kind = {"integer": "a whole number", "share": "a share"}.get(self.type, "a number")
         given = show(float(value)) if isinstance(value, Real) else repr(value)
         return f"{self.title} cannot be {given}. Give {kind} {least}{most}."
+
+
+def _texts(given: Any) -> tuple[str, ...]:
+    return tuple(map(str, given if isinstance(given, Iterable) and not isinstance(given, str) else [given]))
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Something that a method can search for, as the values of its parameters that ask for it."""
+
+    title: str
+    values: Mapping[str, Any]
+    needs_target: bool = False
+    swept: bool = True
+    """Whether a sweep can ask for it."""
+    caveat: str = ""
+    """What a sweep says of the releases made for it."""

@@ -73,7 +73,7 @@ class Problem:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class MethodOutput:
     columns: Mapping[str, pd.Categorical | np.ndarray]
     """The cells of the columns that changed; of every column, if the method does not keep the rows."""
     details: Mapping[str, Any] = field(default_factory=dict)
@@ -81,3 +81,6 @@ class Outcome:
     hierarchies: Mapping[str, Hierarchy] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+
+
+Outcome = MethodOutput

@@ -18,7 +18,7 @@ MOST_WORK = 1_000_000_000
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     node: Node | None
     loss: float
     optimal: bool
@@ -64,7 +64,7 @@ class Loss:
         return self.bound(lattice.at(node), out)
 
 
-def least_loss(lattice: Lattice, kind: str) -> Found:
+def least_loss(lattice: Lattice, kind: str) -> SearchResult:
     loss, width = Loss(lattice, kind), len(lattice.levels)
     # Columns with many values first: they rule out the most.
     order = sorted(range(width), key=lambda column: -len(lattice.levels[column][0].labels))
@@ -97,4 +97,8 @@ def least_loss(lattice: Lattice, kind: str) -> Found:
             done = start + share * (place + 1) / len(branches)
 
     descend([], [], np.zeros(len(lattice.weight), np.int32), 1.0)
-    return Found(best[2], best[0], tried <= budget) if best else Found(None, math.inf, tried <= budget)
+    return (
+        SearchResult(best[2], best[0], tried <= budget)
+        if best
+        else SearchResult(None, math.inf, tried <= budget)
+    )

@@ -3,10 +3,8 @@
 import argparse
 from pathlib import Path
 
-from utility_core.anonymization.make import shuffled
 from utility_core.cli import options
 from utility_core.cli.terminal import (
-    add_secret,
     check_out,
     print_table,
     say,
@@ -14,18 +12,8 @@ from utility_core.cli.terminal import (
 from utility_core.disclosure import wording
 from utility_core.errors import InputError
 from utility_core.fidelity.wording import COLUMN_HEADER, column_rows, quality_rows
-from utility_core.output import write_file
-from utility_core.tables.table import Table
-from utility_core.tables.write import table_bytes
 
 _UNWRITTEN = (".xlsx", ".xls", ".ods", ".zip", ".bz2", ".xz", ".json", ".tsv")
-
-
-def add_making(parser: argparse.ArgumentParser) -> None:
-    options.add_roles(parser)
-    parser.add_argument("--diversity", default="distinct", help="l is distinct (default) or entropy")
-    parser.add_argument("--shuffle", action="store_true", help="write the rows in a random order")
-    add_secret(parser, "noise, rotation and shuffling")
 
 
 def check_release_path(args: argparse.Namespace, *inputs: str) -> None:
@@ -34,10 +22,6 @@ def check_release_path(args: argparse.Namespace, *inputs: str) -> None:
             f"Cannot write '{args.out}'. Give --out a name that ends in .csv, .csv.gz or .parquet."
         )
     check_out(args.out, [*inputs, *options.input_files(args)])
-
-
-def write_release(args: argparse.Namespace, table: Table) -> None:
-    write_file(args.out, table_bytes(shuffled(table, args.secret) if args.shuffle else table, args.out))
 
 
 def print_measures(risk: wording.Document, quality: wording.Document | None) -> None:

@@ -1,7 +1,6 @@
-"""Privacy against utility, with the Pareto frontier."""
+"""Privacy against utility: a curve for each method, and the Pareto frontier."""
 
-from collections.abc import Mapping
-from typing import Any
+from itertools import cycle
 
 import plotly.graph_objects as go
 
@@ -9,74 +8,101 @@ from utility_core.anonymization.methods import METHODS
 from utility_core.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, YELLOW, escape, finish
 from utility_core.measures.measure import Measure
 from utility_core.prediction.models import MODELS
-from utility_core.sweeps.choice import PRIVACY_AXES, SCORE_AXES, UTILITY_AXES, Point, View, choose, points_of
+from utility_core.sweeps.choice import choose
+from utility_core.sweeps.points import Point, View, points_of
+from utility_core.sweeps.table import LOADED, Document
 
-_KINDS = {key: method.title for key, method in METHODS.items()} | {"loaded": "Loaded releases"}
 # The sizes differ so that a point still shows behind another.
-_MARKERS = (
-    (BLUE, "circle", 17),
-    (ORANGE, "square", 10),
-    (GREEN, "triangle-up", 12),
-    (SKY, "triangle-down", 14),
-    (YELLOW, "hexagon", 12),
-    (PURPLE, "diamond", 13),
+_COLOURS = (BLUE, ORANGE, GREEN, SKY, YELLOW, RED)
+_SHAPES = (
+    ("circle", 15),
+    ("square", 10),
+    ("triangle-up", 12),
+    ("triangle-down", 13),
+    ("hexagon", 12),
+    ("star", 14),
+    ("cross", 12),
 )
-_LONGEST_LABEL = 32
+_LOADED_MARKER = PURPLE, ("diamond", 13)
 
 
-def trade_off(document: Mapping[str, Any]) -> go.Figure:
-    """A sweep's document, in the view that it holds. `customdata` is a point's place among the releases."""
-    view = View(**document["view"])
-    across, up = PRIVACY_AXES[view.privacy], UTILITY_AXES[view.utility]
-    placed = [(place, point) for place, point in enumerate(points_of(document, view)) if point.placed]
+def trade_off(document: Document, view: View) -> go.Figure:
+    """`customdata` is a point's place among the document's releases."""
+    view = view.fitted_to(document)
+    points = points_of(document, view)
+    placed = [point for point in points if point.placed]
+    places = {point.name: place for place, point in enumerate(points)}
     figure = go.Figure()
-    frontier = sorted((point.privacy, point.utility) for _, point in placed if point.on_frontier)
+    frontier = sorted((point.privacy, point.utility) for point in placed if point.on_frontier)
     figure.add_scatter(
         name="Pareto frontier",
         x=[x for x, _ in frontier],
         y=[y for _, y in frontier],
         mode="lines",
-        line={"color": GREY, "width": 2},
+        line={"color": GREY, "width": 7},
+        opacity=0.35,
         hoverinfo="skip",
     )
-    if (best := choose(document, view).point) and best.placed:
-        figure.add_scatter(
-            name="Recommended",
-            x=[best.privacy],
-            y=[best.utility],
-            mode="markers",
-            marker={"symbol": "circle-open", "size": 30, "color": RED, "line_width": 3},
-            hoverinfo="skip",
-        )
-    for (kind, title), (colour, symbol, size) in zip(_KINDS.items(), _MARKERS, strict=True):
-        own = [(place, point) for place, point in placed if point.release["method"] == kind]
-        if own:
+    best = choose(document, view).name
+    for point in placed:
+        if point.name == best:
             figure.add_scatter(
-                name=title,
-                x=[point.privacy for _, point in own],
-                y=[point.utility for _, point in own],
-                customdata=[[place] for place, _ in own],
-                mode="markers+text" if kind == "loaded" else "markers",
-                text=[escape(_short(point)) for _, point in own],
-                textposition="bottom center",
-                textfont={"size": 12},
-                cliponaxis=False,
-                marker={
-                    "color": colour,
-                    "size": size,
-                    "symbol": [f"{symbol}-open" if point.barred else symbol for _, point in own],
-                },
-                hovertext=[_hover(point, across, up) for _, point in own],
-                hoverinfo="text",
+                name="Recommended",
+                x=[point.privacy],
+                y=[point.utility],
+                mode="markers",
+                marker={"symbol": "circle-open", "size": 30, "color": RED, "line_width": 3},
+                hoverinfo="skip",
             )
-    if view.utility == "gain_kept":
-        figure.add_hline(
-            view.tolerance,
-            line={"color": GREY, "dash": "dot"},
-            annotation_text=f"You ask for {100 * view.tolerance:g}%",
-            annotation_position="top right",
+    methods = dict.fromkeys([*METHODS, *(p.entry["method"] for p in placed if p.entry["method"] != LOADED)])
+    markers = dict(zip(methods, zip(cycle(_COLOURS), cycle(_SHAPES)), strict=False))
+    shown: set[str] = set()
+    for title, method, own in _series(placed):
+        colour, (symbol, size) = markers.get(method, _LOADED_MARKER)
+        figure.add_scatter(
+            name=escape(title),
+            legendgroup=title,
+            showlegend=title not in shown,
+            x=[point.privacy for point in own],
+            y=[point.utility for point in own],
+            customdata=[[places[point.name]] for point in own],
+            mode="markers" if method == LOADED else "lines+markers",
+            line={"color": colour, "width": 1.5},
+            cliponaxis=False,
+            marker={
+                "color": colour,
+                "size": size,
+                "symbol": [f"{symbol}-open" if point.reason else symbol for point in own],
+            },
+            hovertext=[_hover(point, view) for point in own],
+            hoverinfo="text",
         )
-    model = f", {MODELS[view.model_in(document)].in_sentence}" if view.utility in SCORE_AXES else ""
+        shown.add(title)
+    if view.up is view.needed:
+        figure.add_hline(view.tolerance, line={"color": GREY, "dash": "dot"})
+    return _with_axes(figure, view)
+
+
+def _series(points: list[Point]) -> list[tuple[str, str, list[Point]]]:
+    """Each curve's title, method and points: those that differ in nothing but the method's dial."""
+    curves: dict[tuple[str, str], list[tuple[float, Point]]] = {}
+    for point in points:
+        key, settings = point.entry["method"], dict(point.entry.get("settings", {}))
+        dial = settings.pop(METHODS[key].dial(), 0) if key in METHODS else 0
+        curves.setdefault((key, repr(settings)), []).append((dial, point))
+    return [
+        (
+            METHODS[key].title if key in METHODS else "Loaded releases" if key == LOADED else key,
+            key,
+            [point for _, point in sorted(own, key=lambda pair: pair[0])],
+        )
+        for (key, _), own in curves.items()
+    ]
+
+
+def _with_axes(figure: go.Figure, view: View) -> go.Figure:
+    across, up = view.across, view.up
+    model = f", {MODELS[view.model].in_sentence}" if view.model and up.group == "score" else ""
     finish(
         figure,
         x=f"{across.title} (safer to the right)",
@@ -95,18 +121,12 @@ def trade_off(document: Mapping[str, Any]) -> go.Figure:
 
 
 def _ticks(axis: Measure) -> str:
-    return ".2~%" if axis.form.endswith("%") else ",~f"
+    return ".2~%" if axis.is_share else ",~f"
 
 
-def _short(point: Point) -> str:
-    name = point.name if len(point.name) <= _LONGEST_LABEL else f"{point.name[: _LONGEST_LABEL - 1]}…"
-    return point.title.replace(point.name, name, 1)
-
-
-def _hover(point: Point, across: Measure, up: Measure) -> str:
-    lines = [f"{across.title}: {across.show(point.privacy)}", f"{up.title}: {up.show(point.utility)}"]
-    if point.release["risk"]["id_columns"]:
-        lines.append("It still carries an id.")
-    if point.barred:
-        lines.append(f"Not ranked: {point.barred}.")
+def _hover(point: Point, view: View) -> str:
+    axes = (view.across, point.privacy), (view.up, point.utility)
+    lines = [f"{axis.title}: {axis.show(value)}" for axis, value in axes]
+    if point.reason:
+        lines.append("It has a stop finding." if point.stops else f"Not ranked: {point.reason}.")
     return "<br>".join([f"<b>{escape(point.title)}</b>", *map(escape, lines)])

@@ -1,1 +1,1 @@
-"""Many releases on one chart: `run.run_sweep` makes the document, and `choice` reads it."""
+"""Many releases on one chart. `run` makes a document, `table` tidies it, and `choice` reads the table."""

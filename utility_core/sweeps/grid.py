@@ -1,70 +1,116 @@
 """The releases that a sweep makes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
 from utility_core.anonymization.method import Method
-from utility_core.anonymization.methods import METHODS, all_parameters, make_method
-from utility_core.errors import InputError, suggest
+from utility_core.anonymization.methods import METHODS, all_goals, all_parameters, make_method, method_class
+from utility_core.anonymization.parameters import Goal, Parameter
+from utility_core.errors import InputError, Message, suggest
+from utility_core.tables.original import Original
 
-GOALS = {"target": "Keep the target predictable"} | {
-    key: f"Lose least {title}" for key, title in all_parameters()["loss"].choices.items()
-}
 MOST_RELEASES = 200
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 
 
-def usual_ks(rows: int) -> list[int]:
-    """Up to five values of k that reach a tenth of the rows, where utility has usually begun to fall."""
-    ks = [k for k in (2, 5, 10, 25, 50, 100, 250, 500, 1000, 2500) if k <= max(rows / 10, 2)]
-    ks = ks[1:] if len(ks) > 5 else ks
-    return sorted({ks[round(step * (len(ks) - 1) / 4)] for step in range(5)})
+def default_methods() -> tuple[str, ...]:
+    return tuple(key for key, method in METHODS.items() if method.swept_by_default)
+
+
+def sweep_parameters(methods: Iterable[str] | None = None) -> dict[str, Parameter]:
+    """What a sweep of these methods takes: a list for each that has a grid, and one value for any other."""
+    found: dict[str, Parameter] = {}
+    for method in map(method_class, METHODS if methods is None else methods):
+        skipped = found.keys() | method.goal_parameters()
+        found |= {name: own for name, own in method.parameters().items() if name not in skipped}
+    return found
 
 
 @dataclass(frozen=True, kw_only=True)
 class Grid:
-    """Every combination of the values that a method takes."""
+    """Every combination of the values that each method takes. What is not given has its usual values."""
 
-    methods: Sequence[str] = ("full-domain", "mondrian")
-    k: Sequence[int]
-    l: Sequence[float] = ()  # noqa: E741
-    diversity: str = "distinct"
-    t: Sequence[float] = ()
-    suppression: Sequence[float] = (0.05,)
-    goals: Sequence[str] = ("target",)
-    """What full-domain generalisation searches for."""
-    noise: Sequence[float] = (0.1, 0.25, 0.5)
+    methods: Sequence[str] = field(default_factory=default_methods)
+    goals: Sequence[str] | None = None
+    parameters: Mapping[str, Any] = field(default_factory=dict)
 
-    def settings(self) -> list[Method]:
-        for kind, given, valid in (("method", self.methods, METHODS), ("goal", self.goals, GOALS)):
-            for name in given:
-                if name not in valid:
-                    raise InputError(f"There is no {kind} '{name}'. {suggest(name, valid)}")
+    def __post_init__(self) -> None:
+        for key in self.methods:
+            if key not in METHODS:
+                raise InputError(f"There is no method '{key}'. {suggest(str(key), METHODS)}", "methods")
+        for key in self.goals or ():
+            if key not in all_goals():
+                raise InputError(f"There is no goal '{key}'. {suggest(str(key), all_goals())}", "goals")
+        known, given = sweep_parameters() | sweep_parameters(self.methods), {}
+        for name, value in self.parameters.items():
+            if name not in known:
+                raise InputError(f"A sweep has no parameter '{name}'. {suggest(name, known)}")
+            if value is None:
+                continue
+            if known[name].grid is None:
+                given[name] = known[name].checked(name, value)
+            else:
+                listed = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+                given[name] = tuple(known[name].checked(name, one) for one in listed)
+        object.__setattr__(self, "parameters", given)
+
+    def settings(self, original: Original) -> list[Method]:
         found: dict[str, Method] = {}
-        for method in self.methods:
-            takes = METHODS[method].parameters()
-            axes: dict[str, Sequence[Any]] = {
-                key: getattr(self, key) for key in ("k", "l", "t", "suppression", "noise") if key in takes
-            }
-            axes = {key: values for key, values in axes.items() if values or key not in ("l", "t")}
-            axes["goal"] = self.goals if "loss" in takes else ["granularity"]
-            if empty := [key for key, values in axes.items() if not values]:
-                raise InputError(
-                    f"{method} needs at least one value of {empty[0]}. Give one, or leave it out."
-                )
-            for values in product(*axes.values()):
-                chosen = dict(zip(axes, values, strict=True))
-                goal = chosen.pop("goal")
-                chosen |= {"for_target": True} if goal == "target" else {"loss": goal}
-                settings = make_method(method=method, diversity=self.diversity, **chosen)
-                found[settings.name] = settings
+        for key in self.methods:
+            method, axes = METHODS[key], {}
+            for name, own in sweep_parameters([key]).items():
+                if own.grid is None:
+                    axes[name] = [self.parameters.get(name)]
+                elif values := self.parameters.get(name, own.usual(original.table.rows)):
+                    axes[name] = values
+                elif own.grid:
+                    raise InputError(f"{key} needs at least one value of {name}.", name)
+            goals = [goal.values for goal in self._goals(method, original.roles.target)] or [{}]
+            for *values, goal in product(*axes.values(), goals):
+                made = make_method(key, **dict(zip(axes, values, strict=True)) | dict(goal))
+                found[made.name] = made
                 if len(found) > MOST_RELEASES:
                     raise InputError(f"That is more than {MOST_RELEASES} releases. Give fewer values.")
         return list(found.values())
 
+    def _goals(self, method: type[Method], target: str | None) -> list[Goal]:
+        able = method.goals_for(target)
+        asked = [key for key in self.goals or () if key in method.goals]
+        if unable := [key for key in asked if key not in able]:
+            raise InputError(f"The goal '{unable[0]}' needs a target. Choose one.", "target", "goals")
+        return [able[key] for key in asked or list(able)[:1]]
+
+    def notes(self, target: str | None) -> list[str]:
+        goals = (goal for key in self.methods for goal in self._goals(METHODS[key], target))
+        return [goal.caveat for goal in goals if goal.caveat]
+
     def warnings(self) -> list[str]:
-        unable = [method for method in self.methods if "l" not in METHODS[method].parameters()]
-        if unable and (self.l or self.t):
-            return [f"l and t are not enforced by {' or '.join(unable)}: read those releases' own l and t."]
-        return []
+        taken = sweep_parameters(self.methods)
+        idle = [n for n in self.parameters if n not in taken and not all_parameters()[n].binding]
+        return [Message(f"No method of this sweep takes {', '.join(idle)}.", *idle)] if idle else []
+
+
+def read_values(text: str, name: str, parameter: Parameter) -> tuple[Any, ...]:
+    """A list as someone types it, with shares in percent. A comma that could be read two ways is refused."""
+    items, words = [], re.sub(r",\s|;", " ", text).replace("%", "").strip(" ,").split()
+    for word in words:
+        if _THOUSANDS.fullmatch(word) and (len(words) > 1 or ",0" in word):
+            items.append(word.replace(",", ""))
+        elif _THOUSANDS.fullmatch(word) or (parameter.type != "integer" and re.fullmatch(r"\d+,\d+", word)):
+            one = word.replace(",", "" if parameter.type == "integer" else ".")
+            raise InputError(
+                f"Is '{word}' one number or several? Write {one} for one, or {word.replace(',', ', ')} for "
+                "several.",
+                name,
+            )
+        else:
+            items += filter(None, word.split(","))
+    try:
+        numbers = [float(item) / (100 if parameter.type == "share" else 1) for item in items]
+    except ValueError:
+        kind = "whole numbers" if parameter.type == "integer" else "numbers"
+        raise InputError(f"'{text}' cannot be read. Give {kind}, with commas between.", name) from None
+    return tuple(dict.fromkeys(parameter.checked(name, number) for number in numbers))

@@ -4,7 +4,7 @@ from typing import Any
 
 from utility_core.anonymization.method import Method
 from utility_core.anonymization.methods import cart, full_domain, mdav, mondrian, noise
-from utility_core.anonymization.parameters import Parameter
+from utility_core.anonymization.parameters import Goal, Parameter
 from utility_core.errors import InputError, suggest
 
 METHODS: dict[str, type[Method]] = {
@@ -47,3 +47,17 @@ def make_method(method: str = DEFAULT_METHOD, **given: Any) -> Method:
             able = " or ".join(key for key, other in METHODS.items() if name in other.parameters())
             raise InputError(f"The method {method} cannot honour {name}. Leave it out, or use {able}.", name)
     return chosen(**{name: value for name, value in given.items() if name in chosen.parameters()})
+
+
+def all_goals() -> dict[str, Goal]:
+    """The goals that a sweep can ask of some method."""
+    return {key: goal for method in METHODS.values() for key, goal in method.goals.items() if goal.swept}
+
+
+def method_for(target: str | None, method: str = DEFAULT_METHOD, **given: Any) -> Method:
+    """As `make_method`, with the method's default goal unless `given` sets another."""
+    chosen = method_class(method)
+    given = {name: value for name, value in given.items() if value is not None}
+    if chosen.goals and not given.keys() & chosen.goal_parameters():
+        given |= next(iter(chosen.goals_for(target).values())).values
+    return make_method(method, **given)

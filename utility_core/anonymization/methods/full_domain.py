@@ -8,21 +8,12 @@ from typing import Any
 import numpy as np
 
 from utility_core.anonymization.lattice import Lattice, Node
-from utility_core.anonymization.method import Diverse
-from utility_core.anonymization.parameters import Parameter
-from utility_core.anonymization.problem import CannotMeet, Outcome, Problem
+from utility_core.anonymization.method import LEVELS, SUPPRESSION, Diverse
+from utility_core.anonymization.parameters import Goal, Parameter
+from utility_core.anonymization.problem import CannotMeet, MethodOutput, Problem
 from utility_core.anonymization.search import least_loss
 from utility_core.disclosure.diversity import SensitiveCounts
-from utility_core.errors import InputError, suggest
 
-_SUPPRESSION = Parameter(
-    "Suppression limit",
-    "The most rows that may be blanked, so the rest need less blurring.",
-    "share",
-    high=1,
-    step=0.01,
-    grid=(0.05,),
-)
 _LOSS = Parameter(
     "Loss",
     "What the search for the levels minimises.",
@@ -33,14 +24,21 @@ _LOSS = Parameter(
         "discernibility": "discernibility",
     },
 )
-_LEVELS = Parameter(
-    "Levels", "Levels set by hand, instead of a search. Other columns stay at 0.", "levels", binding=True
-)
 _FOR_TARGET = Parameter(
     "Keep the target predictable",
     "Search for the levels that best predict, not for the least loss.",
     "switch",
 )
+_GOALS = {
+    "target": Goal(
+        _FOR_TARGET.title,
+        {"for_target": True},
+        needs_target=True,
+        caveat="The levels of the releases made for the target were chosen on other folds than these.",
+    ),
+    **{key: Goal(f"Lose least {title}", {"loss": key}) for key, title in _LOSS.choices.items()},
+    "hand": Goal("Set by hand", {"levels": {}}, swept=False),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,10 +47,12 @@ class FullDomain(Diverse):
     title = "Full-domain generalisation"
     about = "Blurs each column equally in every row, and suppresses the few rows that still stand out."
     uses_hierarchies = True
+    goals = _GOALS
+    swept_by_default = True
 
-    suppression: float = _SUPPRESSION.default(0.05)
+    suppression: float = SUPPRESSION.default(0.05)
     loss: str = _LOSS.default("granularity")
-    levels: Mapping[str, int] | None = _LEVELS.default(None)
+    levels: Mapping[str, int] | None = LEVELS.default(None)
     for_target: bool = _FOR_TARGET.default(False)
 
     @property
@@ -68,16 +68,16 @@ class FullDomain(Diverse):
             parts.append(self.loss)
         return " ".join(parts)
 
-    def run(self, problem: Problem) -> Outcome:
+    def run(self, problem: Problem) -> MethodOutput:
         return _full_domain(problem, self)
 
 
-def _full_domain(problem: Problem, method: FullDomain) -> Outcome:
+def _full_domain(problem: Problem, method: FullDomain) -> MethodOutput:
     lattice = Lattice(problem)
     search: dict[str, Any]
     notes, warnings = [], []
     if method.levels is not None:
-        node, search = _by_hand(lattice, method.levels), {"goal": "by_hand"}
+        node, search = lattice.node_of(method.levels), {"goal": "by_hand"}
         if not lattice.permits(lattice.suppressed(node, lattice.groups(node))):
             raise CannotMeet(
                 f"These levels cannot give {_goal(problem)}. {_remedy(lattice, [node], 'higher levels')}"
@@ -104,20 +104,7 @@ def _full_domain(problem: Problem, method: FullDomain) -> Outcome:
             )
     levels = dict(zip(problem.original.quasi_identifiers, node, strict=True))
     details = {"levels": levels, "search": search}
-    return Outcome(lattice.columns(node), details, lattice.hierarchies, tuple(notes), tuple(warnings))
-
-
-def _by_hand(lattice: Lattice, levels: Mapping[str, int]) -> Node:
-    original = lattice.problem.original
-    given = {original.table.resolve(name): level for name, level in levels.items()}
-    for name, level in given.items():
-        if name not in lattice.hierarchies:
-            raise InputError(
-                f"'{name}' has a level but is no quasi-identifier. {suggest(name, lattice.hierarchies)}"
-            )
-        if not 0 <= level <= (height := lattice.hierarchies[name].height):
-            raise InputError(f"'{name}' has no level {level}. Its hierarchy has levels 0 to {height}.")
-    return tuple(given.get(name, 0) for name in original.quasi_identifiers)
+    return MethodOutput(lattice.columns(node), details, lattice.hierarchies, tuple(notes), tuple(warnings))
 
 
 def _goal(problem: Problem) -> str:

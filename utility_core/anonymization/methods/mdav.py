@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from utility_core.anonymization.method import KAnonymous
-from utility_core.anonymization.problem import Outcome, Problem
+from utility_core.anonymization.problem import MethodOutput, Problem
 from utility_core.tables.cells import sensitive_codes
 from utility_core.tables.columns import Column
 from utility_core.tables.labels import SUPPRESSED, cells, rounded, value_text
@@ -22,11 +22,11 @@ class Mdav(KAnonymous):
     title = "MDAV microaggregation"
     about = "Groups similar rows, and gives each group its mean (for categories, its commonest value)."
 
-    def run(self, problem: Problem) -> Outcome:
+    def run(self, problem: Problem) -> MethodOutput:
         return _mdav(problem)
 
 
-def _mdav(problem: Problem) -> Outcome:
+def _mdav(problem: Problem) -> MethodOutput:
     # Here, so that the other methods do not wait for numba's import.
     from utility_core.anonymization.mdav_kernel import mdav_groups
 
@@ -62,7 +62,7 @@ def _mdav(problem: Problem) -> Outcome:
         notes.append(
             "A category is replaced by the commonest in its group, so a few rows show one not their own."
         )
-    return Outcome(columns, {"blocks": blocks}, notes=tuple(notes))
+    return MethodOutput(columns, {"blocks": blocks}, notes=tuple(notes))
 
 
 def _means(column: Column, shown: np.ndarray, group: np.ndarray) -> list[str]:

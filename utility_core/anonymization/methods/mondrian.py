@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from utility_core.anonymization.method import Diverse
-from utility_core.anonymization.problem import TOLERANCE, Outcome, Problem
+from utility_core.anonymization.problem import TOLERANCE, MethodOutput, Problem
 from utility_core.disclosure.diversity import SensitiveCounts
 from utility_core.tables.cells import sensitive_codes
 from utility_core.tables.columns import Column
@@ -26,12 +26,13 @@ class Mondrian(Diverse):
     key = "mondrian"
     title = "Mondrian"
     about = "Cuts the rows into groups, and gives each group its own ranges and sets."
+    swept_by_default = True
 
-    def run(self, problem: Problem) -> Outcome:
+    def run(self, problem: Problem) -> MethodOutput:
         return _mondrian(problem)
 
 
-def _mondrian(problem: Problem) -> Outcome:
+def _mondrian(problem: Problem) -> MethodOutput:
     shown = problem.shown
     ranks = [sensitive_codes(column)[shown] for column in problem.columns]
     values = problem.sensitive[0][shown]
@@ -49,7 +50,7 @@ def _mondrian(problem: Problem) -> Outcome:
         codes[shown] = label[group][pattern]
         columns[column.name] = cells(codes, [*texts, SUPPRESSED])
     note = f"{filled:,} missing cell(s) could not form groups of their own, and show their group's label."
-    return Outcome(columns, notes=(note,) if filled else ())
+    return MethodOutput(columns, notes=(note,) if filled else ())
 
 
 def _partition(

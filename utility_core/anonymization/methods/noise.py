@@ -8,7 +8,7 @@ import numpy as np
 
 from utility_core.anonymization.method import Method
 from utility_core.anonymization.parameters import Parameter
-from utility_core.anonymization.problem import CannotMeet, Outcome, Problem
+from utility_core.anonymization.problem import CannotMeet, MethodOutput, Problem
 from utility_core.errors import quoted
 from utility_core.tables.labels import rounded
 
@@ -41,7 +41,7 @@ class Noise(Method):
     def name(self) -> str:
         return f"{self.key} α={self.noise:g}" if self.noise else self.key
 
-    def run(self, problem: Problem) -> Outcome:
+    def run(self, problem: Problem) -> MethodOutput:
         columns = [c for c in problem.columns if c.kind == "numeric" and len(c.distinct) > 1]
         names, (fewest, needs) = [column.name for column in columns], self._needs
         if len(columns) < fewest:
@@ -69,7 +69,7 @@ class Noise(Method):
                 f"Anyone who knows {len(columns) + 1} of the rows can undo a rotation that has no noise."
             )
         changed = {name: rounded(distorted[:, place], scale[place]) for place, name in enumerate(names)}
-        return Outcome(changed, warnings=tuple(warnings))
+        return MethodOutput(changed, warnings=tuple(warnings))
 
     def _moved(self, points: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """points: shape (n_rows, n_columns), before the noise is added."""

@@ -1,0 +1,198 @@
+"""`utility_core.sweep`."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from utility_core.anonymization.make import shuffled
+from utility_core.api.anonymize import AnonymizationResult, split_keywords
+from utility_core.api.arguments import (
+    ConfigSource,
+    OriginalSource,
+    ReleaseSources,
+    make_runner,
+    read_config,
+    read_original,
+    read_paired,
+)
+from utility_core.errors import InputError, suggest
+from utility_core.evaluation.results import Evaluation
+from utility_core.output import JSON_FORMAT_VERSION, json_text, plain
+from utility_core.prediction.runner import Runner
+from utility_core.progress import Progress, silent
+from utility_core.sweeps.choice import Recommendation, choose, decided
+from utility_core.sweeps.grid import Grid, default_methods, sweep_parameters
+from utility_core.sweeps.points import View
+from utility_core.sweeps.run import Candidates, candidates_of, run_sweep
+from utility_core.sweeps.table import LOADED, Document, measure_table
+from utility_core.sweeps.wording import remarks, summary_rows
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SweepResult:
+    """Releases measured alike, and read along a privacy axis and a utility axis."""
+
+    _candidates: Candidates
+    _view: View
+
+    @classmethod
+    def _of(cls, evaluation: Evaluation, tolerance: float) -> "SweepResult":
+        """The chart and the choice among an evaluation's releases."""
+        return cls(candidates_of(evaluation), View(privacy=None, tolerance=tolerance))
+
+    @property
+    def _document(self) -> Document:
+        return self._candidates.document
+
+    @property
+    def _evaluation(self) -> Evaluation | None:
+        return self._candidates.evaluation
+
+    @cached_property
+    def recommendation(self) -> Recommendation:
+        """The safest release that meets the requirements and keeps enough; or why there is none."""
+        return choose(self._document, self._view)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        skipped = (f"{one['name']} was skipped. {one['reason']}" for one in self._document["skipped"])
+        return (*self._document["warnings"], *skipped)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Which releases are not ranked and why, and what the axes cover."""
+        return tuple(remarks(self._document, self._view))
+
+    def table(self) -> pd.DataFrame:
+        """One row for each release and measure: its value and interval, or the reason that it has none."""
+        return measure_table(self._document, self._view.fitted_to(self._document).model)
+
+    def summary(self) -> pd.DataFrame:
+        """One row of text for each release, the safest first."""
+        return pd.DataFrame(summary_rows(self._document, self._view))
+
+    def figure(self) -> "Figure":
+        from utility_core.figures.trade_off import trade_off
+
+        return trade_off(self._document, self._view)
+
+    def viewed(self, **changes: Any) -> "SweepResult":
+        """The same releases under another `privacy`, `utility`, `model` or `tolerance`. It fits nothing."""
+        return replace(self, _view=replace(self._view, **changes))
+
+    def release(
+        self, name: str | None = None, *, shuffle: bool = False, secret: str | None = None
+    ) -> AnonymizationResult:
+        """A release that the sweep made; by default, the recommended one."""
+        tables, name = self._candidates.tables, name or self.recommendation.name
+        if name is None:
+            raise InputError(f"No release is recommended. {self.recommendation.sentence}", "name")
+        if name not in tables:
+            raise InputError(f"The sweep made no release '{name}'. {suggest(name, tables)}", "name")
+        entry = self._entry(name)
+        about = {key: entry[key] for key in ("name", "method", "settings", "quality")}
+        table = shuffled(tables[name], secret) if shuffle else tables[name]
+        return AnonymizationResult(table, entry["risk"] | about | {"shuffled": shuffle})
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document that `utility-lens sweep --json` prints."""
+        return plain({"format_version": JSON_FORMAT_VERSION, **decided(self._document, self._view)})
+
+    def to_json(self) -> str:
+        return json_text(self.to_dict())
+
+    def __repr__(self) -> str:
+        return f"<SweepResult of {len(self._document['releases'])} releases. {self.recommendation.sentence}>"
+
+    def _entry(self, name: str) -> Document:
+        return next(entry for entry in self._document["releases"] if entry["name"] == name)
+
+    def _without(self, loaded: Collection[str]) -> "SweepResult | None":
+        """With no trace of these loaded releases; None if nothing is left."""
+        entries = self._document["releases"]
+        gone = [
+            e["name"] for e in entries if e["method"] == LOADED and e.get("loaded_as", e["name"]) in loaded
+        ]
+        if len(gone) == len(entries):
+            return None
+        document = {
+            **self._document,
+            "releases": [entry for entry in entries if entry["name"] not in gone],
+            "warnings": [text for text in self._document["warnings"] if not any(n in text for n in gone)],
+        }
+        evaluation = self._evaluation and replace(
+            self._evaluation, releases=tuple(r for r in self._evaluation.releases if r.name not in gone)
+        )
+        return replace(self, _candidates=Candidates(document, self._candidates.tables, evaluation))
+
+
+def sweep(
+    original: OriginalSource,
+    releases: ReleaseSources = (),
+    *,
+    methods: str | Sequence[str] | None = None,
+    goals: str | Sequence[str] | None = None,
+    privacy: str | None = "k",
+    utility: str | None = None,
+    tolerance: float | None = None,
+    secret: str | None = None,
+    config: ConfigSource = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+    _runner: Runner | None = None,
+    **keywords: Any,
+) -> SweepResult:
+    """Make a release for each combination of settings, and find the safest that keeps enough.
+
+    Args:
+        original: A data frame, or the path of a file that holds a table.
+        releases: Other tools' releases to rank too: a table, a list of them, or a mapping from names.
+        methods: The methods' names, as listed in docs/anonymising.md.
+        goals: What the methods that search should search for.
+        privacy: The privacy axis. None picks one that describes every release.
+        utility: The utility axis: by default the gain kept, or with no target, fidelity.
+        tolerance: The share that a release must keep; by default, the configuration's.
+        secret: Makes random draws repeatable. Keep it private.
+        config: The models and folds, as for `evaluate`.
+        jobs: How many cores to use; by default, all.
+        scheduler: The address of a Dask scheduler on which to fit.
+        progress: Called with the share done and what is being done.
+        **keywords: The methods' parameters, such as `k=[5, 25]`; and the columns' roles, as for `evaluate`.
+
+    Raises:
+        InputError: For any bad input, with a message that names the cause and the remedy.
+    """
+    given, columns = split_keywords(keywords, sweep_parameters())
+    grid = Grid(
+        methods=default_methods() if methods is None else _listed(methods),
+        goals=None if goals is None else _listed(goals),
+        parameters=given,
+    )
+    settings = read_config(config)
+    view = View(
+        privacy=privacy, utility=utility, tolerance=settings.tolerance if tolerance is None else tolerance
+    )
+    own = read_original(original, columns, settings)
+    if own.roles.target is None and utility and view.up.group == "score":
+        raise InputError(f"No target is chosen, which the axis '{utility}' needs.", "target", "utility")
+    candidates = run_sweep(
+        own,
+        grid,
+        settings,
+        loaded=read_paired(releases, own, columns),
+        runner=_runner or make_runner(jobs, scheduler),
+        secret=secret,
+        progress=progress,
+    )
+    return SweepResult(candidates, view)
+
+
+def _listed(names: str | Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)

@@ -1,0 +1,86 @@
+"""The Trade-off page's request."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from utility_core.anonymization.methods import METHODS
+from utility_core.api.sweep import SweepResult, sweep
+from utility_core.sweeps.grid import Grid, default_methods, sweep_parameters
+from utility_core.sweeps.points import View
+from utility_core.sweeps.run import Candidates, is_among
+from utility_core.sweeps.table import LOADED
+from utility_core.workspace.inputs import Inputs
+from utility_core.workspace.request import Context, Request, Stored, view
+from utility_core.workspace.requests.anonymise import as_made, making_inputs
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sweep(Request[SweepResult]):
+    slot = "sweep"
+    title = "The sweep"
+    page = "trade_off"
+
+    methods: tuple[str, ...] = field(default_factory=default_methods)
+    goals: tuple[str, ...] = ()
+    """Empty for each method's default, which follows the target."""
+    parameters: dict[str, Any] = field(default_factory=dict)
+    """Those that are not left at their usual values."""
+    privacy: str | None = view()
+    utility: str | None = view()
+    model: str | None = view()
+    point: str | None = view()
+    """The release that is looked into; None for the recommended one."""
+
+    def __post_init__(self) -> None:
+        grid, taken = Grid(methods=self.methods, goals=self.goals, parameters=self.parameters), self.methods
+        own = {name: value for name, value in grid.parameters.items() if name in sweep_parameters(taken)}
+        for name, value in (
+            ("methods", tuple(self.methods)),
+            ("goals", tuple(self.goals)),
+            ("parameters", own),
+        ):
+            object.__setattr__(self, name, value)
+        View(privacy=self.privacy, utility=self.utility)
+
+    def reads(self, inputs: Inputs, result: SweepResult | None = None) -> Inputs:
+        made = result._candidates.tables.values() if result else ()
+        return replace(
+            making_inputs(inputs, [METHODS[key] for key in self.methods]),
+            releases=tuple(table for table in inputs.releases if not is_among(table, made)),
+            config=inputs.config if inputs.roles.target else None,
+        )
+
+    def compute(self, context: Context) -> SweepResult:
+        return sweep(
+            context.original,
+            context.releases,
+            methods=self.methods,
+            goals=self.goals or None,
+            privacy=None,
+            secret=context.secret,
+            config=context.inputs.config,
+            progress=context.progress,
+            _runner=context.runner,
+            **self.parameters,
+        )
+
+    def viewed(self, result: SweepResult, inputs: Inputs) -> SweepResult:
+        tolerance = inputs.config.tolerance if inputs.config else result._view.tolerance
+        return result.viewed(
+            privacy=self.privacy, utility=self.utility, model=self.model, tolerance=tolerance
+        )
+
+    def without(self, result: SweepResult, releases: Collection[str]) -> SweepResult | None:
+        return result._without(releases)
+
+    def store(self, result: SweepResult) -> Stored:
+        return {"document": result._document, "tables": result._candidates.tables, "evaluation": None}
+
+    def restore(self, stored: Stored, context: Context) -> SweepResult:
+        document = stored["document"]
+        made = (entry for entry in document["releases"] if entry["method"] != LOADED)
+        tables = {entry["name"]: as_made(stored["tables"][entry["name"]], entry) for entry in made}
+        result = SweepResult(Candidates(dict(document), tables), View(privacy=None))
+        result.summary()  # a document that cannot be read is damaged
+        return result
