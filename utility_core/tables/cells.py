@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from utility_core.tables.codes import missing_tokens
 from utility_core.tables.columns import Column
 from utility_core.tables.release import Release
 from utility_core.tables.values import matches
@@ -9,28 +10,34 @@ from utility_core.tables.values import matches
 
 def hidden_labels(column: Column) -> np.ndarray:
     """The labels that say nothing. A cell that merely fits no form of number still says something."""
-    hidden = column.missing | matches(column.labels, r"\*+")
+    hidden = column.missing | (matches(column.labels, r"\*+") & ~column.labels.isin(column.star_values))
     if column.ordered:
         hidden[column.unread] = False
     return hidden
 
 
-def label_codes(column: Column) -> np.ndarray:
+def unrecorded_labels(column: Column) -> np.ndarray:
+    """`hidden_labels`, and the words that stand for no value among categories, such as R's `NA`."""
+    return hidden_labels(column) | missing_tokens(column.labels)
+
+
+def label_codes(column: Column, *, tokens: bool = False) -> np.ndarray:
     """A code for each label: 0 for all that are missing, and one for every spelling of one set.
 
     Numbers and ranges go by their text, since `[20, 30]` and `[24, 26]` differ but for their midpoints.
+    With `tokens`, all `unrecorded_labels` are missing.
     """
     codes = np.arange(1, len(column.labels) + 1, dtype=np.int32) if column.ordered else column.rank + 1
     if column.ordered:
         sets: dict[tuple[float, ...], int] = {}
         for place, members in column.members.items():
             codes[place] = sets.setdefault(members, place + 1)
-    return np.where(hidden_labels(column), 0, codes).astype(np.int32)
+    return np.where((unrecorded_labels if tokens else hidden_labels)(column), 0, codes).astype(np.int32)
 
 
-def cell_codes(column: Column) -> np.ndarray:
+def cell_codes(column: Column, *, tokens: bool = False) -> np.ndarray:
     """`label_codes` for each row."""
-    return label_codes(column)[column.codes]
+    return label_codes(column, tokens=tokens)[column.codes]
 
 
 def sensitive_codes(column: Column) -> np.ndarray:

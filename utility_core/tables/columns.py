@@ -1,7 +1,7 @@
 """A column's cells as values, and how those of an original are told by their look."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Literal
@@ -11,6 +11,8 @@ import pandas as pd
 
 from utility_core.errors import InputError, Message, quoted
 from utility_core.tables import dates
+from utility_core.tables.codes import is_among, rated_in_stars, why_categories
+from utility_core.tables.number_style import own_style
 from utility_core.tables.table import Table
 from utility_core.tables.values import (
     COMMA,
@@ -53,6 +55,12 @@ class Column:
     """The places of the labels that fit no form."""
     style: NumberStyle = POINT
     days_first: bool = True
+    missing_codes: tuple[str, ...] = ()
+    """The cells that the file or the user declares to mean "not recorded"."""
+    star_values: tuple[str, ...] = ()
+    """The labels made of stars that are ratings, and hide nothing."""
+    other_spellings: Mapping[str, str] = field(default_factory=dict)
+    """From a cell to its code or value label."""
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 
@@ -106,11 +114,29 @@ class Column:
         return dates.date_text(value) if self.kind == "date" else f"{value:.10g}"
 
 
-def original_column(table: Table, name: str, kind: Kind | None = None) -> Column:
-    """A column of an original. `kind` overrules the guess."""
+def original_column(table: Table, name: str, kind: Kind | None = None, missing: Sequence[str] = ()) -> Column:
+    """A column of an original. `kind` overrules the guess; `missing` adds to the file's missing codes."""
+    variable, labels = table.variable(name), table.labels(name)
+    codes = (*variable.missing, *missing, *(variable.value_labels.get(code, code) for code in missing))
+    absent = is_among(labels, codes)
+    reason = None
+    if kind is None and (reason := why_categories(table, name, absent)) is not None:
+        kind = "categorical"
+    column = _read(table, name, kind, absent)
+    return replace(
+        column,
+        missing_codes=tuple(dict.fromkeys(codes)),
+        star_values=rated_in_stars(table, name),
+        other_spellings=variable.other_spellings,
+        notes=(*filter(None, [reason]), *column.notes),
+    )
+
+
+def _read(table: Table, name: str, kind: Kind | None, absent: np.ndarray) -> Column:
+    """`absent` marks the labels that are missing codes."""
     labels, codes = table.labels(name), table.codes(name)
     counts = np.bincount(codes, minlength=len(labels))
-    present = ~matches(labels, MISSING)
+    present = ~matches(labels, MISSING) & ~absent
     total = counts[present].sum()
 
     def fits(values: np.ndarray) -> bool:
@@ -120,13 +146,16 @@ def original_column(table: Table, name: str, kind: Kind | None = None) -> Column
     column = None
     warnings: list[str] = []
     if kind in (None, "numeric"):
-        style, values, doubt = _own_style(table, name, counts)
-        if kind or fits(values):
-            column = replace(
-                with_spans(name, "numeric", table, values, partial(parse_span, style=style)), style=style
+        style, values, doubt = own_style(table, name, counts)
+        if (variable := table.variable(name)).categorical:
+            values = plain_numbers(
+                labels.map(lambda cell, of=variable.other_spellings: of.get(cell, cell)), POINT
             )
+        if kind or fits(values):
+            parse_number = partial(parse_span, style=style)
+            column = replace(with_spans(name, "numeric", table, values, parse_number, absent), style=style)
             warnings += doubt
-        elif counts[~np.isnan(values)].sum() > total / 2:
+        elif counts[present & ~np.isnan(values)].sum() > total / 2:
             cells = quoted(labels[present & np.isnan(values)][:3])
             warning = (
                 f"'{name}' in '{table.name}' is mostly numbers, but is read as categories because of cells "
@@ -138,15 +167,16 @@ def original_column(table: Table, name: str, kind: Kind | None = None) -> Column
         dated = np.isfinite(dates.plain_dates(sample, True)) | np.isfinite(dates.plain_dates(sample, False))
         if kind or 2 * dated.sum() > len(sample):
             days_first, doubt = date_order(table, name, None)
-            values = dates.plain_dates(labels, days_first)
+            values = table_dates(table, name, days_first)
             if kind or fits(values):
                 parse = partial(dates.parse_date_span, days_first=days_first)
                 column, warnings = (
-                    replace(with_spans(name, "date", table, values, parse), days_first=days_first),
+                    replace(with_spans(name, "date", table, values, parse, absent), days_first=days_first),
                     doubt,
                 )
     if column is None:
-        value = np.where(labels == "", np.nan, np.arange(len(labels)) - (labels[0] == ""))
+        recorded = (labels != "") & ~absent
+        value = np.where(recorded, np.cumsum(recorded) - 1, np.nan)
         return Column(
             name,
             "categorical",
@@ -155,7 +185,7 @@ def original_column(table: Table, name: str, kind: Kind | None = None) -> Column
             value,
             value,
             value,
-            labels[labels != ""],
+            labels[recorded],
             warnings=tuple(warnings),
         )
     if column.missing.all():
@@ -176,12 +206,13 @@ def with_spans(
     table: Table,
     plain: np.ndarray,
     parse: Callable[[str], Span | None],
+    absent: np.ndarray,
     original: Column | None = None,
 ) -> Column:
-    """Add ranges and sets to the cells that were read as single values."""
-    labels = table.labels(name)
+    """Add ranges and sets to the cells that were read as single values. Those in `absent` are missing."""
+    labels, plain = table.labels(name), np.where(absent, np.nan, plain)
     value, low, high = plain.copy(), plain.copy(), plain.copy()
-    others = np.flatnonzero(np.isnan(plain) & ~matches(labels, MISSING))
+    others = np.flatnonzero(np.isnan(plain) & ~matches(labels, MISSING) & ~absent)
     texts = dict(zip(others.tolist(), labels[others].tolist(), strict=True))
     spans = {place: span for place, text in texts.items() if (span := parse(text))}
     for place, span in spans.items():
@@ -226,6 +257,14 @@ def unread_warning(table: Table, column: Column) -> list[str]:
     return [Message(warning, "categorical", cells=cells)]
 
 
+def table_dates(table: Table, name: str, days_first: bool) -> np.ndarray:
+    """Each label as a single date. Midnight in Berlin belongs to the day that is written, not to UTC's."""
+    labels = table.labels(name)
+    if table.reading.rules > 1:
+        labels = labels.str.replace(r"(:\d\d(?:\.\d+)?)[-+]\d\d:?\d\d$", r"\1", regex=True)
+    return dates.plain_dates(labels, days_first)
+
+
 def date_order(table: Table, name: str, original: Column | None) -> tuple[bool, list[str]]:
     if table.options.date_order:
         return table.options.date_order == "dmy", []
@@ -241,36 +280,3 @@ def date_order(table: Table, name: str, original: Column | None) -> tuple[bool, 
             "date_order",
         )
     ]
-
-
-def _own_style(table: Table, name: str, counts: np.ndarray) -> tuple[NumberStyle, np.ndarray, list[str]]:
-    """How an original's column writes numbers, its numbers, and a warning if that is open to doubt."""
-    labels = table.labels(name)
-    if table.options.decimal:
-        style = NumberStyle(table.options.decimal)
-        return style, plain_numbers(labels, style), []
-    point = plain_numbers(labels, POINT)
-    if not matches(labels, r".*[0-9],[0-9].*|[^.]*[1-9][0-9]*\.[0-9]{3}(?:\D.*)?").any():
-        return POINT, point, []
-    comma = plain_numbers(labels, COMMA)
-    lead = counts[~np.isnan(point)].sum() - counts[~np.isnan(comma)].sum()
-    differ = (point != comma) & ~np.isnan(point)
-    if lead or not differ.any():
-        return (POINT, point, []) if lead >= 0 else (COMMA, comma, [])
-    # Every mark has three digits after it, as in 1,234. The other columns may show what the file does.
-    example = str(labels[differ][0])
-    commas, points = (
-        any(
-            matches(table.labels(other)[:2000], rf"-?[0-9]+{mark}(?:[0-9]{{1,2}}|[0-9]{{4,}})").any()
-            for other in table.columns[:200]
-        )
-        for mark in (",", r"\.")
-    )
-    continental = table.reading.separator == ";"
-    use_comma = commas if commas != points else continental and "," in example
-    style, values = (COMMA, comma) if use_comma else (POINT, point)
-    if commas != points or ("," not in example and not continental):
-        return style, values, []
-    cell = f"'{example}' is read as {values[differ][0]:g}"
-    doubt = f"In '{name}' of '{table.name}', {cell}. If that is wrong, set the decimal mark."
-    return style, values, [Message(doubt, "decimal", cells=cell)]

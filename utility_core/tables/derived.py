@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from utility_core.tables.codes import is_among
 from utility_core.tables.original import Original
 from utility_core.tables.reading import Reading, Variable
 from utility_core.tables.table import Maker, Table
@@ -24,7 +25,15 @@ def derived_table(
         kept = [column for column in kept if column in columns]
     frame = pd.DataFrame({c: (changed if c in columns else original.table.frame)[c] for c in kept})
     source = original.table
-    variables = {c: _declared(source.variable(c), frame[c] if c in columns else None) for c in kept}
+    variables = {}
+    for c in kept:
+        variable = source.variable(c)
+        if c in original.roles.missing:
+            variable = replace(
+                variable,
+                missing=tuple(source.labels(c)[is_among(source.labels(c), original.column(c).missing_codes)]),
+            )
+        variables[c] = _declared(variable, frame[c] if c in columns else None)
     return Table(
         name,
         frame,

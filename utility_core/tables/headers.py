@@ -21,6 +21,8 @@ Meaning = Literal[
     "weight",
     "quantity",
 ]
+CODES: tuple[Meaning, ...] = ("postcode", "place", "code")
+"""The meanings whose numbers are no quantities."""
 
 _PERSON = (
     "patient|pat|pt|person|pers|customer|cust|client|employee|emp|staff|student|pupil|member|respondent|resp"
@@ -50,7 +52,7 @@ _PATTERNS: dict[Meaning, str] = {
     "weight": r"\b(sampl(e|ing)|survey|design|person|final) (weight|wt|wgt)s?$|^(wt(int|mec)|p w(eigh|g)t)",
     "demographic": r"^age( at .*| group| band| in years| years| yrs)?$|\b(sex|gender|race|ethnic\w*|marital"
     rf"( status)?|nationality|citizenship|birth year|year of birth|yob)\b|^({_PERSON}) age$",
-    "date": r"(date|\bdt|datum)$|^date\b|\b(admitted|discharged|died|dod)\b",
+    "date": r"((?<!candi)(?<!man)(?<!vali)date|\bdt|datum)$|^date\b|\b(admitted|discharged|died|dod)\b",
     "quantity": rf"\b({_QUANTITY})\b",
     "place": r"\b(city|town|village|state|province|region|county|country|district|municipality|borough|ward"
     rf"|canton|commune|tract|fips|nuts|[lm]soa|birth place|place of birth)( (name|{_KEY}))?( \d)?$",

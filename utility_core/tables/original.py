@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from utility_core.errors import InputError, quoted
-from utility_core.tables.columns import Column, original_column
+from utility_core.tables.columns import Column, Kind, original_column
+from utility_core.tables.doubts import Doubt, column_doubts
 from utility_core.tables.hierarchy import Hierarchy
 from utility_core.tables.roles import Roles
+from utility_core.tables.spellings import merges
 from utility_core.tables.table import Table
 
 MOST_NUMERIC_CLASSES = 30
@@ -31,7 +33,8 @@ class Original:
         hierarchies: Mapping[str, Hierarchy] | None = None,
         holdout: Table | None = None,
     ) -> None:
-        self.table, self.roles, self.holdout = table, roles.resolved(table), holdout
+        self._source, self.roles, self.holdout = table, roles.resolved(table), holdout
+        self.table = table.respelled({name: merges(table, name) for name in self.roles.merge_spellings})
         self.hierarchies = {table.resolve(name): own for name, own in (hierarchies or {}).items()}
         self.quasi_identifiers = self.roles.quasi_identifiers
         self._columns: dict[str, Column] = {}
@@ -48,7 +51,7 @@ class Original:
             )
 
     def with_roles(self, **changes: Any) -> "Original":
-        return Original(self.table, replace(self.roles, **changes), self.hierarchies, self.holdout)
+        return Original(self._source, replace(self.roles, **changes), self.hierarchies, self.holdout)
 
     def take(self, rows: np.ndarray) -> "Original":
         """Those rows, with every column read as the same kind as in the whole table."""
@@ -62,9 +65,12 @@ class Original:
 
     def column(self, name: str) -> Column:
         if name not in self._columns:
-            column = original_column(self.table, name, self.roles.kinds.get(name))
+            column = self._read(name, self.roles.kinds.get(name))
             self._columns[name] = self._as_labels(column) if name == self.roles.target else column
         return self._columns[name]
+
+    def _read(self, name: str, kind: Kind | None) -> Column:
+        return original_column(self.table, name, kind, self.roles.missing.get(name, ()))
 
     def class_column(self, name: str) -> Column:
         """The column as a classifier's target."""
@@ -79,7 +85,7 @@ class Original:
         ):
             merged = len(column.distinct) < (~column.missing).sum()
             if merged or len(column.unread) or (column.low < column.high).any():
-                return original_column(self.table, column.name, "categorical")
+                return self._read(column.name, "categorical")
         return column
 
     @cached_property
@@ -113,6 +119,15 @@ class Original:
         return None if name is None else sample_weights(self.column(name), self.table.name)
 
     @cached_property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """Likely missing codes and second spellings, in the columns that have a role."""
+        roles = self.roles
+        names = dict.fromkeys(
+            filter(None, (*self.quasi_identifiers, roles.target, *roles.sensitive, *roles.features))
+        )
+        return tuple(doubt for name in names for doubt in column_doubts(self.table, self.column(name)))
+
+    @cached_property
     def warnings(self) -> tuple[str, ...]:
         found = list(self.table.reading.warnings)
         for name in self.quasi_identifiers:
@@ -125,7 +140,7 @@ class Original:
                     f"'{name}' differs in nearly every row, like an id. A model learns nothing true from it: "
                     "take it out of the quasi-identifiers."
                 )
-        return tuple(found)
+        return (*found, *(doubt.message for doubt in self.doubts))
 
 
 def sample_weights(column: Column, table_name: str) -> np.ndarray:

@@ -11,6 +11,7 @@ from utility_core.tables.original import Original
 from utility_core.tables.pairing import Pairing, pair
 from utility_core.tables.released import released_column
 from utility_core.tables.reshape import reshape
+from utility_core.tables.spellings import in_originals_terms
 from utility_core.tables.table import Table
 
 
@@ -23,6 +24,7 @@ class Release:
         self.source = table
         self.original = original
         self.table, self.notes = reshape(table, original.table)
+        self.table = in_originals_terms(self.table, original.table, original.roles.merge_spellings)
         self.absent = [name for name in original.quasi_identifiers if name not in self.table.frame.columns]
         self._columns: dict[str, Column] = {}
         if pairing is not None:

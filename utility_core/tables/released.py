@@ -9,7 +9,15 @@ import pandas as pd
 
 from utility_core.errors import Message, quoted
 from utility_core.tables import dates
-from utility_core.tables.columns import STRAY_SHARE, Column, date_order, unread_warning, with_spans
+from utility_core.tables.codes import is_among
+from utility_core.tables.columns import (
+    STRAY_SHARE,
+    Column,
+    date_order,
+    table_dates,
+    unread_warning,
+    with_spans,
+)
 from utility_core.tables.table import Table
 from utility_core.tables.values import (
     COMMA,
@@ -27,27 +35,40 @@ from utility_core.tables.values import (
 
 def released_column(table: Table, name: str, original: Column) -> Column:
     """The column `name` of a release, which stands for `original`."""
+    codes = (*original.missing_codes, *table.variable(name).missing)
+    column = _read(table, name, original, is_among(table.labels(name), codes))
+    stars = tuple(label for label in original.star_values if label != "*" or _stars_kept(column, original))
+    return replace(column, missing_codes=codes, star_values=stars)
+
+
+def _stars_kept(column: Column, original: Column) -> bool:
+    """Where one star is a rating, a release that has more of them than the original hides cells by it."""
+    return column.counts[column.labels == "*"].sum() <= original.counts[original.labels == "*"].sum()
+
+
+def _read(table: Table, name: str, original: Column, absent: np.ndarray) -> Column:
     if not original.ordered:
-        return _released_categories(table, name, original)
+        return _released_categories(table, name, original, absent)
     labels = table.labels(name)
-    if labels.equals(original.labels) and table.options.decimal is None and table.options.date_order is None:
+    overruled = table.options.decimal or table.options.date_order
+    if labels.equals(original.labels) and not overruled and original.missing[absent].all():
         return replace(original, name=name, codes=table.codes(name), warnings=())
     warnings: list[str] = []
     if original.kind == "date":
         days_first, warnings = date_order(table, name, original)
         parse = partial(dates.parse_date_span, days_first=days_first)
-        days = dates.plain_dates(labels, days_first)
+        days = table_dates(table, name, days_first)
         serial = plain_numbers(labels, POINT) - dates.SERIAL_1970
         inside = (serial >= original.distinct[0] - 366) & (serial <= original.distinct[-1] + 366)
         days = np.where(inside & (serial + dates.SERIAL_1970 > 3000), serial, days)
-        column = with_spans(name, "date", table, days, parse, original)
+        column = with_spans(name, "date", table, days, parse, absent, original)
     else:
-        column = _released_numbers(table, name, original)
+        column = _released_numbers(table, name, original, absent)
         if len(column.unread) and original.distinct[0] > 3000 and original.distinct[-1] < 80_000:
             # The original may hold a spreadsheet's serial numbers for dates that the release writes out.
             serial = dates.plain_dates(labels, dates.day_first(labels) is not False) + dates.SERIAL_1970
             if not np.isnan(serial[column.unread]).any():
-                column = with_spans(name, "numeric", table, serial, parse_span, original)
+                column = with_spans(name, "numeric", table, serial, parse_span, absent, original)
     foreign = column.unread[~labels[column.unread].isin(original.labels)]
     stray = column.counts[foreign].sum()
     if stray > max(1, STRAY_SHARE * column.counts[~column.missing].sum()) or (stray and column.missing.all()):
@@ -60,7 +81,7 @@ def released_column(table: Table, name: str, original: Column) -> Column:
         # A column of masks or named bands is meant so. A few among numbers may be a fault.
         doubt = (note,) if stray < column.counts[~column.missing].sum() else ()
         return replace(
-            _released_categories(table, name, original), unread=foreign, notes=(note,), warnings=doubt
+            _released_categories(table, name, original, absent), unread=foreign, notes=(note,), warnings=doubt
         )
     notes = ["Commas are decimal marks."] if column.style == COMMA else []
     if other_scale(column, original):
@@ -69,7 +90,7 @@ def released_column(table: Table, name: str, original: Column) -> Column:
     return replace(column, notes=tuple(notes), warnings=(*column.warnings, *warnings))
 
 
-def _released_numbers(table: Table, name: str, original: Column) -> Column:
+def _released_numbers(table: Table, name: str, original: Column, absent: np.ndarray) -> Column:
     """`20,24` is a set, a decimal or (as `20,240`) a grouped number: take what fits the original best."""
     labels = table.labels(name)
     if table.options.decimal == ",":
@@ -100,7 +121,10 @@ def _released_numbers(table: Table, name: str, original: Column) -> Column:
 
     def read(style: NumberStyle) -> Column:
         plain, parse = plain_numbers(labels, style), partial(parse_span, style=style)
-        return replace(with_spans(name, "numeric", table, plain, parse, original), style=style)
+        if original.other_spellings:  # labels whose codes are read as numbers
+            places = original.labels.get_indexer(labels)
+            plain = np.where(places >= 0, original.single_values()[places], plain)
+        return replace(with_spans(name, "numeric", table, plain, parse, absent, original), style=style)
 
     return min(map(read, styles), key=misfit)
 
@@ -120,20 +144,24 @@ def _spelling(label: str) -> str:
     return {"true": "1", "false": "0"}.get(spelling, spelling)
 
 
-def _released_categories(table: Table, name: str, original: Column) -> Column:
+def _released_categories(table: Table, name: str, original: Column, absent: np.ndarray) -> Column:
     labels = table.labels(name)
     places = original.labels.get_indexer(labels)
-    known = np.where(places >= 0, original.value[places], np.nan)
+    known = np.where((places >= 0) & ~absent, original.value[places], np.nan)
     members = {int(place): (float(known[place]),) for place in np.flatnonzero(~np.isnan(known))}
     texts: list[str | None] = [
         None if np.isnan(k) else t for t, k in zip(labels.tolist(), known, strict=True)
     ]
-    if len(foreign := np.flatnonzero(places < 0)):
+    if len(foreign := np.flatnonzero((places < 0) & ~absent)):
         own = original.labels[~original.missing].tolist()
         exact = dict(zip(own, original.value[~original.missing].tolist(), strict=True))
         spelled: dict[str, str | None] = {}
         for label in own:
             spelled[_spelling(label)] = None if _spelling(label) in spelled else label
+
+        for label, other in original.other_spellings.items():
+            if label in exact:
+                spelled.setdefault(_spelling(other), label)
 
         def find(text: str) -> str | None:
             return text if text in exact else spelled.get(_spelling(text))

@@ -35,7 +35,8 @@ def reshape(release: Table, original: Table) -> tuple[Table, list[str]]:
                 frame = frame.drop(columns=parts)
                 frame[name] = Table.from_frame(pd.DataFrame({name: cells}), name).frame[name]
                 notes.append(f"{len(parts)} columns are read as one {what} for '{name}'.")
-    table = replace(release, frame=frame, raw={})
+    variables = {renamed.get(name, name): own for name, own in release.variables.items()}
+    table = replace(release, frame=frame, variables=variables, raw={})
     if counted := _count_column(table, original):
         name, counts = counted
         check_shape(release.name, int(counts.sum()), len(table.columns))

@@ -10,7 +10,7 @@ from utility_core.tables.table import Table
 
 TASKS = ("classification", "regression")
 _ONE = ("target", "sample_weight", "person", "household")
-_SEVERAL = ("quasi_identifiers", "sensitive", "identifiers", "features")
+_SEVERAL = ("quasi_identifiers", "sensitive", "identifiers", "features", "merge_spellings")
 _FIELDS = {"drop": "identifiers", "column_types": "kinds"}
 """The public keywords whose field has another name."""
 
@@ -39,6 +39,8 @@ class Roles:
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     missing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For each column, the cells that mean "not recorded", such as -9."""
+    merge_spellings: tuple[str, ...] = ()
+    """The columns in which `MALE` and `male.` are read, and released, as the commonest such spelling."""
 
     def __post_init__(self) -> None:
         for role in _SEVERAL:

@@ -77,7 +77,7 @@ class Table:
         cells, raw = {}, {}
         for title, column in columns.items():
             column = _dictionary(column)
-            texts = _texts(column.dictionary)
+            texts = cell_texts(column.dictionary)
             cells[title] = _categorical(column.indices, texts)
             if column.dictionary.type in (pa.string(), pa.large_string()):
                 written = column.dictionary.cast(pa.large_string()).fill_null("")
@@ -196,7 +196,7 @@ def unique_names(header: Iterable[str]) -> list[str]:
 def arrow_cells(column: pa.Array | pa.ChunkedArray, *, verbatim: bool = False) -> pd.Categorical:
     """An Arrow column of any plain type as trimmed text. `verbatim` is for text that is clean already."""
     column = _dictionary(column)
-    texts = column.dictionary.cast(pa.large_string()) if verbatim else _texts(column.dictionary)
+    texts = column.dictionary.cast(pa.large_string()) if verbatim else cell_texts(column.dictionary)
     return _categorical(column.indices, texts)
 
 
@@ -217,7 +217,8 @@ def _categorical(places: pa.Array, texts: pa.Array) -> pd.Categorical:
     return _in_use(rank[distinct.indices.to_numpy()][indices], labels)
 
 
-def _texts(values: pa.Array) -> pa.Array:
+def cell_texts(values: pa.Array) -> pa.Array:
+    """Values of any plain type as trimmed text."""
     if pa.types.is_boolean(values.type):
         values = pc.if_else(values, "True", "False")
     texts = values.cast(pa.large_string())

@@ -1,0 +1,69 @@
+"""A table as an Excel workbook. Text is stored as text, so no cell can run and none needs escaping."""
+
+import datetime
+import io
+import re
+from contextlib import suppress
+from typing import Any
+
+from utility_core.errors import InputError
+from utility_core.tables.table import Table
+from utility_core.tables.typed import stays_text
+
+_MOST_ROWS = 1_048_575
+_MOST_CHARACTERS = 32_767
+_NUMBER = re.compile(r"-?([0-9]+)(\.[0-9]{1,20})?(?:(?<=[1-9])e[-+]\d\d)?")
+_DATE = re.compile(r"(19(?!00)|[2-9]\d)\d\d-\d\d-\d\d( \d\d:\d\d:\d\d)?")
+
+
+def workbook_bytes(table: Table) -> bytes:
+    import xlsxwriter
+
+    frame = table.as_written()
+    if table.rows > _MOST_ROWS:
+        raise InputError(f"Excel holds {_MOST_ROWS:,} rows, and there are {table.rows:,}. Write CSV instead.")
+    for name, cells in frame.items():
+        if cells.cat.categories.str.len().max() > _MOST_CHARACTERS:
+            raise InputError(f"'{name}' has a cell that is too long for Excel. Write CSV instead.")
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        sheet = book.add_worksheet("Release")
+        styles: dict[str, Any] = {}
+        for place, (name, cells) in enumerate(frame.items()):
+            _write_text(sheet, 0, place, name)
+            as_text = stays_text(table, name)
+            values = [(label, "") if as_text else _value(label) for label in cells.cat.categories]
+            for display in {display for _, display in values} - {"", *styles}:
+                styles[display] = book.add_format({"num_format": display})
+            if any(isinstance(value, datetime.datetime) for value, _ in values):
+                sheet.set_column(place, place, 19)  # in a narrower column, Excel shows ####
+            for row, code in enumerate(cells.cat.codes.tolist(), start=1):
+                value, display = values[code]
+                if not isinstance(value, str):
+                    sheet.write(row, place, value, styles.get(display))
+                elif value:
+                    _write_text(sheet, row, place, value)
+    return content.getvalue()
+
+
+def _write_text(sheet: Any, row: int, place: int, text: str) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # The library would take it for its own markup, and write it into the file as it is.
+        sheet.write_rich_string(row, place, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(row, place, text)
+
+
+def _value(label: str) -> tuple[str | float | datetime.datetime, str]:
+    """A number or date, with its format, if Excel would show the same text."""
+    if found := _NUMBER.fullmatch(label):
+        whole, decimals = found[1], found[2] or ""
+        if len(whole) <= 15 and (float(label) or not label.startswith("-")):
+            if decimals.endswith("0") or (len(whole) > 1 and whole.startswith("0")):
+                display = "0" * (len(whole) if whole.startswith("0") else 1) + re.sub(r"\d", "0", decimals)
+                return (float(label), display) if len(label) <= 16 else (label, "")
+            return float(label), ""
+    if (found := _DATE.fullmatch(label)) and not label.endswith(" 00:00:00"):
+        with suppress(ValueError):
+            return datetime.datetime.fromisoformat(label), "yyyy-mm-dd" + " hh:mm:ss" * bool(found[2])
+    return label, ""
