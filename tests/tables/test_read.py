@@ -179,9 +179,9 @@ def test_a_sheet_with_two_far_apart_cells_is_refused():
 
 
 def test_formulas_are_written_as_text_and_read_back_as_typed():
-    frame = pd.DataFrame({"=SUM(A1)": ["=1+1", "@x", "+a", "-2+3", "-2.5"], "n": [-1, 2, 3, 4, 5]})
+    frame = pd.DataFrame({"=SUM(A1)": ["=1+1", "@x", "+A1", "-2+3", "-2.5"], "n": [-1, 2, 3, 4, 5]})
     written = list(csv.reader(io.StringIO(csv_bytes(frame).decode())))
-    assert [row[0] for row in written] == ["'=SUM(A1)", "'=1+1", "'@x", "'+a", "'-2+3", "-2.5"]
+    assert [row[0] for row in written] == ["'=SUM(A1)", "'=1+1", "'@x", "'+A1", "'-2+3", "-2.5"]
     assert cells(csv_bytes(frame)) == [list(frame.columns), *frame.astype(str).to_numpy().tolist()]
 
 

@@ -150,7 +150,7 @@ def test_a_set_of_labels_is_one_label_however_it_is_spelled():
 
 
 def test_the_type_can_be_overruled():
-    assert own(["02139", "10001"]).kind == "numeric"
+    assert own(["20139", "10001"]).kind == "numeric"
     assert own(["02139", "10001"], "categorical").categories.tolist() == ["02139", "10001"]
 
 

@@ -1,7 +1,7 @@
 """Flags that several commands share: how to read files, the columns' roles, and the models."""
 
 import argparse
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +23,7 @@ _READING = {
     "encoding": ("NAME", "such as utf-8, utf-16 or cp1252"),
     "header_row": ("N", "the line that holds the column names, from 1; 0 for none"),
     "sheet": ("NAME", "the sheet of a workbook"),
-    "member": ("NAME", "the file within a zip archive"),
+    "member": ("NAME", "the file within a zip archive, or the data frame of an R workspace"),
     "decimal": ("MARK", "the decimal mark: . or ,"),
     "date_order": ("ORDER", "dmy or mdy"),
     "count_column": ("COL", "the column that says how many people a release's row stands for; '' for none"),
@@ -34,6 +34,7 @@ _SEVERAL_COLUMNS = {
     "features": "features",
     "sensitive": "sensitive",
     "drop": "drop",
+    "merge_spellings": "merge_spellings",
 }
 _CHOICES = {"decimal": (".", ","), "date_order": ("dmy", "mdy")}
 
@@ -48,6 +49,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     for kind in KINDS:
         add_list(group, f"--{kind}", "COLS", f"columns to read as {kind} values")
     add_list(group, "--missing", "COL=CODES", "cells that mean 'not recorded', such as age=-9,999")
+    add_list(group, "--merge-spellings", "COLS", "read 'MALE' and 'male.' as the commonest such spelling")
     group.add_argument(
         "--id", metavar="COL", help="the column that pairs a release's rows with the original's"
     )
@@ -84,7 +86,11 @@ def load_table(args: argparse.Namespace, path: str) -> Table:
 
 
 def load_original(
-    args: argparse.Namespace, path: str, config: "ClassificationConfig | None" = None
+    args: argparse.Namespace,
+    path: str,
+    config: "ClassificationConfig | None" = None,
+    *,
+    suggest_from: Sequence[Table] | None = None,
 ) -> Original:
     """The original with the roles that the flags give, or else the configuration."""
     table, flags = load_table(args, path), vars(args)
@@ -106,7 +112,7 @@ def load_original(
         hierarchies[column] = file
     given |= {"column_types": kinds or None, "missing": missing or None, "hierarchies": hierarchies}
     given["holdout"] = load_table(args, args.holdout) if flags.get("holdout") else None
-    original = read_original(table, given, config)
+    original = read_original(table, given, config, suggest_from=suggest_from)
     used = (*original.quasi_identifiers, *original.roles.sensitive)
     warn(
         f"'{name}' is no quasi-identifier, so its hierarchy is not used."

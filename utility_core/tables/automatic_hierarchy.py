@@ -9,6 +9,7 @@ import pandas as pd
 from utility_core.errors import InputError
 from utility_core.tables.cells import hidden_labels
 from utility_core.tables.columns import Column
+from utility_core.tables.headers import CODES, header_meaning
 from utility_core.tables.hierarchy import Hierarchy
 from utility_core.tables.labels import SUPPRESSED, cells, range_text, set_text, value_text
 
@@ -26,10 +27,17 @@ def styles_for(column: Column) -> list[str]:
     if column.ordered:
         return ["periods"] if column.kind == "date" else ["bands", "mask", "pool"]
     labels = column.labels[~hidden_labels(column)]
-    # Upper-case letters and digits, as in postcodes and diagnosis codes; `10th` and `20-29` are no codes.
+    coded = _are_codes(labels)
+    counts = column.counts[~hidden_labels(column)]
+    usual = len(labels) > 2 and (coded.mean() >= 0.9 or counts[coded].sum() >= 0.9 * counts.sum())
+    named = header_meaning(column.name) in CODES and coded.sum() >= max(2, len(labels) / 2)
+    return ["mask", "pool"] if usual or named else ["pool", "mask"]
+
+
+def _are_codes(labels: pd.Index) -> np.ndarray:
+    """Upper-case letters and digits, as in postcodes and diagnosis codes; `10th` and `20-29` are no codes."""
     coded = labels.str.fullmatch(r"[A-Z0-9][A-Z0-9 ./-]{1,11}") & labels.str.contains(r"\d")
-    coded &= ~labels.str.fullmatch(r"\d{1,3} ?- ?\d{1,2}")
-    return ["mask", "pool"] if len(labels) > 2 and coded.mean() >= 0.9 else ["pool", "mask"]
+    return coded & ~labels.str.fullmatch(r"\d{1,3} ?- ?\d{1,2}")
 
 
 def build_hierarchy(column: Column, style: str | None = None) -> Hierarchy:
@@ -91,10 +99,15 @@ def _periods(column: Column, listed: np.ndarray) -> Levels:
 
 
 def _masks(column: Column, listed: np.ndarray) -> Levels:
-    labels = column.labels[listed]
-    longest = int(labels.str.len().max())
+    """Among codes, a remark such as `Withheld` stays as it is, and does not set the masks' length."""
+    labels = column.labels[listed].str.replace(r"^(\d{5})(-\d{4}|\.0)$", r"\1", regex=True)  # ZIP+4
+    yield pd.Categorical(labels)
+    remark = ~(labels.str.contains(r"\d") & (labels.str.len() <= 12))
+    if 2 * remark.sum() > len(labels):
+        remark[:] = False
+    longest = int(labels[~remark].str.len().max())
     for kept in range(min(longest - 1, _MOST_MASKS), 0, -1):
-        yield pd.Categorical(labels.str[:kept].str.pad(longest, side="right", fillchar="*"))
+        yield pd.Categorical(labels.where(remark, labels.str[:kept].str.pad(longest, "right", "*")))
 
 
 def _pools(column: Column, listed: np.ndarray) -> Levels:

@@ -16,7 +16,7 @@ from utility_core.errors import InputError
 from utility_core.tables.grid import SAMPLE_ROWS, assemble, empty_file, filled, find_header
 from utility_core.tables.limits import MAX_ROWS, check_shape
 from utility_core.tables.table import Reading, ReadOptions, Table
-from utility_core.tables.text import decode
+from utility_core.tables.text import decode, encoding_doubt
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 
@@ -29,12 +29,14 @@ csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
 
 def read_delimited(name: str, content: bytes, reading: Reading, options: ReadOptions) -> Table:
     line_end = "\r\n" if re.search(rb"\r\x00{0,3}\n", content[: content.find(b"\n") + 1]) else "\n"
+    written = content
     content, encoding = decode(content, name, options.encoding)
+    warnings = [] if options.encoding else encoding_doubt(written, name, encoding)
     if content.startswith(b"```"):  # pasted from a chat or a README
         content = content[content.find(b"\n") :].rstrip().removesuffix(b"```")
     if not re.search(rb"\S", content):
         raise empty_file(name)
-    if re.match(rb"\s*(\[\s*\{|\{\s*\"|<\?xml|<!doctype|<html|%PDF)", content[:200], re.IGNORECASE):
+    if re.match(rb"\s*(\[\s*\{|\{\s*\"|<\?xml|<!doctype|<html)", content[:200], re.IGNORECASE):
         raise InputError(f"'{name}' is not a table of rows and columns. Save it as CSV, Excel or Parquet.")
     separator = _given_separator(options.separator)
     if declared := re.match(rb'"?sep=([ -~\t])"?\n', content):  # Excel's hint
@@ -65,7 +67,6 @@ def read_delimited(name: str, content: bytes, reading: Reading, options: ReadOpt
     start = 0
     for _ in range(skipped):
         start = content.find(b"\n", start) + 1 or len(content)
-    warnings: list[str] = []
     columns = _parse_regular(content, start, separator, len(header))
     if columns is None:
         columns = _parse_irregular(name, content, skipped, separator, len(header), warnings)
@@ -73,7 +74,6 @@ def read_delimited(name: str, content: bytes, reading: Reading, options: ReadOpt
     _check_quotes(name, content, separator, columns)
     reading = replace(
         reading,
-        format="text",
         encoding=encoding,
         separator=separator,
         line_end=line_end,

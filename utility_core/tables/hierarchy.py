@@ -13,11 +13,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from utility_core.errors import InputError, quoted
+from utility_core.errors import InputError, Message, quoted
 from utility_core.output import as_text
-from utility_core.tables.columns import Column
+from utility_core.tables.columns import Column, original_column
+from utility_core.tables.file_kinds import file_kind
 from utility_core.tables.released import released_column
-from utility_core.tables.source import is_workbook, unpack
+from utility_core.tables.source import unpack
 from utility_core.tables.table import Table, clean
 from utility_core.tables.text import decode
 
@@ -53,11 +54,16 @@ class Hierarchy:
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame({f"Level {n}": np.asarray(level) for n, level in enumerate(self.levels)})
 
-    def to_bytes(self) -> bytes:
-        """A file that ARX and `read_hierarchy` read."""
-        return (
-            self.frame().map(as_text).to_csv(sep=";", header=False, index=False, lineterminator="\n").encode()
-        )
+    def to_bytes(self, column: Column | None = None) -> bytes:
+        """A file that ARX and `read_hierarchy` read. ARX needs lines for `column`'s missing cells too."""
+        rows = self.frame().to_numpy().tolist()
+        if column is not None:
+            tops = self.levels[-1].categories
+            for cell in column.labels[self.places(column) < 0]:
+                rows.append([cell] * self.height + [tops[0] if len(tops) == 1 else "*"])
+        text = io.StringIO()
+        csv.writer(text, delimiter=";", lineterminator="\n").writerows(map(as_text, row) for row in rows)
+        return text.getvalue().encode()
 
     def costs(self, level: int) -> np.ndarray:
         """For each value, (values under its label - 1) / (values in the hierarchy - 1). A `*` costs 1."""
@@ -76,7 +82,16 @@ class Hierarchy:
         """For each label of `column`, its place among the values; -1 for an unlisted missing cell."""
         values = pd.Index(np.asarray(self.levels[0]), dtype="str")
         places = values.get_indexer(column.labels)
+        if column.other_spellings:  # it may list the codes of labelled values
+            others = values.get_indexer(
+                column.labels.map(lambda cell: column.other_spellings.get(cell, cell))
+            )
+            places = np.where(places < 0, others, places)
         optional = column.missing | (column.labels == "*")
+        if not column.ordered and (places < 0).any():
+            # A spreadsheet may have taken the zeros off the codes.
+            bare = values.get_indexer(column.labels.str.replace(r"^0+(\d+)$", r"\1", regex=True))
+            places = np.where(places < 0, bare, places)
         if column.ordered and (lost := (places < 0) & ~optional).any():
             # The file may write 7.0 for 7, or a date in another form.
             read = released_column(Table.from_frame(pd.DataFrame({"v": values}), self.name), "v", column)
@@ -101,10 +116,28 @@ class Hierarchy:
         return places
 
 
+def declared_hierarchies(table: Table) -> tuple[dict[str, Hierarchy], list[str]]:
+    """Those that came with the table, as in an ARX project, and a warning for each that cannot be used."""
+    found, warnings = {}, []
+    for name, variable in table.variables.items():
+        if variable.hierarchy:
+            try:
+                hierarchy = Hierarchy.from_rows(variable.hierarchy, f"{table.name}: hierarchy of {name}")
+                hierarchy.places(original_column(table, name))
+                found[name] = hierarchy
+            except InputError as error:
+                cause = str(error.message)
+                text = f"The hierarchy of '{name}' in '{table.name}' is not used. {cause}"
+                warnings.append(Message(text, "hierarchies", cells=cause))
+    return found, warnings
+
+
 def read_hierarchy(source: str | os.PathLike[str] | bytes, name: str | None = None) -> Hierarchy:
     file = unpack(source, name)
-    if is_workbook(file.content) or file.content.startswith(b"PAR1"):
-        raise InputError(f"'{file.name}' is not a text file. Save the hierarchy as CSV, with no header.")
+    if kind := file_kind(file.content):
+        raise InputError(
+            f"'{file.name}' is not a text file ({kind}). Save the hierarchy as CSV, with no header."
+        )
     text = decode(file.content, file.name)[0].decode()
     text = re.sub(r'^"?sep=."?(?=\n)', "", text)  # Excel's hint
     separator = max(";\t,|", key=lambda mark: _evenness(text[:100_000], mark))

@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from utility_core.errors import InputError, quoted, suggest
+from utility_core.tables.file_kinds import file_kind
 from utility_core.tables.limits import check_bytes
 
 _CHUNK = 1 << 23
@@ -24,7 +25,10 @@ _STREAMS: dict[str, tuple[tuple[bytes, ...], Callable[..., Any]]] = {
     "bzip2": (tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)), bz2.open),
     "xz": ((b"\xfd7zXZ\x00",), lzma.open),
 }
-_TABLE_SUFFIXES = {".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods", ".gz"}
+_TABLE_SUFFIXES = {
+    *(".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods", ".gz", ".sav", ".zsav", ".dta", ".sas7bdat"),
+    *(".xpt", ".rds", ".rdata", ".rda", ".deid"),
+}
 DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 
 
@@ -53,7 +57,7 @@ def unpack(
     if isinstance(source, bytes):
         name, content = name or "the upload", source
     else:
-        name, content = name or Path(source).name, _read_path(Path(source))
+        name, content = name or Path(source).name, read_path(Path(source))
     check_bytes(name, len(content))
     packing: list[str] = []
     members: tuple[str, ...] = ()
@@ -66,8 +70,7 @@ def unpack(
             if kind == "zip":
                 archive = zipfile.ZipFile(io.BytesIO(content))
                 members, chosen = _choose_member(name, archive, member)
-                check_bytes(name, archive.getinfo(chosen).file_size)
-                content = _inflate(name, partial(archive.open, chosen))
+                content = read_member(name, archive, chosen)
             else:
                 content = _inflate(name, partial(_open_stream, kind, content))
     except DAMAGED as error:
@@ -77,17 +80,16 @@ def unpack(
     return Unpacked(name, content, tuple(packing), members, chosen)
 
 
+def read_member(name: str, archive: zipfile.ZipFile, member: str) -> bytes:
+    check_bytes(name, archive.getinfo(member).file_size)
+    return _inflate(name, partial(archive.open, member))
+
+
 def is_workbook(content: bytes) -> bool:
-    if content.startswith(b"PK"):
-        try:
-            names = set(zipfile.ZipFile(io.BytesIO(content)).namelist())
-        except zipfile.BadZipFile:
-            return False
-        return bool(names & {"xl/workbook.xml", "xl/workbook.bin", "content.xml"})
-    return content.startswith(b"\xd0\xcf\x11\xe0")
+    return file_kind(content) == "workbook"
 
 
-def _read_path(path: Path) -> bytes:
+def read_path(path: Path) -> bytes:
     try:
         check_bytes(path.name, path.stat().st_size)
         if path.is_file():
@@ -104,7 +106,7 @@ def _read_path(path: Path) -> bytes:
 
 def _packing(content: bytes) -> str | None:
     if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return None if is_workbook(content) else "zip"
+        return None if file_kind(content) else "zip"
     return next((kind for kind, (magic, _) in _STREAMS.items() if content.startswith(magic)), None)
 
 
@@ -148,3 +150,6 @@ def _choose_member(name: str, archive: zipfile.ZipFile, member: str | None) -> t
             f"'{name}' holds several files ({quoted(tables)}). Choose one, or unpack it.", files
         )
     return files, tables[0]
+
+
+_read_path = read_path

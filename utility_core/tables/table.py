@@ -55,6 +55,8 @@ class Table:
     """What the file declares of its columns."""
     raw: Mapping[str, pd.Categorical] = field(default_factory=dict)
     """The cells as written, for the columns in which trimming changed any."""
+    upload: bytes | None = field(default=None, repr=False)
+    """The file itself, if a page may have to read it again. No study holds it."""
 
     @property
     def in_original_order(self) -> bool:
@@ -103,7 +105,7 @@ class Table:
     def take(self, rows: np.ndarray) -> "Table":
         columns = {name: _in_use(self.codes(name)[rows], self.labels(name)) for name in self.columns}
         raw = {name: _in_use(cells.codes[rows], cells.categories) for name, cells in self.raw.items()}
-        return replace(self, frame=pd.DataFrame(columns), raw=raw, made_from=None)
+        return replace(self, frame=pd.DataFrame(columns), raw=raw, made_from=None, upload=None)
 
     def variable(self, column: str) -> Variable:
         return self.variables.get(column) or Variable()

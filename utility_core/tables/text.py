@@ -5,7 +5,7 @@ import re
 
 from charset_normalizer import from_bytes
 
-from utility_core.errors import InputError
+from utility_core.errors import InputError, Message, quoted
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -18,6 +18,12 @@ _USUAL = [
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp850"),
     *("iso8859_2", "koi8_r", "mac_roman", "cp932", "gb18030", "big5", "cp949"),
 ]
+_LATIN = ("cp1252", "cp1250", "cp1254", "cp1257", "iso8859_2", "cp850", "mac_roman")
+_SIGNS = "\x80-\x9f¡-©«¬¯±¶¸¹³¼-¿×÷‚„…†‡ˆ‰‹›˜ˇ˘˙˛˝─-■"
+# What the wrong code page gives: a sign within a word, a capital after a small letter, accents only.
+_GARBLED = re.compile(
+    rf"[\ufffdƒ]|[^\W\d_][{_SIGNS}][^\W\d_]|[£¥¯¼-¾][a-zà-ÿ]|[a-z][³¹¿±¾]|[a-zà-ÿ][À-ÖØ-ÞŒŠŽŸ]|[^\x00-\x7f]{{4}}"
+)
 _CHUNK = 1 << 24
 
 
@@ -69,16 +75,47 @@ def _guess(content: bytes) -> str:
         return "utf-16-be" if even > odd else "utf-16-le"
     if b"\x00" in head or _is_utf8(content):
         return "utf-8"
-    # The detector samples its input, and in a table nearly all of that would be plain ASCII.
+    cells = _unusual_cells(content)
+    sample = b" ".join(cells)
+    # A few accented letters or currency signs are too little for the detector, which takes £ for Japanese.
+    if len(re.findall(rb"[\x80-\xff]", sample)) < len(sample) / 2:
+        odd = {page: sum(bool(_GARBLED.search(c.decode(page, "replace"))) for c in cells) for page in _LATIN}
+        page = min(odd, key=odd.__getitem__)
+        if odd[page] <= len(cells) / 20 and "\ufffd" not in content.decode(page, "replace"):
+            return page
+    best = from_bytes(sample, cp_isolation=_USUAL).best()
+    if best is None:
+        return "cp1252" if not re.search(rb"[\x81\x8d\x8f\x90\x9d]", content) else "latin-1"
+    return best.encoding
+
+
+def _unusual_cells(content: bytes) -> list[bytes]:
+    """Some distinct cells that are not plain ASCII, as nearly all of a table is."""
     first = re.search(rb"[\x80-\xff]", content)
     start = max(0, first.start() - 100) if first else 0
     cells = re.split(rb"[,;\t\r\n\"]", content[start : start + (1 << 20)])
-    sample = b" ".join(list(dict.fromkeys(cell for cell in cells if not cell.isascii()))[:2000])
-    matches = from_bytes(sample, cp_isolation=_USUAL)
-    best = matches.best()
-    if best is None:
-        return "cp1252" if not re.search(rb"[\x81\x8d\x8f\x90\x9d]", content) else "latin-1"
-    # A few accented letters fit many code pages equally well, and Western Windows is by far the commonest.
-    latin = len(re.findall(rb"[\x80-\xff]", sample)) < len(sample) / 2
-    western = any("cp1252" in m.could_be_from_charset and m.chaos <= best.chaos + 0.02 for m in matches)
-    return "cp1252" if latin and western else best.encoding
+    return list(dict.fromkeys(cell for cell in cells if not cell.isascii()))[:2000]
+
+
+def encoding_doubt(content: bytes, name: str, encoding: str) -> list[str]:
+    """A warning with cells to check, if a guessed code page is not the only one that fits."""
+    if encoding.startswith("utf"):
+        return []
+    cells = _unusual_cells(content)
+    if encoding == "cp1252":
+        others = [
+            page for page in _LATIN[1:3] if not _GARBLED.search(b" ".join(cells).decode(page, "replace"))
+        ]
+        cells = [
+            cell
+            for cell in cells
+            if re.search(rb"[\xc0-\xff]", cell)
+            and any(cell.decode(page, "replace") != cell.decode(encoding, "replace") for page in others)
+        ]
+    if not cells:
+        return []
+    sample = quoted(cell.decode(encoding, "replace").strip()[:40] for cell in cells[:3])
+    text = (
+        f"'{name}' is not UTF-8, and is read as {encoding}: {sample}. If that looks wrong, set the encoding."
+    )
+    return [Message(text, "encoding", cells=sample)]

@@ -83,3 +83,13 @@ def _arrow_type(name: str) -> pa.DataType | None:
             return pa.decimal128(int(found[1]), int(found[2]))
         return pa.type_for_alias(name)
     return None
+
+
+def type_name(kind: pa.DataType) -> str:
+    """The name under which `Variable.stored_as` holds a type."""
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    return (
+        "string"
+        if pa.types.is_large_string(kind) or pa.types.is_null(kind)
+        else str(kind).replace("[day]", "")
+    )
