@@ -44,6 +44,11 @@ def test_with_nothing_chosen_the_picked_estimates_catch_a_shuffled_column(run_cl
     assert "strata" in out and "picked for you" in out
 
 
+def test_a_release_may_lack_every_column_that_looks_like_a_quasi_identifier():
+    result = compare(PEOPLE, PEOPLE.drop(columns=["age", "sex", "town"]))
+    assert result.to_dict()["releases"][0]["given_up"] == ["age", "sex", "town"]
+
+
 def test_a_bad_choice_names_its_flag(run_cli, files):
     code, out, error = run_cli("compare", *files, "--mean", "sex")
     assert (code, out) == (2, "")

@@ -1,6 +1,6 @@
 """`utility_core.compare`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -11,7 +11,6 @@ from utility_core.api.arguments import (
     OriginalSource,
     ReleaseSources,
     TableArguments,
-    read_options,
     read_original,
     read_paired,
 )
@@ -22,11 +21,8 @@ from utility_core.fidelity.document import method_notes, reading_warnings, relea
 from utility_core.output import JSON_FORMAT_VERSION, json_text, plain
 from utility_core.progress import Progress, part, silent
 from utility_core.tables.original import Original
-from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
-from utility_core.tables.roles import Roles
 from utility_core.tables.suggest import suggest_roles
-from utility_core.tables.table import Table
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -147,7 +143,11 @@ def compare(
         InputError: For any bad input, with a message that names the cause and the remedy.
     """
     chosen = Analysis.of(mean=mean, share=share, by=by, regress=regress, on=on)
-    own, paired = _read(original, releases, columns)
+    own = read_original(original, columns, suggest_from=())
+    if own is original or columns.get("quasi_identifiers"):
+        paired = read_paired(releases, own, columns)
+    else:
+        own, paired = guess_pairing_columns(own, lambda basis: read_paired(releases, basis, columns))
     if not paired:
         raise InputError("There is no release to compare. Give at least one.", "releases")
     if not chosen:
@@ -169,25 +169,18 @@ def compare(
     return ComparisonResult(plain(document) | {"warnings": reading_warnings(own, paired, analysis)})
 
 
-def _read(
-    original: OriginalSource, releases: ReleaseSources, given: TableArguments
+def guess_pairing_columns(
+    original: Original, read: Callable[[Original], list[Release]]
 ) -> tuple[Original, list[Release]]:
-    if isinstance(original, Original) or given.get("quasi_identifiers"):
-        own = read_original(original, given)
-        return own, read_paired(releases, own, given)
-    table = read_table(
-        original, name="original" if isinstance(original, pd.DataFrame) else None, options=read_options(given)
-    )
-    every = Original(table, Roles(quasi_identifiers=tuple(table.columns)))
-    tables = [release.source for release in read_paired(releases, every, given)]
-    own = read_original(
-        table, given | {"quasi_identifiers": pairing_columns(table, tables, given.get("target"))}
-    )
-    return own, [Release(source, own) for source in tables]
-
-
-def pairing_columns(table: Table, releases: list[Table], target: str | None) -> list[str]:
-    """Likely quasi-identifiers, for pairing the rows."""
-    taken = target and table.find(target)
-    likely = [name for name in suggest_roles(table, releases).quasi_identifiers if name != taken]
-    return likely or [name for name in table.columns if name != taken][:1]
+    """Where nobody named the quasi-identifiers: add those that the releases, which `read` gives, suggest."""
+    table, target = original.table, original.roles.target
+    releases = read(original.with_roles(quasi_identifiers=tuple(table.columns), target=None))
+    names = [
+        *original.quasi_identifiers,
+        *suggest_roles(table, [r.source for r in releases]).quasi_identifiers,
+    ]
+    for release in releases:
+        if not any(map(release.has, names)):
+            names += [name for name in table.columns if release.has(name)][:2]
+    original = original.with_roles(quasi_identifiers=tuple(name for name in names if name != target))
+    return original, [Release(release.source, original) for release in releases]

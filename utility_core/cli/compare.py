@@ -2,9 +2,10 @@
 
 import argparse
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from utility_core.api.compare import compare, pairing_columns
+from utility_core.api.compare import compare, guess_pairing_columns
 from utility_core.cli import options
 from utility_core.cli.terminal import add_json, add_list, print_table, progress_line, say, split_list, warn
 from utility_core.errors import InputError
@@ -46,11 +47,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if not args.qi:
-        table, *tables = (options.load_table(args, path) for path in (args.original, *args.releases))
-        args.qi = pairing_columns(table, tables, args.target)
-    original = options.load_original(args, args.original)
-    releases = options.load_releases(args, args.releases, original)
+    original = options.load_original(args, args.original, suggest_from=())
+    read = partial(options.load_releases, args, args.releases)
+    original, releases = (original, read(original)) if args.qi else guess_pairing_columns(original, read)
     with progress_line() as progress:
         result = compare(
             original, releases, progress=progress, **estimate_arguments(args, original.table.columns)

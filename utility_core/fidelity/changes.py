@@ -115,9 +115,7 @@ def _changes(release: Release) -> Changes:
             if ranks is not None:
                 doubtful[name] = ranks
     if doubtful and not pairing.exact and not release.table.made_by:
-        settled = [name for name, own in found.items() if own.change == "unchanged"]
-        for name in _intact_together(release, doubtful, settled):
-            found[name] = replace(found[name], change="unchanged", detail="")
+        found |= _checked_together(release, found, doubtful)
     columns = [
         replace(found[name], identifier=is_identifier(original, name)) for name in original.table.columns
     ]
@@ -205,36 +203,42 @@ def _ranks(after: Spread) -> np.ndarray | None:
     )
 
 
-def _intact_together(release: Release, doubtful: dict[str, np.ndarray], settled: list[str]) -> list[str]:
-    """The doubtful columns whose rows, taken together, are the original's rows in some order."""
-    original, paired = release.original, release.pairing.paired
+def _checked_together(
+    release: Release, found: dict[str, ColumnChange], doubtful: dict[str, np.ndarray]
+) -> dict[str, ColumnChange]:
+    """Where partners may be wrong, the unchanged columns are the most whose rows are the original's rows."""
+    original, partners = release.original, release.pairing.original_rows
     old, new = original.table.rows, release.table.rows
+    settled = [name for name, own in found.items() if own.change == "unchanged"]
+    stacked = {}
+    for name in (*settled, *doubtful):
+        ranks = original.column(name).rank[original.column(name).codes]
+        stacked[name] = np.r_[ranks, doubtful[name] if name in doubtful else ranks[partners]]
 
-    def stacked(name: str, ranks: np.ndarray) -> np.ndarray:
-        return np.r_[original.column(name).rank[original.column(name).codes], ranks]
-
-    def joined(groups: np.ndarray, column: np.ndarray) -> np.ndarray | None:
-        both = group_rows([groups, column])[0]
-        had, has = (np.bincount(part, minlength=both.max() + 1) for part in (both[:old], both[old:]))
-        return both if ((has <= had) if paired else (has * old == had * new)).all() else None
-
-    def grown(groups: np.ndarray, names: Iterable[str]) -> list[str]:
-        kept = []
+    def intact(names: Iterable[str]) -> list[str]:
+        """Those that can be added one by one."""
+        groups, kept = np.zeros(old + new, np.int32), []
         for name in names:
-            if (both := joined(groups, columns[name])) is not None:
+            both = group_rows([groups, stacked[name]])[0]
+            had, has = (np.bincount(part, minlength=both.max() + 1) for part in (both[:old], both[old:]))
+            if (has * old == had * new if partners is None else has <= had).all():
                 groups = both
                 kept.append(name)
         return kept
 
-    start = np.zeros(old + new, np.int32)
-    columns = {name: stacked(name, ranks) for name, ranks in doubtful.items()}
-    if (partners := release.pairing.original_rows) is not None:
-        for name in settled:
-            own = original.column(name)
-            start = group_rows([start, stacked(name, own.rank[own.codes][partners])])[0]
-        if settled:
-            return grown(start, columns)
+    if not (moved := [name for name in doubtful if intact([name])]):
+        return {}
     # A shuffled column that comes first shuts out all the others, so a few beginnings are tried.
-    names = [name for name in columns if joined(start, columns[name]) is not None]
-    best = max((grown(start, names[at:] + names[:at]) for at in range(3)), key=len)
-    return best if len(best) > 1 else []
+    orders = [settled + moved, *(moved[at:] + moved[:at] + settled for at in range(min(3, len(moved))))]
+    best = max(map(intact, orders), key=len)
+    if len(best) < 2:
+        # One column alone fits in any order, unless coarsened columns bear its partners out.
+        best = settled if any(own.change == "coarsened" for own in found.values()) else []
+    shuffled = "shuffled: its cells no longer stand beside their rows' other cells"
+    return {
+        name: replace(found[name], change="unchanged", detail="")
+        if name in best
+        else replace(found[name], change="perturbed", detail=shuffled)
+        for name in (*settled, *moved)
+        if name in best or partners is not None
+    }
