@@ -92,7 +92,7 @@ def make_release(
     output = method.run(problem)
     progress(1.0, "Checking the finished table")
     release = Release(derived_table(original, output.columns, method.name, method), original)
-    risk = measure_risk(release, distorted=method.kind == "perturbed")
+    risk = measure_risk(release)
     if guarantee:
         _check_guarantee(problem, risk)
     return MadeRelease(release, method, risk, output)

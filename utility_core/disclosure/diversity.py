@@ -6,14 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from utility_core.errors import InputError
-from utility_core.tables.cells import hidden_labels
+from utility_core.tables.cells import unrecorded_labels
 from utility_core.tables.columns import Column
 from utility_core.tables.hierarchy import Hierarchy
 from utility_core.tables.table import group_rows
-from utility_core.tables.values import MISSING, matches
-
-# "None" is an answer, such as to "How many days were you depressed?".
-_ANSWERS = r"(?i)none|\*+|-"
 
 
 def people_in_classes(group: np.ndarray, people: np.ndarray, classes: int = 0) -> np.ndarray:
@@ -36,9 +32,7 @@ class Sensitive:
     @classmethod
     def of(cls, column: Column, hierarchy: Hierarchy | None = None) -> "Sensitive":
         """A hierarchy that lacks one of the column's values, as it may for a release's, is not used."""
-        unrecorded = hidden_labels(column) | column.missing
-        if not column.ordered:
-            unrecorded |= matches(column.labels, MISSING) & ~matches(column.labels, _ANSWERS)
+        unrecorded = unrecorded_labels(column) | column.missing
         blank = len(column.distinct)
         codes = np.where(unrecorded, blank, column.rank)
         ancestors = None if hierarchy is None else _ancestors(hierarchy, column, codes, blank)

@@ -16,12 +16,12 @@ CHECKS = {
     "repeated_person": "several rows of one person",
     "derivable": "hidden values that other columns give away",
     "household": "households",
+    "unique_rows": "people whom the quasi-identifiers single out",
     "unique_outside_qi": "people whom other columns single out",
-    "reidentification": "re-identification",
     "membership": "who is in the data",
     "inference": "guessing a sensitive column",
 }
-"""What each check looks for, the gravest first. The first six are the codes of findings."""
+"""The codes of findings, and what each check looks for, the gravest first."""
 
 
 @dataclass(frozen=True)

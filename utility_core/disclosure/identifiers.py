@@ -1,40 +1,104 @@
 """Columns that name a person outright, whatever k is."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
+from utility_core.disclosure.findings import Finding, Outcomes, Remedy, Severity, count_people
+from utility_core.disclosure.keys import household_key, meanings
+from utility_core.disclosure.ownership import Ownership
 from utility_core.errors import Message, quoted
-from utility_core.tables.columns import original_column
-from utility_core.tables.original import Original, looks_like_id
-from utility_core.tables.release import Release
+from utility_core.tables.original import Original
+from utility_core.tables.recognise import DIRECT, recognise
 from utility_core.tables.table import Table
+from utility_core.tables.values import MISSING, POINT, matches, plain_numbers
 
 
 def id_like_columns(table: Table) -> list[str]:
-    """The near-unique columns, to suggest as direct identifiers."""
-    return [name for name in table.columns if _is_id_like(table, name)]
+    """The columns to suggest as direct identifiers."""
+    return [name for name, meaning in meanings(table).items() if meaning in DIRECT]
 
 
-def _is_id_like(table: Table, name: str) -> bool:
-    return 2 * len(table.labels(name)) > table.rows and looks_like_id(original_column(table, name))
-
-
-def carried_ids(subject: Release | Original) -> list[str]:
-    """The columns, other than quasi-identifiers, by which a row can be looked up in the original."""
-    if isinstance(subject, Original):
-        found = [*subject.roles.identifiers, *id_like_columns(subject.table)]
-        return [name for name in dict.fromkeys(found) if name not in subject.quasi_identifiers]
-    original = subject.original
-    found = [subject.pairing.id_column] if subject.pairing.id_column else []
-    for name in original.table.columns:
-        if name in original.quasi_identifiers or not subject.has(name):
+def identifier_findings(own: Ownership) -> Outcomes:
+    found: dict[Severity, dict[str, tuple[str, np.ndarray]]] = {"stop": {}, "caution": {}}
+    for name in own.subject.table.columns:
+        if judged := _judge(own, name):
+            found[judged[0]][name] = judged[1:]
+    findings: Outcomes = []
+    for severity, columns in found.items():
+        if not columns:
             continue
-        declared = name in original.roles.identifiers or name == original.roles.id_column
-        if declared or _is_id_like(original.table, name):
-            labels = original.table.labels(name)
-            if subject.table.labels(name).isin(labels[~labels.isin(["", "*"])]).any():
-                found.append(name)
-    return list(dict.fromkeys(found))
+        rows = np.logical_or.reduce([rows for _, rows in columns.values()])
+        people = own.count(rows)
+        what = " and ".join(dict.fromkeys(what for what, _ in columns.values()))
+        effect = (
+            "Whatever k is, these tell who a row is."
+            if severity == "stop"
+            else "Anyone with a list that shares them can look a row up."
+        )
+        sentence = f"The file still holds {what} of {count_people(people)}, in {quoted(columns)}. {effect}"
+        remedy = removal(own.original, list(columns))
+        findings.append(Finding("identifier", severity, tuple(columns), sentence, people, remedy))
+    return findings
 
 
-def id_warning(names: list[str]) -> str:
+def removal(original: Original, names: Sequence[str]) -> Remedy:
+    """Leaving columns out. A change of roles can do that only for the original's that have no other role."""
+    roles = original.roles
+    needed = (*roles.quasi_identifiers, *roles.sensitive, roles.target)
+    free = tuple(name for name in names if name in original.table.frame.columns and name not in needed)
+    if not free:
+        return Remedy(f"Remove {quoted(names, 3)} from the file")
+    return Remedy(f"Leave out {quoted(free, 3)}", "identifiers", free)
+
+
+def _judge(own: Ownership, name: str) -> tuple[Severity, str, np.ndarray] | None:
+    """The severity, what the column holds, and the rows that have it."""
+    table, original, roles = own.subject.table, own.original, own.original.roles
+    if name in (roles.sample_weight, household_key(original)):
+        return None
+    if (
+        name in roles.quasi_identifiers
+        and np.bincount(own.classes)[own.classes[own.shown]].min(initial=2) > 1
+    ):
+        return None
+    labels, shared = table.labels(name), name in original.table.frame.columns
+    same = shared and labels.equals(original.table.labels(name))
+    before = meanings(original.table)[name] if shared else None
+    now = before if same else recognise(table, name)
+    pairs = own.has_original and name == own.release.pairing.id_column
+    named = name == table.find(roles.id_column or "") and name != own.key
+    declared = name in (*roles.identifiers, own.key)
+    if not (before in DIRECT or now in DIRECT or declared or named or (pairs and not shared)):
+        return None
+    filled = ~matches(labels, MISSING)
+    real = filled
+    if shared and not same:
+        real = filled & labels.str.lower().isin(original.table.labels(name).str.lower())
+    codes = table.codes(name)
+    if _is_row_number(table, name, original.table.rows):
+        return None if own.kind == "synthetic" else ("caution", "the row numbers", filled[codes])
+    meaning = before if before in DIRECT else now
+    what = f"the {DIRECT[meaning]}" if meaning in DIRECT else "the identifiers"
+    if real.any() and (shared or own.kind != "synthetic"):
+        return "caution" if named else "stop", what, real[codes]
+    if now not in DIRECT and name != own.key:
+        return None
+    if now != "record_number" and now in DIRECT and own.kind != "synthetic":
+        return "stop", what, filled[codes]
+    return "caution", "what look like identifiers", filled[codes]
+
+
+def _is_row_number(table: Table, name: str, original_rows: int) -> bool:
+    if len(table.labels(name)) < table.rows:
+        return False
+    numbers = plain_numbers(table.labels(name), POINT)
+    # Some rows may have been dropped since they were numbered.
+    most = 1.25 * max(table.rows, original_rows)
+    return bool((numbers % 1 == 0).all() and numbers.min() >= 0 and numbers.max() <= most)
+
+
+def id_warning(names: Sequence[str]) -> str:
     return Message(
         f"This table still carries {quoted(names)}, which can single out its rows and pair them with the "
         "original's, whatever k is. Remove such columns before publishing.",

@@ -22,6 +22,8 @@ class Linkage:
     known_rows: int
     rows_tried: int
     columns: tuple[str, ...]
+    alone_share: float
+    """As `share`, but only for rows whose original is like no other."""
 
 
 def undistorted(seen: np.ndarray, known: np.ndarray, true_known: np.ndarray) -> list[np.ndarray]:
@@ -78,8 +80,9 @@ def measure_linkage(
     own = pattern[rows[tried]]
     chance = 1 / np.bincount(pattern)[own]
     nearest = (tree.query(np.column_stack([guess, block[rows[tried]] * _APART]))[1] for guess in guesses)
-    share = max(float(np.mean(chance * (found == own))) for found in nearest)
-    return Linkage(share, float(chance.mean()), len(known), len(tried), tuple(names))
+    credit = max((chance * (found == own) for found in nearest), key=np.sum)
+    alone = float(np.mean(credit == 1))
+    return Linkage(float(credit.mean()), float(chance.mean()), len(known), len(tried), tuple(names), alone)
 
 
 def _is_untouched(release: Release, name: str, rows: np.ndarray, tried: np.ndarray) -> bool:

@@ -1,70 +1,27 @@
-"""Disclosure risk. Suppressed rows are counted apart, and left out of every other figure."""
+"""The figures and findings that go with every release. They are cheap; attacks.py adds the heavier ones."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from dataclasses import replace
 
-import numpy as np
-
-from utility_core.disclosure.diversity import SensitiveCounts
-from utility_core.disclosure.identifiers import carried_ids, id_warning
-from utility_core.disclosure.linkage import measure_linkage
-from utility_core.disclosure.wildcards import matching_rows
+from utility_core.disclosure.classes import with_classes
+from utility_core.disclosure.copies import Z
+from utility_core.disclosure.derivable import derivable_findings
+from utility_core.disclosure.findings import Outcomes
+from utility_core.disclosure.identifiers import id_warning, identifier_findings
+from utility_core.disclosure.linkage import Linkage, measure_linkage
+from utility_core.disclosure.ownership import Ownership, distorted_numbers, trace
+from utility_core.disclosure.population import population_risk
+from utility_core.disclosure.reidentification import Picks, picks
+from utility_core.disclosure.result import RISK_THRESHOLD, Risk
+from utility_core.disclosure.singling_out import household_findings, outside_findings
+from utility_core.disclosure.whole_rows import near_copy_findings, searched_findings, unique_findings
 from utility_core.errors import InputError
-from utility_core.output import plain
-from utility_core.tables.cells import cell_codes, is_replaced, sensitive_codes
-from utility_core.tables.columns import Column
+from utility_core.measures import RISK
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
-from utility_core.tables.table import group_rows
 
-RISK_THRESHOLD = 0.2
-_OF_CLASSES = ("k", "highest_risk", "average_risk", "share_at_risk")
-_OF_SENSITIVE = ("l", "entropy_l", "t", "disclosed_rows")
+__all__ = ["RISK_THRESHOLD", "Risk", "check_threshold", "measure_owned", "measure_risk"]
 
-
-@dataclass(frozen=True, kw_only=True)
-class Risk:
-    rows: int
-    """All rows, with those that are suppressed or were dropped."""
-    suppressed_rows: int
-    released_rows: int
-    equivalence_classes: int = 0
-    k: int | None = None
-    l: int | None = None  # noqa: E741
-    entropy_l: float | None = None
-    t: float | None = None
-    highest_risk: float | None = None
-    average_risk: float | None = None
-    unique_rows: int = 0
-    rows_at_risk: int = 0
-    """The rows whose risk, 1 / the size of their class, is above `risk_threshold`."""
-    share_at_risk: float | None = None
-    risk_threshold: float = RISK_THRESHOLD
-    sensitive: str | None = None
-    t_distance: str | None = None
-    """"equal" between categories, or "ordered" for numbers and dates."""
-    disclosed_rows: int | None = None
-    """The people in classes where everyone has the same sensitive value."""
-    class_sizes: tuple[tuple[int, int], ...] = ()
-    """Each size, with the number of rows whose class has it."""
-    missing_matches_any: bool = False
-    distorted: bool = False
-    """Noise or rotation: k says nothing, and `linked_share` is the figure to read."""
-    linked_share: float | None = None
-    linkage: Mapping[str, Any] | None = None
-    id_columns: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
-    reasons: Mapping[str, str] = field(default_factory=dict)
-    """Why each undefined figure is so."""
-
-    def to_json(self) -> dict[str, Any]:
-        document: dict[str, Any] = {}
-        for name in (entry.name for entry in fields(self) if entry.name != "reasons"):
-            document[name] = getattr(self, name)
-            if document[name] is None and name in self.reasons:
-                document[f"{name}_reason"] = self.reasons[name]
-        return plain(document)
+_MOST_LINKED_ON_ALL = 2000
 
 
 def measure_risk(
@@ -72,109 +29,109 @@ def measure_risk(
     *,
     missing_matches_any: bool = False,
     threshold: float = RISK_THRESHOLD,
-    distorted: bool | None = None,
+    required_k: int | None = None,
 ) -> Risk:
     """The risk of a release, or of a table as it stands, under the original's roles.
 
-    `distorted` says whether the release was made by noise or rotation; by default its cells tell.
+    `required_k` is the k that was asked for; by default, that of the method that made the release here.
     """
+    return measure_owned(trace(subject, missing_matches_any=missing_matches_any), threshold, required_k)
+
+
+def check_threshold(threshold: float) -> None:
     if not 0 < threshold < 1:
         raise InputError(
-            f"The risk threshold cannot be {threshold:g}. Give a share between 0 and 1, such as 0.2."
+            lambda share: (
+                f"The risk threshold cannot be {share(threshold)}. Give more than {share(0)} and "
+                f"less than {share(1)}, such as {share(RISK_THRESHOLD)}."
+            ),
+            "threshold",
         )
-    original = subject if isinstance(subject, Original) else subject.original
-    cells = [cell_codes(subject.column(name)) for name in original.quasi_identifiers]
-    shown = np.logical_or.reduce([codes > 0 for codes in cells])
-    rows, released = max(subject.table.rows, original.table.rows), int(shown.sum())
-    ids = carried_ids(subject)
+
+
+def measure_owned(own: Ownership, threshold: float, required_k: int | None = None) -> Risk:
+    check_threshold(threshold)
+    table, roles = own.subject.table, own.original.roles
+    rows, released = max(table.rows, own.original.table.rows), int(own.shown.sum())
     risk = Risk(
+        kind=own.kind,
+        quasi_identifiers=roles.quasi_identifiers,
+        other_columns=tuple(name for name in table.columns if name not in roles.quasi_identifiers),
         rows=rows,
         suppressed_rows=rows - released,
         released_rows=released,
         risk_threshold=threshold,
-        sensitive=original.roles.first_sensitive,
-        missing_matches_any=missing_matches_any,
-        id_columns=tuple(ids),
-        warnings=(id_warning(ids),) if ids else (),
+        sensitive=roles.first_sensitive,
+        missing_matches_any=own.missing_matches_any,
+        people=own.headcount,
+        people_searched=own.copies and own.copies.people_tried,
+        more=RISK.computed(own.release) if own.has_original else {},
+    ).with_outcomes(identifier_findings(own))
+    ids = tuple(name for finding in risk.findings for name in finding.columns)
+    risk = replace(risk, id_columns=ids, warnings=(id_warning(ids),) if ids else ())
+    risk = with_classes(risk, own, required_k or (table.made_by and table.made_by.to_json().get("k")))
+    risk = risk.with_figure("own_row_share", own.share)
+    risk = risk.with_figure("population", population_risk(own))
+    risk = _with_reidentification(risk, own)
+    return risk.with_outcomes([*derivable_findings(own), *household_findings(own), *outside_findings(own)])
+
+
+def _with_reidentification(risk: Risk, own: Ownership) -> Risk:
+    named, loose = risk.quasi_identifiers, risk.missing_matches_any
+    by_named, by_all = picks(own, named, missing_matches_any=loose), picks(own, [*named, *own.outside])
+    source = own.as_original
+    before_named, before_all = (
+        picks(source, named, missing_matches_any=loose),
+        picks(source, [*named, *source.outside]),
     )
-    if not released:
-        return _undefined(risk, (*_OF_CLASSES, *_OF_SENSITIVE, "linked_share"), "every row is suppressed")
+    assert isinstance(before_named, Picks) and isinstance(before_all, Picks)
+    risk = replace(
+        risk,
+        original_reidentified_share=before_named.share,
+        original_reidentified_share_all_columns=before_all.share,
+        original_singled_out_share=before_all.alone,
+    )
+    risk, linkage = _with_linkage(risk, own)
+    if isinstance(by_named, str) or isinstance(by_all, str):
+        figures = ("reidentified_share", "reidentified_share_all_columns", "singled_out_share")
+        return risk.undefined(str(by_named), *figures).with_outcomes(searched_findings(own))
 
-    cells = [codes[shown] for codes in cells]
-    group, example = group_rows(cells)
-    sizes = np.bincount(group)
-    patterns = np.column_stack([codes[example] for codes in cells])
-    risk = _with_classes(risk, sizes, matching_rows(patterns, sizes) if missing_matches_any else sizes)
-
-    name = original.roles.first_sensitive
-    if name is None:
-        risk = _undefined(risk, _OF_SENSITIVE, "no sensitive column is chosen")
-    elif isinstance(subject, Release) and not subject.has(name):
-        risk = _undefined(risk, _OF_SENSITIVE, f"the release has no column '{name}'")
+    share, margin, share_all, alone = by_named.share, by_named.margin, by_all.share, by_all.alone
+    attacks = [(by_all.alone, before_all.alone)]
+    if linkage and risk.own_row_share:
+        present = risk.own_row_share.estimate
+        share = present * linkage.share
+        margin = present * Z * (linkage.share * (1 - linkage.share) / linkage.rows_tried) ** 0.5
+        attacks.append((present * linkage.alone_share, before_named.alone))
+        wide = measure_linkage(own.release, linkage.columns, [*named, *own.outside], _MOST_LINKED_ON_ALL)
+        assert wide is not None
+        share_all, alone = max(share_all, present * wide.share), max(alone, present * wide.alone_share)
+    outcomes: Outcomes
+    if own.kind == "generalised":
+        outcomes = unique_findings(own, by_named.chances == 1, before_named.chances == 1)
     else:
-        risk = _with_sensitive(risk, group, subject.column(name), shown)
-    return _with_linkage(risk, subject, distorted)
-
-
-def _undefined(risk: Risk, names: tuple[str, ...], reason: str) -> Risk:
-    return replace(risk, reasons={**risk.reasons, **dict.fromkeys(names, reason)})
-
-
-def _with_classes(risk: Risk, sizes: np.ndarray, alike: np.ndarray) -> Risk:
-    """`alike` is, for each class, the number of rows that its members could be taken for."""
-    at_risk = int(sizes[1 / alike > risk.risk_threshold].sum())
-    distinct, place = np.unique(alike, return_inverse=True)
+        outcomes = near_copy_findings(own, attacks) if own.exact else searched_findings(own)
     return replace(
-        risk,
-        equivalence_classes=len(sizes),
-        k=int(alike.min()),
-        highest_risk=1 / int(alike.min()),
-        average_risk=float((sizes / alike).sum()) / risk.released_rows,
-        unique_rows=int((alike == 1).sum()),
-        rows_at_risk=at_risk,
-        share_at_risk=at_risk / risk.released_rows,
-        class_sizes=tuple(
-            zip(distinct.tolist(), np.bincount(place, sizes).astype(int).tolist(), strict=True)
-        ),
+        risk.with_outcomes(outcomes),
+        reidentified_share=share,
+        reidentified_margin=margin,
+        # Whoever knows more columns can still ignore them.
+        reidentified_share_all_columns=max(share, share_all),
+        singled_out_share=alone,
     )
 
 
-def _with_sensitive(risk: Risk, group: np.ndarray, column: Column, shown: np.ndarray) -> Risk:
-    values = sensitive_codes(column)[shown]
-    spread, missing = SensitiveCounts.of(group, values), len(column.distinct)
-    distinct = spread.distinct()
-    warnings = risk.warnings
-    if blanks := int((values == missing).sum()):
-        warnings += (
-            f"'{column.name}' is missing in {blanks:,} row(s). For l and t, that is a value of its own.",
-        )
-    return replace(
-        risk,
-        l=int(distinct.min()),
-        entropy_l=float(spread.entropy_l().min()),
-        t=float(spread.distance(column.ordered).max()),
-        t_distance="ordered" if column.ordered else "equal",
-        disclosed_rows=int(spread.count[(distinct[spread.group] == 1) & (spread.value != missing)].sum()),
-        warnings=warnings,
-    )
-
-
-def _with_linkage(risk: Risk, subject: Release | Original, distorted: bool | None) -> Risk:
-    names: list[str] = []
-    if isinstance(subject, Release) and (distorted or (distorted is None and risk.k == 1)):
-        for name in subject.original.quasi_identifiers:
-            column, own = subject.column(name), subject.original.column(name)
-            # Band codes replace values too, but with far fewer.
-            varied = distorted or 2 * len(column.distinct) > len(own.distinct)
-            if column.ordered and varied and is_replaced(subject, name):
-                names.append(name)
-    if not names or not isinstance(subject, Release):
-        risk = replace(risk, distorted=bool(distorted))
-        return _undefined(
-            risk, ("linked_share",), "it is measured only for numbers distorted from an original"
-        )
-    risk = replace(risk, distorted=True)
-    if (linkage := measure_linkage(subject, names, subject.original.quasi_identifiers)) is None:
-        return _undefined(risk, ("linked_share",), "the rows' true partners in the original are not known")
+def _with_linkage(risk: Risk, own: Ownership) -> tuple[Risk, Linkage | None]:
+    declared = own.subject.table.made_by is not None
+    names = []
+    if own.has_original and (own.kind == "perturbed" if declared else risk.k_in_rows == 1):
+        names = distorted_numbers(own.release, declared)
+    risk = replace(risk, distorted=bool(names) or own.kind == "perturbed")
+    if not names:
+        return risk.undefined(
+            "it is measured only for numbers distorted from an original", "linked_share"
+        ), None
+    if (linkage := measure_linkage(own.release, names, risk.quasi_identifiers)) is None:
+        return risk.undefined("the rows' true partners in the original are not known", "linked_share"), None
     details = {name: value for name, value in vars(linkage).items() if name != "share"}
-    return replace(risk, linked_share=linkage.share, linkage=details)
+    return replace(risk, linked_share=linkage.share, linkage=details), linkage

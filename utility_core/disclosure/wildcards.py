@@ -29,4 +29,4 @@ def matching_rows(patterns: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         left, right = group[: len(one)], group[len(one) :]
         total[one] += np.bincount(right, sizes[other], len(both))[left]
         total[other] += np.bincount(left, sizes[one], len(both))[right]
-    return total.astype(np.int64)
+    return total.astype(sizes.dtype)

@@ -12,7 +12,7 @@ MEASURES = (
     _risk(
         "k",
         "k",
-        "The fewest rows that look alike in the quasi-identifiers.",
+        "The fewest rows (with a person key, people) that look alike in the quasi-identifiers.",
         range="1 or more",
         higher_is_better=True,
         form=",.0f",
@@ -41,7 +41,7 @@ MEASURES = (
     _risk(
         "t",
         "t",
-        "How far any class's sensitive values stray from the whole table's, from 0 to 1.",
+        "How far any class's sensitive values stray from those of all released rows, from 0 to 1.",
         form=".3f",
         axis=True,
         kinds=_CLASSES,
@@ -49,7 +49,7 @@ MEASURES = (
     _risk(
         "disclosed_rows",
         "Disclosed people",
-        "People whose whole class shares their sensitive value.",
+        "People whose class has no recorded sensitive value but theirs.",
         range="0 or more",
         form=",.0f",
         axis=True,
@@ -101,6 +101,7 @@ MEASURES = (
         "Rows that were blanked or dropped. They are no class.",
         range="0 or more",
         form=",.0f",
+        kinds=("generalised", "perturbed"),
     ),
     _risk(
         "linked_share",
@@ -108,5 +109,30 @@ MEASURES = (
         "For distorted numbers: rows that someone who knows a few can link to their own.",
         axis=True,
         kinds=("perturbed",),
+    ),
+    _risk(
+        "reidentified_share",
+        "Re-identified people",
+        "People whose row is picked by someone who knows their quasi-identifiers. It is one attack.",
+        form=".2%",
+        axis=True,
+    ),
+    _risk(
+        "reidentified_share_all_columns",
+        "Re-identified by all columns",
+        "The same, for someone who knows every column but the sensitive ones.",
+        form=".2%",
+    ),
+    _risk(
+        "singled_out_share",
+        "Singled out",
+        "People whose own row alone fits them best, in every column but the sensitive ones.",
+    ),
+    _risk("own_row_share", "Own rows", "People of the original who have a row of their own in the file."),
+    _risk(
+        "membership_advantage",
+        "Membership advantage",
+        "How much better than chance the people in the data can be told from others.",
+        formula="true-positive rate − false-positive rate",
     ),
 )

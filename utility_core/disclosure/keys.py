@@ -1,0 +1,88 @@
+"""The columns that name people and households, whether or not the user said so."""
+
+from collections.abc import Iterable, Mapping
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from utility_core.tables.headers import Meaning
+from utility_core.tables.original import Original
+from utility_core.tables.recognise import DIRECT, recognise
+from utility_core.tables.table import Table, group_rows
+from utility_core.tables.values import MISSING, matches
+
+_FEWEST_REPEATS = 5
+_CONSTANT = 0.9
+_meanings: WeakKeyDictionary[Table, dict[str, Meaning | None]] = WeakKeyDictionary()
+
+
+def meanings(table: Table) -> Mapping[str, Meaning | None]:
+    """What each column holds. A sweep asks this of one original many times."""
+    if table not in _meanings:
+        found = {name: recognise(table, name) for name in table.columns}
+        parts = [name for name in table.columns if found[name] is None and _could_be_names(table, name)][:3]
+        if len(parts) > 1 and len(group_rows([table.codes(name) for name in parts])[1]) > 0.8 * table.rows:
+            found |= dict.fromkeys(parts, "name")
+        _meanings[table] = found
+    return _meanings[table]
+
+
+def _could_be_names(table: Table, name: str) -> bool:
+    labels = table.labels(name)
+    return len(labels) >= 50 and matches(labels[:: 1 + len(labels) // 500], r"\p{Lu}\p{Ll}+").mean() >= 0.8
+
+
+def household_key(original: Original) -> str | None:
+    found = (name for name, meaning in meanings(original.table).items() if meaning == "household")
+    return original.roles.household or next(found, None)
+
+
+def naming_columns(original: Original) -> set[str]:
+    """The original's identifiers and keys. They have findings of their own, and no attack uses them."""
+    roles = original.roles
+    direct = [name for name, meaning in meanings(original.table).items() if meaning in DIRECT]
+    named = (*direct, *roles.identifiers, roles.id_column, roles.person, household_key(original))
+    return {name for name in named if name and name not in roles.quasi_identifiers}
+
+
+def key_codes(table: Table, name: str) -> np.ndarray:
+    """Each row's key, numbered from 0. A row without one has a number of its own."""
+    codes, labels = table.codes(name), table.labels(name)
+    return group_rows(
+        [np.where(matches(labels, MISSING)[codes], len(labels) + np.arange(table.rows), codes)]
+    )[0]
+
+
+def repeating_key(table: Table, candidates: Iterable[str], original: Original) -> str | None:
+    """The first of `candidates` that repeats as a person's key does: with the same age, sex and so on."""
+    roles, about = original.roles, meanings(original.table)
+    traits = [name for name in table.columns if about.get(name) in ("demographic", "birth_date")]
+    traits = traits or [name for name in roles.quasi_identifiers if name in table.frame.columns]
+    taken = (*traits, *roles.quasi_identifiers, *roles.sensitive, roles.target, roles.sample_weight)
+    for name in candidates:
+        labels, meaning = table.labels(name), meanings(table)[name]
+        if (
+            name in (*taken, roles.household)
+            or not traits
+            or not 0.02 * table.rows < len(labels) < table.rows
+        ):
+            continue
+        numbered = meaning == "record_number" or name in roles.identifiers
+        if not numbered and meaning not in DIRECT:
+            coded = matches(labels[:: 1 + len(labels) // 500], r"[\w-]*\d[\w-]*").mean() > 0.9
+            finer = len(labels) > len(group_rows([table.codes(trait) for trait in traits])[1])
+            if meaning is not None or not coded or not finer or len(traits) < 2:
+                continue
+        keys = key_codes(table, name)
+        order = np.argsort(keys, kind="stable")
+        same = keys[order[1:]] == keys[order[:-1]]
+        if same.sum() < (1 if numbered and meaning != "name" else _FEWEST_REPEATS):
+            continue
+        one, other = order[1:][same], order[:-1][same]
+        constant = [
+            (table.codes(trait)[one] == table.codes(trait)[other]).mean() >= _CONSTANT for trait in traits
+        ]
+        # Age may change between a patient's visits; but a first name alone would decide sex.
+        if all(constant) or (meaning == "record_number" and np.mean(constant) >= 0.5 and same.sum() >= 20):
+            return name
+    return None

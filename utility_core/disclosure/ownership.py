@@ -1,0 +1,267 @@
+"""Whose rows are these? The first step of every measure: k means nothing for rows that are nobody's."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from utility_core.disclosure.copies import MOST_PEOPLE, Copies, find_copies
+from utility_core.disclosure.keys import key_codes, naming_columns, repeating_key
+from utility_core.disclosure.nearest import Points, as_points, nearest
+from utility_core.disclosure.repeats import excess_repeats, whole_repeats
+from utility_core.measures.measure import Interval
+from utility_core.progress import Progress, silent
+from utility_core.tables.cells import cell_codes, hidden_labels, is_replaced
+from utility_core.tables.original import Original
+from utility_core.tables.pairing.compare import compare
+from utility_core.tables.release import Release
+from utility_core.tables.table import ReleaseKind, group_rows
+
+LOOK_ALIKES = (
+    "copies cannot be told from chance: too few people differ enough from all the others in the columns "
+    "that both tables have"
+)
+_MOST_COLUMNS = 60
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ownership:
+    subject: Release | Original
+    original: Original
+    kind: ReleaseKind = "generalised"
+    missing_matches_any: bool = False
+    original_people: np.ndarray
+    """Each original row's person, by the key that was named or found."""
+    key: str | None = None
+    people: np.ndarray | None = None
+    """Each of the subject's rows' person, if a key or repeats show that several may be one's."""
+    partners: np.ndarray | None = None
+    """Each of the subject's rows' row in the original, where the pairing holds."""
+    exact: bool = False
+    """Whether those are the true partners, and not merely rows that fit."""
+    copies: Copies | None = None
+    """What the search found, where the true partners are unknown."""
+    merged: np.ndarray | None = None
+    """The rows that were searched: all but repeats beyond the original's."""
+    _codes: dict[str, np.ndarray] = field(default_factory=dict)
+    _points: list[Points] = field(default_factory=list)
+
+    @property
+    def release(self) -> Release:
+        assert isinstance(self.subject, Release)
+        return self.subject
+
+    @property
+    def has_original(self) -> bool:
+        return self.subject is not self.original
+
+    @cached_property
+    def headcount(self) -> int:
+        """The original's people."""
+        return int(self.original_people.max()) + 1
+
+    def count(self, rows: np.ndarray) -> int:
+        """How many people the rows of that mask are."""
+        return int(np.count_nonzero(rows if self.people is None else np.bincount(self.people[rows])))
+
+    @cached_property
+    def as_original(self) -> "Ownership":
+        """The same for the original itself."""
+        original, people = self.original, self.original_people
+        key = self.key if self.key in original.table.frame.columns else None
+        return Ownership(
+            subject=original,
+            missing_matches_any=self.missing_matches_any,
+            original=original,
+            original_people=people,
+            key=key,
+            people=people if key else None,
+        )
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """Those of both tables, but for identifiers and keys; the quasi-identifiers first."""
+        left_out = {*naming_columns(self.original), self.key} - set(self.original.quasi_identifiers)
+        names = dict.fromkeys((*self.original.quasi_identifiers, *self.original.table.columns))
+        return [name for name in names if name not in left_out and name in self.subject.table.frame.columns]
+
+    @property
+    def outside(self) -> list[str]:
+        """The columns that an observer might know beside the quasi-identifiers."""
+        roles = self.original.roles
+        return [name for name in self.columns if name not in (*roles.quasi_identifiers, *roles.sensitive)]
+
+    def codes(self, name: str) -> np.ndarray:
+        """Each row's cell as an observer tells it apart, with 0 for a hidden one."""
+        if name not in self._codes:
+            self._codes[name] = cell_codes(self.subject.column(name), tokens=self.missing_matches_any)
+        return self._codes[name]
+
+    @cached_property
+    def classes(self) -> np.ndarray:
+        """Each row's equivalence class. The suppressed rows share one."""
+        return group_rows([self.codes(name) for name in self.original.quasi_identifiers])[0]
+
+    @cached_property
+    def shown(self) -> np.ndarray:
+        """The rows that are not suppressed."""
+        return np.logical_or.reduce([self.codes(name) > 0 for name in self.original.quasi_identifiers])
+
+    @property
+    def points(self) -> list[Points]:
+        """The original and the release; nothing if no column can be compared."""
+        if not self._points:
+            self._points.extend(as_points(self.original, self.columns[:_MOST_COLUMNS], self.release.column))
+        return self._points
+
+    @property
+    def share(self) -> Interval | str:
+        """The share of the original's people who have a row of their own, or why that is unknown."""
+        if not self.has_original:
+            return "there is no original to compare the table with"
+        if self.partners is not None:
+            share = np.count_nonzero(np.bincount(self.original_people[self.partners])) / self.headcount
+            return Interval(share, share, share)
+        return self.copies.share if self.copies else "no column can be compared with the original's"
+
+
+def trace(
+    subject: Release | Original, progress: Progress = silent, *, missing_matches_any: bool = False
+) -> Ownership:
+    original = subject if isinstance(subject, Original) else subject.original
+    key = original.roles.person or repeating_key(original.table, original.table.columns, original)
+    people = key_codes(original.table, key) if key else np.arange(original.table.rows)
+    own = Ownership(
+        subject=subject,
+        original=original,
+        original_people=people,
+        key=key,
+        missing_matches_any=missing_matches_any,
+    )
+    if isinstance(subject, Original):
+        return own.as_original
+    table = subject.table
+    declared = table.made_by.kind if table.made_by else "synthetic" if table.options.claimed_epsilon else None
+    own = _paired(own, subject, np.arange(table.rows))
+    if own.partners is None and own.columns and not declared:
+        twins = whole_repeats(table, original.table, own.columns)
+        if twins is not None:
+            rows, place = np.unique(twins, return_inverse=True)
+            own = replace(_paired(own, Release(table.take(rows), original), place), people=place)
+    if own.partners is not None:
+        own = replace(own, kind=declared if table.made_by and declared else _paired_kind(own))
+    if own.partners is None or (own.kind == "perturbed" and not own.exact):
+        own = _searched(own, declared, progress)
+    return replace(own, people=None) if own.kind == "synthetic" else _with_keys(own)
+
+
+def _paired(own: Ownership, release: Release, place: np.ndarray) -> Ownership:
+    """With the pairing of `release`, whose row `place[i]` is the subject's row i, if it holds."""
+    pairing, original = release.pairing, own.original
+    rows = pairing.original_rows
+    if rows is None:
+        return own
+    if pairing.method == "matching":
+        # Any small table of common values can be matched, a fresh sample too.
+        coarse = _looks_generalised(own)
+        if not (coarse or pairing.exact or len(rows) == original.table.rows):
+            return own
+        sure = (compare(name, original.column(name), release.column(name)) for name in pairing.sure_columns)
+        fits = [column.fits(rows, np.arange(len(rows))) for column in sure]
+        if np.mean(np.logical_and.reduce(fits)) < (0.9 if coarse else 0.99):
+            return own
+    return replace(own, partners=rows[place], exact=pairing.exact)
+
+
+def _smallest_class(own: Ownership) -> int:
+    rows = np.arange(len(own.classes)) if own.people is None else np.unique(own.people, return_index=True)[1]
+    sizes = np.bincount(own.classes[rows[own.shown[rows]]])
+    return int(sizes[sizes > 0].min(initial=len(own.classes)))
+
+
+def _looks_generalised(own: Ownership) -> bool:
+    """Whether a quasi-identifier is mostly ranges, sets, blanks or broader names, or classes were merged."""
+    original = own.original
+    for name in original.quasi_identifiers:
+        column, true = own.subject.column(name), original.column(name)
+        if column.ordered:
+            vague = (column.low < column.high) & ~column.labels.isin(true.labels)
+        else:
+            vague = np.isnan(column.single_values())
+        hidden_before = true.counts[hidden_labels(true)].sum() / len(true.codes)
+        if column.counts[vague | hidden_labels(column)].sum() / len(column.codes) - hidden_before > 0.5:
+            return True
+    before = len(group_rows([cell_codes(original.column(name)) for name in original.quasi_identifiers])[1])
+    merged = own.classes.max() + 1 <= 0.6 * before and 2 * len(own.classes) > original.table.rows
+    return bool(merged and _smallest_class(own) > 1)
+
+
+def distorted_numbers(release: Release, declared: bool) -> list[str]:
+    """The quasi-identifiers whose numbers were replaced. Band codes replace them too, but with far fewer."""
+    return [
+        name
+        for name in release.original.quasi_identifiers
+        if (column := release.column(name)).ordered
+        and (declared or 2 * len(column.distinct) > len(release.original.column(name).distinct))
+        and is_replaced(release, name)
+    ]
+
+
+def _paired_kind(own: Ownership) -> ReleaseKind:
+    if _smallest_class(own) > 1:
+        return "generalised"
+    release = own.release
+    categories = (name for name in own.original.quasi_identifiers if not own.original.column(name).ordered)
+    swapped = release.pairing.exact and any(is_replaced(release, name) for name in categories)
+    return "perturbed" if swapped or distorted_numbers(release, False) else "generalised"
+
+
+def _searched(own: Ownership, declared: ReleaseKind | None, progress: Progress) -> Ownership:
+    original, table, points = own.original, own.subject.table, own.points
+    coarse = not declared and own.partners is None and _looks_generalised(own)
+    if not points:
+        return replace(own, kind=declared or own.kind)
+    if coarse:
+        points = [side.only(set(own.columns) - set(original.quasi_identifiers)) for side in points]
+    twins = np.arange(table.rows)
+    if own.people is not None:
+        twins = np.unique(own.people, return_index=True)[1][own.people]
+    elif len(points[0].axes):
+        twins = excess_repeats(table, own.columns, points, None if coarse else 1)
+    merged, place = np.unique(twins, return_inverse=True)
+    copies = find_copies(own.points[0], own.points[1].take(merged), own.original_people, progress)
+
+    kind: ReleaseKind
+    owned = copies.share.estimate * original.table.rows / len(merged)
+    if declared or own.partners is not None:
+        kind = declared or own.kind
+    elif coarse:
+        invented = copies.telling and copies.share.high < 0.2 and _smallest_class(own) == 1
+        kind = "synthetic" if invented else "generalised"
+        if not invented and not copies.share.low:
+            # Broad labels hide a row's owner from the search, which is no proof that it has none.
+            copies = replace(copies, share=Interval(copies.share.estimate, 0.0, 1.0), telling=False)
+    elif copies.telling:
+        moved = own.points[0].take(copies.rows).distances(own.points[1].take(merged[copies.partners])) > 0
+        copied = owned >= 0.9 and moved.mean() < 0.5
+        kind = (
+            "generalised" if copied else "perturbed" if owned > 0.6 and moved.mean() >= 0.5 else "synthetic"
+        )
+    else:
+        # Rows that the original has too, and no more often, may well be a part of it.
+        foreign = nearest(points[1].take(merged[:MOST_PEOPLE]), points[0]).distance > 0
+        kind = "synthetic" if foreign.any() or len(merged) < table.rows else "generalised"
+    repeated = len(merged) < table.rows and (
+        own.people is not None or not coarse or table.rows > original.table.rows
+    )
+    return replace(own, kind=kind, copies=copies, merged=merged, people=place if repeated else None)
+
+
+def _with_keys(own: Ownership) -> Ownership:
+    table, key = own.subject.table, own.key
+    if key and own.partners is not None and (own.exact or key not in table.frame.columns):
+        return replace(own, people=own.original_people[own.partners])
+    if key is None or key not in table.frame.columns or len(table.labels(key)) < 2:
+        added = [name for name in table.columns if name not in own.original.table.frame.columns]
+        key = repeating_key(table, added, own.original)
+    return replace(own, key=key, people=key_codes(table, key)) if key else own
