@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from utility_core.example import CREDIT
-from utility_core.ui import state, uploads
-from utility_core.ui.receipt import check_data, show_table
-from utility_core.ui.results import remembered
-from utility_core.ui.roles import role_controls
+from utility_core.errors import InputError
+from utility_core.ui import form, state
+from utility_core.ui.data import releases, roles, uploads
+from utility_core.ui.data.columns import column_table
+from utility_core.ui.data.receipt import show_table
 from utility_core.ui.take_away import study_opener
-from utility_core.ui.widgets import answer, heading, md, show_warnings
+from utility_core.ui.widgets import answer, heading, md, show_error, show_warnings
 
 workspace = state.workspace()
 heading("Data", "What did I load, and was it read as I meant?")
@@ -16,62 +16,90 @@ lead = st.container()
 
 left, right = st.columns(2)
 with left:
-    uploads.uploader("Original table", True, "The table before anonymisation.")
+    uploads.uploader("Original table", "original", "The table before anonymisation.")
 with right:
-    uploads.uploader("Anonymised releases", False, "Any number, from any tool.")
-uploads.show_failures()
+    uploads.uploader("Anonymised releases", "release", "Any number, from any tool.")
+with st.container():
+    uploads.show_failures("original", "release")
+table, loaded = workspace.inputs.table, {release.name: release for release in workspace.inputs.releases}
 with st.container(horizontal=True):
     state.example_button(
-        type="secondary" if workspace.table else "primary",
+        type="secondary" if table else "primary",
         help="30,162 people of the 1994 US census, with three releases. It replaces the loaded tables.",
     )
     study_opener()
 
-table, releases = workspace.table, {release.name: release for release in workspace.release_tables}
 if table is None:
     with lead:
-        waiting = f"{len(releases)} release(s) are waiting for their original. " if releases else ""
+        waiting = f"{len(loaded)} release(s) are waiting for their original. " if loaded else ""
         answer(
             f"{waiting}See what anonymising a table cost, and what it bought. Upload the original and its "
             "releases, or load the example."
         )
+        if baskets := workspace.inputs.baskets:
+            label = md(f"The baskets '{baskets.name}' are on Rule hiding")
+            st.page_link("pages/rule_hiding.py", label=label, icon=":material/arrow_forward:")
+    releases.list_releases(paired=False)
     st.caption("Your files are read by the computer that runs this dashboard, and are sent nowhere else.")
     st.stop()
 
 st.subheader("Columns", anchor=False)
-role_controls(table)
-errors, warnings = check_data()
-for error in errors:
-    st.error(md(error), icon=":material/error:")
-show_warnings(warnings)
+st.caption(
+    md(
+        ("" if workspace.state.roles_chosen else "Suggested, so please check. ")
+        + roles.roles_sentence(workspace.inputs.roles)
+    )
+)
+column_table(table)
+usable, doubtful = True, False
+with st.container():
+    try:
+        original = workspace.original()
+        settled_here = {doubt.message for doubt in original.doubts}
+        show_warnings(warning for warning in original.warnings if warning not in settled_here)
+        roles.show_doubts(original.doubts)
+        doubtful = bool(original.warnings)
+    except InputError as error:
+        usable = False
+        show_error(str(error.message))
+        show_warnings(table.reading.warnings)
+    roles.offer_changed_columns(table)
+
+with st.container():
+    if loaded:
+        st.subheader("Releases", anchor=False)
+    unusable = releases.list_releases(paired=usable)
+with st.expander("Holdout, claimed ε and further settings"):
+    releases.holdout_controls()
+    releases.epsilon_controls()
+    roles.further_roles(table)
 
 with lead:
-    count = "1 release" if len(releases) == 1 else f"{len(releases) or 'no'} releases"
-    loaded = f"'{table.name}' has {table.rows:,} rows and {count}."
-    if errors:
-        answer(f"{loaded} Something below needs mending first.", "unsure")
+    count = "1 release" if len(loaded) == 1 else f"{len(loaded) or 'no'} releases"
+    summary, target = f"'{table.name}' has {table.rows:,} rows and {count}.", workspace.inputs.roles.target
+    if unusable or not usable:
+        answer(f"{summary} Something below needs mending first.", "unsure")
     else:
-        task = f"The models will predict '{workspace.roles.target}' from the quasi-identifiers chosen below."
-        answer(f"{loaded} {task if workspace.roles.target else 'Choose a target below.'}")
-        if releases:
-            st.page_link(
-                "pages/evaluate.py", label="Next: see what they cost", icon=":material/arrow_forward:"
-            )
-        else:
-            st.page_link("pages/anonymise.py", label="Next: make a release", icon=":material/arrow_forward:")
+        task = f"The models will predict '{target}'." if target else "To evaluate, choose a target below."
+        answer(
+            f"{summary} {task}{' Check the warnings below first.' * doubtful}",
+            "unsure" if doubtful else "neutral",
+        )
+        page, label = ("evaluate", "see what they cost") if loaded else ("anonymise", "make a release")
+        st.page_link(f"pages/{page}.py", label=f"Next: {label}", icon=":material/arrow_forward:")
 
 st.subheader("Side by side", anchor=False)
 left, right = st.columns(2)
 with left:
     st.selectbox("Original", [table.name], disabled=True)
     show_table(table, True)
-    if workspace.example:
-        st.caption(CREDIT)
+    uploads.read_again_button(table, "original")
+    if workspace.state.credit:
+        st.caption(md(workspace.state.credit))
 with right:
-    if releases:
-        name = remembered(
-            "Release", {name: name for name in releases}, next(iter(releases)), "Which one to show."
-        )
-        show_table(releases[name], False)
+    if loaded:
+        shown, show = form.remembered("data/release", "")
+        name = form.choice("Release", shown, {name: name for name in loaded}, show, key="data-release")
+        show_table(loaded[name], False)
     else:
         st.info("Upload a release above, or make one on the Anonymise page.", icon=":material/info:")

@@ -86,7 +86,7 @@ def _choose(name: str, frames: tuple[str, ...], given: str | None) -> str:
 
 
 class _Reader:
-    """Walks the parsed objects. The library's converter lacks dates and labels, and converts code too."""
+    """Walks the parsed objects. The library's converter lacks dates and labels."""
 
     def __init__(self, name: str, encoding: str) -> None:
         self.name, self.encoding = (

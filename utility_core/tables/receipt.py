@@ -1,5 +1,6 @@
 """How each file was read and paired, for the page, the command and the JSON."""
 
+import re
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from utility_core.tables.release import Release
 from utility_core.tables.table import Reading, Table
 
 _EXAMPLES = 3
+_CANDIDATES = 200
 _MOST_OTHER_COLUMNS = 100
 _PAIRED_BY = {
     "id": "Paired by id",
@@ -30,11 +32,12 @@ class ColumnReceipt:
     missing_share: float
     unread_cells: int
     examples: tuple[dict[str, str], ...]
+    """Only cells that do not simply stand for themselves."""
     notes: tuple[str, ...]
 
     @property
     def example_text(self) -> str:
-        return "; ".join(f"{e['cell'] or '(empty)'} -> {e['value']}" for e in self.examples)
+        return "; ".join(f"{e['cell']} -> {e['value']}" for e in self.examples)
 
 
 @dataclass(frozen=True)
@@ -58,19 +61,13 @@ def original_receipt(original: Original) -> Receipt:
 
 
 def release_receipt(release: Release) -> Receipt:
-    table, pairing, rows = release.source, release.pairing, release.original.table.rows
+    table = release.source
     sentences = [
         *describe_reading(table),
         *release.notes,
-        f"{_PAIRED_BY[pairing.method]}: {pairing.evidence}.",
+        pairing_sentence(release),
+        suppression_sentence(release),
     ]
-    if pairing.paired and not pairing.exact:
-        sentences.append("Each row has a partner that fits it, not always its true one. Scores do not mind.")
-    blanked, dropped = int(release.suppressed.sum()), release.dropped_rows
-    sentences.append(
-        f"{blanked + dropped:,} rows ({(blanked + dropped) / rows:.1%}) count as suppressed: "
-        f"{blanked:,} blanked and {dropped:,} dropped."
-    )
     columns = tuple(
         _column(release.column(name), name, role)
         for name, role in _roles(release.original).items()
@@ -79,13 +76,29 @@ def release_receipt(release: Release) -> Receipt:
     return Receipt(table.name, release.table.rows, table.digest, table.reading, columns, tuple(sentences))
 
 
+def pairing_sentence(release: Release) -> str:
+    pairing = release.pairing
+    sentence = f"{_PAIRED_BY[pairing.method]}: {pairing.evidence}"
+    if pairing.paired and not pairing.exact:
+        sentence += "; a row's partner need not be its true one"
+    return f"{sentence}."
+
+
+def suppression_sentence(release: Release) -> str:
+    blanked, dropped = int(release.suppressed.sum()), release.dropped_rows
+    return (
+        f"{blanked + dropped:,} rows ({(blanked + dropped) / release.original.table.rows:.1%}) count as "
+        f"suppressed: {blanked:,} blanked and {dropped:,} dropped."
+    )
+
+
 def describe_reading(table: Table) -> tuple[str, ...]:
     reading = table.reading
     separator = next((name for name, mark in SEPARATORS.items() if mark == reading.separator), None)
     parts = [
         "made here" if table.made_from else reading.format,
         *reading.packing,
-        reading.member and f"file '{reading.member}'",
+        reading.member and f"{'data frame' if reading.format == 'R' else 'file'} '{reading.member}'",
         reading.sheet and f"sheet '{reading.sheet}'",
         reading.encoding,
         reading.separator and f"separated by {separator + 's' if separator else repr(reading.separator)}",
@@ -108,7 +121,10 @@ def _column(column: Column, name: str, role: str) -> ColumnReceipt:
     common = np.argsort(-column.counts, kind="stable")
     kinds = (np.isin(common, column.unread), (column.low < column.high)[common], column.missing[common])
     first = [int(common[kind.argmax()]) for kind in kinds if kind.any()]
-    places = list(dict.fromkeys([*first, *common[:_EXAMPLES].tolist()]))[:_EXAMPLES]
+    places = [
+        p for p in dict.fromkeys([*first, *common[:_CANDIDATES].tolist()]) if _worth_checking(column, p)
+    ]
+    places = places[:_EXAMPLES]
     return ColumnReceipt(
         name,
         role,
@@ -120,6 +136,14 @@ def _column(column: Column, name: str, role: str) -> ColumnReceipt:
         ),
         column.notes,
     )
+
+
+def _worth_checking(column: Column, place: int) -> bool:
+    label = column.labels[place]
+    plain = column.kind == "numeric" and re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", label)
+    if plain and float(label) == column.value[place]:
+        return False
+    return label not in ("", column.show(column.value[place]))
 
 
 def _short(text: str) -> str:

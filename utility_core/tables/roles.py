@@ -1,6 +1,6 @@
 """What each column of a table is for."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
@@ -11,6 +11,18 @@ from utility_core.tables.table import Table
 TASKS = ("classification", "regression")
 _ONE = ("target", "sample_weight", "person", "household")
 _SEVERAL = ("quasi_identifiers", "sensitive", "identifiers", "features", "merge_spellings")
+COLUMN_ROLES = {
+    "quasi_identifiers": "quasi-identifier",
+    "target": "target",
+    "features": "predictor",
+    "sensitive": "sensitive",
+    "person": "person key",
+    "household": "household key",
+    "sample_weight": "sample weight",
+    "id_column": "id for pairing",
+    "identifiers": "direct identifier",
+}
+"""The fields that give a column a role, each with its name in a sentence."""
 _FIELDS = {"drop": "identifiers", "column_types": "kinds"}
 """The public keywords whose field has another name."""
 
@@ -73,6 +85,24 @@ class Roles:
     @property
     def first_sensitive(self) -> str | None:
         return self.sensitive[0] if self.sensitive else None
+
+    def of(self, column: str) -> tuple[str, ...]:
+        """The roles that a column has, as names of fields."""
+        return tuple(role for role in COLUMN_ROLES if column in _names(getattr(self, role)))
+
+    def assigned(self, column: str, roles: Collection[str]) -> "Roles":
+        """With exactly these roles for the column. One that only a single column can have moves to it."""
+        changes: dict[str, Any] = {}
+        for role in COLUMN_ROLES:
+            if (role in roles) == (role in self.of(column)):
+                continue
+            if role in _SEVERAL:
+                others = [name for name in getattr(self, role) if name != column]
+                changes[role] = (*others, column) if role in roles else tuple(others)
+            else:
+                changes[role] = column if role in roles else None
+        # The task was chosen for the old target.
+        return replace(self, **changes | ({"task": None} if "target" in changes else {}))
 
     def resolved(self, table: Table) -> "Roles":
         """The same roles under the table's own spelling of each column. Raises if one is not there."""

@@ -18,7 +18,7 @@ from utility_core.tables.reading import Reading
 from utility_core.tables.table import Table
 from utility_core.tables.typed import declared_values, text_values
 from utility_core.tables.values import COMMA, MISSING, matches
-from utility_core.tables.write_workbook import workbook_bytes
+from utility_core.tables.write_workbook import check_fits, workbook_bytes
 
 _UNWRITTEN = (".xls", ".ods", ".zip", ".bz2", ".xz", ".json", ".sas7bdat", ".xpt", ".rds", ".rdata", ".rda")
 
@@ -140,7 +140,9 @@ def _parquet_bytes(table: Table, like: Table | None) -> bytes:
 FORMATS = {
     ".csv": FileFormat("CSV", "text", _text_bytes, _text_notes),
     ".tsv": FileFormat("TSV", None, lambda table, like: _text_bytes(table, like, "\t"), _text_notes),
-    ".xlsx": FileFormat("Excel", "workbook", lambda table, like: workbook_bytes(table)),
+    ".xlsx": FileFormat(
+        "Excel", "workbook", lambda table, _: workbook_bytes(table), lambda table, _: check_fits(table)
+    ),
     ".parquet": FileFormat("Parquet", "Parquet", _parquet_bytes),
     ".sav": FileFormat("SPSS", "SPSS", write_statistical.SPSS.write, write_statistical.SPSS.notes),
     ".zsav": FileFormat("SPSS, compressed", None, write_statistical.ZSAV.write, write_statistical.ZSAV.notes),

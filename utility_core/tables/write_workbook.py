@@ -19,12 +19,8 @@ _DATE = re.compile(r"(19(?!00)|[2-9]\d)\d\d-\d\d-\d\d( \d\d:\d\d:\d\d)?")
 def workbook_bytes(table: Table) -> bytes:
     import xlsxwriter
 
+    check_fits(table)
     frame = table.as_written()
-    if table.rows > _MOST_ROWS:
-        raise InputError(f"Excel holds {_MOST_ROWS:,} rows, and there are {table.rows:,}. Write CSV instead.")
-    for name, cells in frame.items():
-        if cells.cat.categories.str.len().max() > _MOST_CHARACTERS:
-            raise InputError(f"'{name}' has a cell that is too long for Excel. Write CSV instead.")
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         sheet = book.add_worksheet("Release")
@@ -44,6 +40,16 @@ def workbook_bytes(table: Table) -> bytes:
                 elif value:
                     _write_text(sheet, row, place, value)
     return content.getvalue()
+
+
+def check_fits(table: Table) -> list[str]:
+    """Raises if no sheet can hold the table. One that can holds it exactly, so there are no notes."""
+    if table.rows > _MOST_ROWS:
+        raise InputError(f"Excel holds {_MOST_ROWS:,} rows, and there are {table.rows:,}. Write CSV instead.")
+    for name, cells in table.as_written().items():
+        if cells.cat.categories.str.len().max() > _MOST_CHARACTERS:
+            raise InputError(f"'{name}' has a cell that is too long for Excel. Write CSV instead.")
+    return []
 
 
 def _write_text(sheet: Any, row: int, place: int, text: str) -> None:

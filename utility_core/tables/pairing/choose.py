@@ -200,6 +200,8 @@ def _search(
     if match is None or (perfect and match.fit < 0.99) or (match.fit < _LEAST_FIT and not search.telling):
         return None
     evidence = f"{match.fit:.1%} of rows have a partner that fits on {used or 'their number alone'}"
+    if match.fit < 1:
+        evidence += ", and the rest take the rows left over"
     unused = [c.name for c in columns if c.name in original.quasi_identifiers and c.treatment == "changed"]
     doubts = (
         f"The rows of '{name}' could not be matched on {quoted(unused)}. Its scores hold, but its intervals "

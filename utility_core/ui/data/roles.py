@@ -1,66 +1,128 @@
-"""The controls for the columns' roles."""
-
-from collections.abc import Sequence
+"""The columns' roles, as every page shows them."""
 
 import streamlit as st
 
-from utility_core.glossary import TERMS
-from utility_core.tables.columns import KINDS, Kind
+from utility_core.errors import InputError, quoted
+from utility_core.tables.doubts import Doubt
+from utility_core.tables.roles import COLUMN_ROLES, Roles
+from utility_core.tables.suggest import changed_columns
 from utility_core.tables.table import Table
-from utility_core.ui import state
+from utility_core.ui import form, state
+from utility_core.ui.data.columns import column_table
+from utility_core.ui.widgets import md
+from utility_core.workspace.inputs import table_key
 
 
-def _one(label: str, columns: Sequence[str], current: str | None, purpose: str, empty: str) -> str | None:
-    index = columns.index(current) if current in columns else None
-    key = state.key(f"role-{label}")
-    # Built without a choice and then given one, so that it can be cleared.
-    if key not in st.session_state and index is not None:
-        st.session_state[key] = current
-    return st.selectbox(label, columns, None, key=key, help=purpose, placeholder=empty)
+def show_roles() -> None:
+    """One line that names the roles, which opens into the Data page's table of columns."""
+    inputs = state.workspace().inputs
+    if inputs.table is None:
+        return
+    st.caption(md(roles_sentence(inputs.roles)))
+    panel = st.expander("Columns", icon=":material/table_view:", key="columns-panel", on_change="rerun")
+    if panel.open:
+        with panel:
+            column_table(inputs.table)
 
 
-def _many(label: str, columns: Sequence[str], current: Sequence[str], purpose: str) -> tuple[str, ...]:
-    default = [name for name in current if name in columns]
-    key = state.key(f"role-{label}")
-    return tuple(
-        st.multiselect(label, columns, default, key=key, help=purpose, placeholder="None", wrap=True)
+def roles_sentence(roles: Roles) -> str:
+    parts = []
+    for role, title in COLUMN_ROLES.items():
+        held = getattr(roles, role)
+        if names := [held] if isinstance(held, str) else held:
+            plural = "s" * (len(names) > 1 and role != "sensitive")
+            parts.append(f"{title.capitalize()}{plural}: {quoted(names, 10)}.")
+    return (
+        " ".join(parts + ["All other columns are predictors."] * roles.all_features)
+        or "No column has a role."
     )
 
 
-def role_controls(table: Table) -> None:
+def show_doubts(doubts: tuple[Doubt, ...]) -> None:
+    """Each as a warning, with the button that settles it."""
+    for doubt in doubts:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(md(str(doubt.message)), icon=":material/warning:")
+            label = "Mark as missing" if doubt.remedy == "missing" else "Merge the spellings"
+            st.button(label, key=f"doubt-{doubt.column}", on_click=_settle, args=(doubt,))
+
+
+def _settle(doubt: Doubt) -> None:
     workspace = state.workspace()
-    roles, columns = workspace.roles, table.columns
-    left, right = st.columns([1, 2])
+    roles = workspace.inputs.roles
+    if doubt.remedy == "missing":
+        codes = (*roles.missing.get(doubt.column, ()), *doubt.cells)
+        workspace.set_roles(missing={**roles.missing, doubt.column: codes})
+    else:
+        workspace.set_roles(merge_spellings=(*roles.merge_spellings, doubt.column))
+
+
+def offer_changed_columns(table: Table) -> None:
+    """A release never changes the roles by itself, as k would change with them."""
+    workspace = state.workspace()
+    roles = workspace.inputs.roles
+    loaded = [release for release in workspace.inputs.releases if not release.made_from]
+    changed = workspace.memo(
+        "changed columns",
+        [table_key(own) for own in (table, *loaded)],
+        lambda: changed_columns(table, loaded, table.columns[:200]),
+    )
+    declined, decline = form.remembered("data/declined", list[str]())
+    offered = [name for name in changed if not roles.of(name) and name not in declined]
+    if not offered:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text = (
+            f"A release changes columns that have no role here: {quoted(offered, 10)}. k and the models "
+            "leave them out."
+        )
+        st.info(md(text), icon=":material/info:")
+        st.button(
+            "Add to the quasi-identifiers",
+            on_click=lambda: state.workspace().set_roles(
+                quasi_identifiers=(*roles.quasi_identifiers, *offered)
+            ),
+        )
+        st.button("Keep the roles", type="tertiary", on_click=decline, args=([*declined, *offered],))
+
+
+def further_roles(table: Table) -> None:
+    """The settings that belong to no one column."""
+    roles = state.workspace().inputs.roles
+
+    def set_population(size: int | None) -> None:
+        if size is not None and size < table.rows:
+            raise InputError(f"The population cannot be smaller than the table's {table.rows:,} rows.")
+        state.workspace().set_roles(population=size)
+
+    left, right = st.columns(2)
     with left:
-        target = _one("Target", columns, roles.target, TERMS["Target"], "Choose a column")
+        form.control(
+            st.number_input,
+            "Population",
+            roles.population,
+            set_population,
+            key="population",
+            value=None,
+            step=1,
+            placeholder="Unknown",
+            help="How many people the table is a sample of, if no column holds sample weights.",
+        )
     with right:
-        quasi = _many("Quasi-identifiers", columns, roles.quasi_identifiers, TERMS["Quasi-identifier"])
-    with st.expander("More roles, and column types"):
-        first, second, third = st.columns(3)
-        with first:
-            sensitive = _one(
-                "Sensitive column", columns, roles.first_sensitive, TERMS["Sensitive column"], "None"
-            )
-        with second:
-            purpose = f"{TERMS['Direct identifier']} Releases made here leave it out."
-            identifiers = _many("Direct identifiers", columns, roles.identifiers, purpose)
-        with third:
-            every = dict.fromkeys(
-                [*columns, *(c for release in workspace.release_tables for c in release.columns)]
-            )
-            purpose = "The column that says which row of a release is which row of the original."
-            id_column = _one("Id for pairing", list(every), roles.id_column, purpose, "Guess")
-        kinds: dict[str, Kind] = {}
-        for kind, place in zip(KINDS, st.columns(len(KINDS)), strict=True):
-            with place:
-                current = [name for name, own in roles.kinds.items() if own == kind]
-                purpose = "Overrules the guessed type. Postcodes, for one, look numeric but are categorical."
-                kinds |= dict.fromkeys(_many(f"Read as {kind}", columns, current, purpose), kind)
-    workspace.set_roles(
-        target=target,
-        quasi_identifiers=quasi,
-        sensitive=sensitive,
-        identifiers=identifiers,
-        id_column=id_column,
-        kinds=kinds,
+        form.choices(
+            "Merge spellings in",
+            roles.merge_spellings,
+            {name: name for name in table.columns},
+            lambda names: state.workspace().set_roles(merge_spellings=names),
+            key="merge-spellings",
+            placeholder="No column",
+            help="'MALE' and 'male.' are then read, and released, as the commonest such spelling.",
+        )
+    form.control(
+        st.checkbox,
+        "Predict from all other columns too",
+        roles.all_features,
+        lambda on: state.workspace().set_roles(all_features=on),
+        key="all-features",
+        help="Every column that is no identifier, key or weight becomes a predictor.",
     )

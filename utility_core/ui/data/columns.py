@@ -1,0 +1,181 @@
+"""The table of columns: a row for each, with its role, type and missing codes editable in place."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from utility_core.glossary import TERMS
+from utility_core.tables.columns import KINDS
+from utility_core.tables.overview import ColumnOverview, overview
+from utility_core.tables.roles import COLUMN_ROLES, Roles
+from utility_core.tables.spellings import merges
+from utility_core.tables.table import Table, name_key
+from utility_core.ui import state
+from utility_core.workspace.inputs import table_key
+
+_NO_ROLE = "–"
+_CHOICES = (
+    (),
+    ("quasi_identifiers",),
+    ("target",),
+    ("sensitive",),
+    ("target", "sensitive"),
+    ("identifiers",),
+    ("features",),
+    ("features", "sensitive"),
+    ("sample_weight",),
+    *((key, *removed) for key in ("person", "household", "id_column") for removed in ((), ("identifiers",))),
+)
+_ROLE_HELP = "\n\n".join(
+    [
+        *(f"**{term}:** {TERMS[term]}" for term in ("Quasi-identifier", "Target", "Sensitive column")),
+        f"**Direct identifier:** {TERMS['Direct identifier']} Releases made here leave it out.",
+        "**Predictor:** The models use it too, but it is not anonymised.",
+        "**Person or household key:** The same in all of one person's or household's rows.",
+        "**Id for pairing:** Says which row of a release is which row of the original.",
+    ]
+)
+_SEARCH_FROM = 16
+_MOST_SHOWN = 300
+_ROW_HEIGHT = 35
+
+
+def column_table(table: Table) -> None:
+    roles = state.workspace().inputs.roles
+    names = _find(table, roles) if len(table.columns) >= _SEARCH_FROM else table.columns
+    if not names:
+        st.caption("No column has such a name or role.")
+        return
+    choices = {_title(own): own for own in (*_CHOICES, *map(roles.of, names))}
+    frame = pd.DataFrame([_row(table, roles, name) for name in names])
+    key = _editor_key(frame)
+    config = st.column_config
+    st.data_editor(
+        frame,
+        key=key,
+        hide_index=True,
+        height=min(len(names), 12) * _ROW_HEIGHT + 38,
+        disabled=["Column", "Examples", "Distinct", "Missing", "Remarks"],
+        placeholder="",
+        column_config={
+            "Column": config.TextColumn(pinned=True),
+            "Role": config.SelectboxColumn(options=list(choices), required=True, help=_ROLE_HELP, width=190),
+            "Type": config.SelectboxColumn(
+                options=KINDS,
+                required=True,
+                width=110,
+                help="Numbers and dates get ranges and means; categories do not.",
+            ),
+            "Examples": config.TextColumn(width=240),
+            "Distinct": config.NumberColumn(format="localized", width=75),
+            "Missing": config.NumberColumn(format="localized", width=75),
+            "Missing codes": config.TextColumn(
+                width=125, help="Cells that mean 'not recorded', such as -9, 999."
+            ),
+        },
+        on_change=lambda: _apply(names, st.session_state[key]["edited_rows"], choices),
+    )
+    st.caption("Double-click a role, a type or the missing codes to change them.")
+    if len(names) < len(table.columns) and len(names) > 1:
+        _assign_all(names, choices)
+
+
+def _find(table: Table, roles: Roles) -> list[str]:
+    wanted = st.text_input(
+        "Find columns",
+        key="find-columns",
+        icon=":material/search:",
+        placeholder=f"Find among {len(table.columns):,} columns, by name or role",
+        label_visibility="collapsed",
+    ).strip()
+    names = [
+        name
+        for name in table.columns
+        if not wanted or any(name_key(wanted) in name_key(text) for text in (name, _title(roles.of(name))))
+    ]
+    if len(names) > _MOST_SHOWN:
+        st.caption(f"The first {_MOST_SHOWN} of {len(names):,} columns. Search for the others.")
+    return names[:_MOST_SHOWN]
+
+
+def _assign_all(names: list[str], choices: Mapping[str, tuple[str, ...]]) -> None:
+    def assign() -> None:
+        title, st.session_state["role-for-all"] = st.session_state["role-for-all"], None
+        if title:
+            _apply(names, {row: {"Role": title} for row in range(len(names))}, choices)
+
+    several = {"quasi_identifiers", "sensitive", "identifiers", "features"}
+    titles = [title for title, own in choices.items() if set(own) <= several]
+    st.selectbox(
+        f"Role for all {len(names):,} shown", titles, None, key="role-for-all", on_change=assign, width=280
+    )
+
+
+def _title(roles: tuple[str, ...]) -> str:
+    words = ["removed" if role == "identifiers" and len(roles) > 1 else COLUMN_ROLES[role] for role in roles]
+    return ", ".join(words).capitalize() or _NO_ROLE
+
+
+def _overview(table: Table, roles: Roles, name: str) -> ColumnOverview:
+    known: dict[Any, ColumnOverview] = state.workspace().memo("columns", table_key(table), dict)
+    settings = name, roles.kinds.get(name), roles.missing.get(name, ())
+    if (key := (*settings, name in roles.merge_spellings)) not in known:
+        known[key] = overview(table.respelled({name: merges(table, name)} if key[-1] else {}), *settings)
+    return known[key]
+
+
+def _row(table: Table, roles: Roles, name: str) -> dict[str, Any]:
+    own = _overview(table, roles, name)
+    return {
+        "Column": name,
+        "Role": _title(roles.of(name)),
+        "Type": own.kind,
+        "Examples": " | ".join(own.examples),
+        "Distinct": own.distinct,
+        "Missing": own.missing,
+        "Missing codes": ", ".join(roles.missing.get(name, ())),
+        "Remarks": " ".join(own.remarks),
+    }
+
+
+def _editor_key(frame: pd.DataFrame) -> str:
+    """The editor lays its edits over the data. It keeps its key, and so its scroll, until they disagree."""
+    turn, shown = st.session_state.get("columns editor", (0, None))
+    names = hash(tuple(frame["Column"]))
+    edits = st.session_state.get(f"columns-{turn}", {}).get("edited_rows", {})
+    if shown != names or any(
+        frame.at[int(row), field] != (value or "")
+        for row, own in edits.items()
+        for field, value in own.items()
+    ):
+        turn += 1
+    st.session_state["columns editor"] = turn, names
+    return f"columns-{turn}"
+
+
+def _apply(names: list[str], edits: Mapping[Any, Mapping[str, Any]], choices: Mapping[str, Any]) -> None:
+    workspace = state.workspace()
+    table, before = workspace.inputs.table, workspace.inputs.roles
+    if table is None or not set(names) <= set(table.columns):  # another tab has replaced it
+        return
+    roles = before
+    for row, own in edits.items():
+        name = names[int(row)]
+        # Edits that were applied earlier are still among them.
+        new = {field: value for field, value in own.items() if value != _row(table, before, name)[field]}
+        if "Role" in new:
+            roles = roles.assigned(name, choices.get(new["Role"], ()))
+        if "Missing codes" in new:
+            codes = tuple(filter(None, re.split(r"\s*[,;]\s*", (new["Missing codes"] or "").strip())))
+            others = {column: held for column, held in roles.missing.items() if column != name}
+            roles = replace(roles, missing=others | ({name: codes} if codes else {}))
+        if "Type" in new:
+            roles = replace(roles, kinds={c: kind for c, kind in roles.kinds.items() if c != name})
+            if new["Type"] not in (None, _overview(table, roles, name).kind):
+                roles = replace(roles, kinds={**roles.kinds, name: new["Type"]})
+    if roles != before:
+        workspace.set_roles(**vars(roles))
