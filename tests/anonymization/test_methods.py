@@ -165,7 +165,7 @@ def test_settings_survive_json(method):
     ("asked", "roles", "message"),
     [
         ({"k": 0}, {}, "k cannot be 0"),
-        ({"k": 401}, {}, "at most 400"),
+        ({"k": 401, "method": "mdav"}, {}, "at most 400"),
         ({"suppression": 5}, {}, r"at least 0 and at most 1"),
         ({"method": "mondrain"}, {}, "Did you mean 'mondrian'"),
         ({"l": 2}, {}, "need a sensitive column"),

@@ -101,7 +101,7 @@ class Proxy:
         self.classes = [1] if len(sizes) == 2 else np.argsort(-sizes)[:_MOST_CLASSES].tolist()
         self.priors = conditions.priors
         self.numbers = [
-            c.row_values()[lattice.example] if c.ordered else None for c in lattice.problem.columns
+            c.row_values()[lattice.rows.example] if c.ordered else None for c in lattice.problem.columns
         ]
 
     def score(self, node: Node) -> float | None:

@@ -1,7 +1,6 @@
 """The one entry point: check the request, run the method, and check the guarantee on the finished table."""
 
 import hashlib
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from utility_core.anonymization.method import Method
-from utility_core.anonymization.problem import TOLERANCE, CannotMeet, Guarantee, MethodOutput, Problem
-from utility_core.disclosure.diversity import SensitiveCounts
+from utility_core.anonymization.problem import CannotMeet, Guarantee, MethodOutput, Problem
+from utility_core.anonymization.requirements import check_roles, check_within_reach
 from utility_core.disclosure.risk import Risk, measure_risk
-from utility_core.errors import InputError, quoted
+from utility_core.errors import quoted
 from utility_core.fidelity.quality import Quality, measure_quality
 from utility_core.progress import Progress, silent
 from utility_core.tables.derived import derived_table
@@ -86,9 +85,9 @@ def make_release(
     problem = Problem(
         original, guarantee or Guarantee(), _generator(secret, method), progress, config, runner
     )
-    _check_roles(original)
+    check_roles(original, problem.guarantee)
     if guarantee:
-        _check_request(problem)
+        check_within_reach(problem, method)
     output = method.run(problem)
     progress(1.0, "Checking the finished table")
     release = Release(derived_table(original, output.columns, method.name, method), original)
@@ -116,57 +115,13 @@ def _generator(secret: str | None, purpose: Method | str) -> np.random.Generator
     return np.random.default_rng(int.from_bytes(hashlib.sha256(f"{salt}\n{secret}".encode()).digest()))
 
 
-def _check_roles(original: Original) -> None:
-    roles = original.roles
-    needed = (*roles.quasi_identifiers, *roles.sensitive, roles.target)
-    if clash := [name for name in roles.identifiers if name in needed]:
-        raise InputError(
-            f"{quoted(clash)} cannot be both removed as a direct identifier and used as a quasi-identifier, "
-            "target or sensitive column. Give each column one role.",
-            "identifiers",
-        )
-
-
-def _check_request(problem: Problem) -> None:
-    guarantee, original, roles = problem.guarantee, problem.original, problem.original.roles
-    if guarantee.k > (rows := int(problem.shown.sum())):
-        raise CannotMeet(
-            f"k = {guarantee.k:,} needs at least that many rows, and '{original.table.name}' has {rows:,} "
-            f"with a quasi-identifier. Choose a k of at most {rows:,}."
-        )
-    if guarantee.l is None and guarantee.t is None:
-        return
-    if roles.first_sensitive is None:
-        others = [name for name in original.table.columns if name not in roles.quasi_identifiers]
-        raise InputError(f"l and t need a sensitive column. Choose from {quoted(others, 20)}.", "sensitive")
-    if roles.first_sensitive in roles.quasi_identifiers:
-        raise InputError(
-            f"'{roles.first_sensitive}' is both sensitive and a quasi-identifier, so no class can vary in "
-            "it. Take it out of the quasi-identifiers."
-        )
-    spread = SensitiveCounts.of(np.zeros(rows, np.int64), problem.sensitive[0][problem.shown])
-    # Suppression can raise the entropy of what is left, but never its number of values.
-    by_entropy = guarantee.diversity == "entropy" and not guarantee.suppression
-    most = float((spread.entropy_l() if by_entropy else spread.distinct())[0])
-    if guarantee.l is not None and guarantee.l > most + TOLERANCE:
-        raise CannotMeet(
-            f"l = {guarantee.l:g} is more than the whole of '{roles.first_sensitive}' has. "
-            f"Choose an l of at most {math.floor(most * 100 + TOLERANCE) / 100:g}."
-        )
-
-
 def _check_guarantee(problem: Problem, risk: Risk) -> None:
     """Verify k, l and t on the output table, read back like any other tool's."""
     guarantee = problem.guarantee
     allowed = int((~problem.shown).sum()) + problem.most_suppressed
-    diversity = risk.entropy_l if guarantee.diversity == "entropy" else risk.l
-    broken = {
-        f"k = {risk.k}": (risk.k or 0) < guarantee.k,
-        f"l = {diversity}": guarantee.l is not None and (diversity or 0) < guarantee.l - 2 * TOLERANCE,
-        f"t = {risk.t}": guarantee.t is not None and (risk.t or 0) > guarantee.t + 2 * TOLERANCE,
-        f"{risk.suppressed_rows:,} suppressed rows": risk.suppressed_rows > allowed,
-    }
-    if failed := [what for what, fails in broken.items() if fails]:
+    failed = guarantee.broken_by(risk.to_json())
+    failed += [f"{risk.suppressed_rows:,} suppressed rows"] * (risk.suppressed_rows > allowed)
+    if failed:
         raise CannotMeet(
             f"The finished table has {' and '.join(failed)}, which breaks the settings, so it is withheld. "
             "Check for labels that read as missing, such as 'NA', or use another method."

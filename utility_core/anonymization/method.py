@@ -1,8 +1,8 @@
 """A method is a frozen dataclass of parameters, a function from table to table, and a declared kind."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any, ClassVar
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -75,6 +75,11 @@ class Method:
     def predicts(self) -> bool:
         """Whether it fits models of the target, so that the models' settings bear on the release."""
         return self.predicts_with(self.to_json())
+
+    def without_models(self) -> Self:
+        """The same guarantee under a goal that fits nothing."""
+        names = (name for goal in self.goals.values() if goal.needs_target for name in goal.values)
+        return replace(self, **{name: getattr(type(self), name) for name in names})
 
     @classmethod
     def predicts_with(cls, values: Mapping[str, Any]) -> bool:

@@ -1,6 +1,6 @@
 """What every method is given, and what it gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from utility_core.disclosure.diversity import Sensitive
 from utility_core.errors import InputError
 from utility_core.progress import Progress, silent
-from utility_core.tables.cells import cell_codes, sensitive_codes
+from utility_core.tables.cells import cell_codes
 from utility_core.tables.columns import Column
 from utility_core.tables.hierarchy import Hierarchy
 from utility_core.tables.original import Original
@@ -38,6 +39,20 @@ class Guarantee:
     suppression: float = 0.0
     """The largest share of rows that may be suppressed."""
 
+    def broken_by(self, risk: Mapping[str, Any]) -> list[str]:
+        """The figures of a measured release, in JSON, that fall short. One that is undefined does too."""
+        diversity = "entropy_l" if self.diversity == "entropy" else "l"
+        limits = (("k", "k", self.k, 1), ("l", diversity, self.l, 1), ("t", "t", self.t, -1))
+        return [
+            f"no {name}" if risk[key] is None else f"{name} = {risk[key]:,.4g}"
+            for name, key, limit, sign in limits
+            if limit is not None and (risk[key] is None or sign * (limit - risk[key]) > 2 * TOLERANCE)
+        ]
+
+    def __str__(self) -> str:
+        asked = {"k": self.k if self.k > 1 else None, "l": self.l, "t": self.t}
+        return ", ".join(f"{name} = {value:.10g}" for name, value in asked.items() if value is not None) or "k = 1"
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -58,14 +73,21 @@ class Problem:
         """The rows that have any quasi-identifier. The others read as suppressed, and join no class."""
         return np.logical_or.reduce([cell_codes(column) > 0 for column in self.columns])
 
+    @property
+    def people(self) -> np.ndarray | None:
+        """Shape (n_rows,). Each row's person, if a key tells them: k and l are then counted in people."""
+        return self.original.people if self.original.roles.person else None
+
     @cached_property
-    def sensitive(self) -> tuple[np.ndarray, bool]:
-        """Each row's sensitive value (all 0 unless l or t is asked for), and whether values are ordered."""
-        name = self.original.roles.first_sensitive
-        if name is None or (self.guarantee.l is None and self.guarantee.t is None):
-            return np.zeros(self.original.table.rows, np.int32), False
-        column = self.original.column(name)
-        return sensitive_codes(column), column.ordered
+    def sensitive(self) -> list[Sensitive]:
+        """The columns in which l and t must hold; none unless one of those is asked for."""
+        original, asked = self.original, self.guarantee.l is not None or self.guarantee.t is not None
+        names = original.roles.sensitive if asked else ()
+        return [Sensitive.of(original.column(name), original.hierarchies.get(name)) for name in names]
+
+    def kept(self, names: Iterable[str]) -> set[str]:
+        """The columns that must not be blanked, as the table spells them."""
+        return set(map(self.original.table.resolve, names))
 
     @property
     def most_suppressed(self) -> int:

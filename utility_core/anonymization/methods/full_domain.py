@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from utility_core.anonymization.lattice import Lattice, Node
-from utility_core.anonymization.method import LEVELS, SUPPRESSION, Diverse
+from utility_core.anonymization.method import KEEP, LEVELS, SUPPRESSION, Diverse
 from utility_core.anonymization.parameters import Goal, Parameter
 from utility_core.anonymization.problem import CannotMeet, MethodOutput, Problem
 from utility_core.anonymization.search import least_loss
-from utility_core.disclosure.diversity import SensitiveCounts
 
 _LOSS = Parameter(
     "Loss",
@@ -23,6 +22,13 @@ _LOSS = Parameter(
         "entropy": "information (non-uniform entropy)",
         "discernibility": "discernibility",
     },
+)
+_MAX_LEVELS = Parameter(
+    "Highest levels",
+    "The highest level of a column's hierarchy that the search may use.",
+    "levels",
+    binding=True,
+    advanced=True,
 )
 _FOR_TARGET = Parameter(
     "Keep the target predictable",
@@ -54,6 +60,8 @@ class FullDomain(Diverse):
     loss: str = _LOSS.default("granularity")
     levels: Mapping[str, int] | None = LEVELS.default(None)
     for_target: bool = _FOR_TARGET.default(False)
+    keep: tuple[str, ...] = KEEP.default(())
+    max_levels: Mapping[str, int] | None = _MAX_LEVELS.default(None)
 
     @property
     def name(self) -> str:
@@ -73,7 +81,7 @@ class FullDomain(Diverse):
 
 
 def _full_domain(problem: Problem, method: FullDomain) -> MethodOutput:
-    lattice = Lattice(problem)
+    lattice = Lattice(problem, method.max_levels, method.keep)
     search: dict[str, Any]
     notes, warnings = [], []
     if method.levels is not None:
@@ -85,9 +93,15 @@ def _full_domain(problem: Problem, method: FullDomain) -> MethodOutput:
     else:
         found = least_loss(lattice, method.loss)
         if found.node is None:
+            pooled = Lattice(problem, method.max_levels, method.keep, pooled=True)
+            if pooled.size > lattice.size and (again := least_loss(pooled, method.loss)).node is not None:
+                lattice, found = pooled, again
+                notes.append("Rare values were pooled with the next rarest, as nothing else met the settings.")
+        if found.node is None:
             top = lattice.top
-            broadest = [top, *((*top[:n], top[n] - 1, *top[n + 1 :]) for n in range(len(top)))]
-            remedy = _remedy(lattice, broadest, "broader hierarchies")
+            broadest = [top, *((*top[:n], top[n] - 1, *top[n + 1 :]) for n in range(len(top)) if top[n])]
+            capped = method.keep or method.max_levels
+            remedy = _remedy(lattice, broadest, "fewer kept or capped columns" if capped else "broader hierarchies")
             tried = "No generalisation" if found.optimal else "None of the generalisations tried"
             raise CannotMeet(f"{tried} gives {_goal(problem)}. {remedy}")
         node = found.node
@@ -109,8 +123,7 @@ def _full_domain(problem: Problem, method: FullDomain) -> MethodOutput:
 
 def _goal(problem: Problem) -> str:
     guarantee = problem.guarantee
-    asked = [f"{name} = {value:g}" for name in "klt" if (value := getattr(guarantee, name)) is not None]
-    return f"{', '.join(asked)} with at most {100 * guarantee.suppression:g}% of the rows suppressed"
+    return f"{guarantee} with at most {100 * guarantee.suppression:g}% of the rows suppressed"
 
 
 def _remedy(lattice: Lattice, nodes: list[Node], otherwise: str) -> str:
@@ -123,9 +136,8 @@ def _remedy(lattice: Lattice, nodes: list[Node], otherwise: str) -> str:
             limits.append(lattice.weight[out & ~lattice.absent].sum() / rows)
         blank = lattice.absent | np.logical_and.reduce([level.code == 0 for level in lattice.at(node)])
         if lattice.permits(blank):
-            classes = np.unique(group[~blank], return_inverse=True)[1]
-            spread = SensitiveCounts.of(classes, lattice.sensitive[~blank], lattice.weight[~blank])
-            reachable.append(_reachable(lattice, spread, lattice.allowed - lattice.weight[blank].sum()))
+            found = _reachable(lattice, group, ~blank, lattice.allowed - lattice.weight[blank].sum())
+            reachable += [found] if found.get("l", 1) >= 1 else []
     ways = [f"a suppression limit of {math.ceil(min(limits) * 1000 - 1e-9) / 10:g}%"] if limits else []
     if reachable:
         nearest = max(
@@ -140,19 +152,19 @@ def _remedy(lattice: Lattice, nodes: list[Node], otherwise: str) -> str:
     )
 
 
-def _reachable(lattice: Lattice, spread: SensitiveCounts, allowed: float) -> dict[str, float]:
-    """The settings to change, and their nearest values, for these classes to pass."""
-    guarantee, sizes = lattice.problem.guarantee, np.sort(spread.sizes)
-    largest = sizes[min(int(np.searchsorted(np.cumsum(sizes), allowed, "right")), len(sizes) - 1)]
+def _reachable(lattice: Lattice, group: np.ndarray, among: np.ndarray, allowed: float) -> dict[str, float]:
+    """The settings to change, and their nearest values, for the classes of the rows `among` to pass."""
+    guarantee, rows = lattice.problem.guarantee, lattice.rows
+    classes = np.unique(group[among], return_inverse=True)[1]
+    sizes, counts = rows.sizes(classes, among), rows.counts(classes, among)
+    order = np.argsort(sizes)
+    given_up = np.cumsum(np.bincount(classes, rows.weight[among])[order])
+    largest = sizes[order[min(int(np.searchsorted(given_up, allowed, "right")), len(sizes) - 1)]]
     changes = {"k": float(largest)} if largest < guarantee.k else {}
-    kept = spread.sizes >= min(largest, guarantee.k)
-    if guarantee.l is not None:
-        diversity = spread.entropy_l() if guarantee.diversity == "entropy" else spread.distinct()
-        if (least := diversity[kept].min()) < guarantee.l:
-            changes["l"] = math.floor(least * 100 + 1e-9) / 100
-    if (
-        guarantee.t is not None
-        and (far := spread.distance(lattice.ordered, spread.totals(kept))[kept].max()) > guarantee.t
-    ):
-        changes["t"] = math.ceil(far * 1000) / 1000
+    kept = sizes >= min(largest, guarantee.k)
+    if guarantee.l is not None and (least := rows.diversity(counts)[kept].min()) < guarantee.l:
+        changes["l"] = math.floor(least * 100 + 1e-9) / 100
+    if guarantee.t is not None:
+        far = rows.distance(counts, [own.totals(kept) for own in counts])[kept].max()
+        changes |= {"t": math.ceil(far * 1000) / 1000} if far > guarantee.t else {}
     return changes

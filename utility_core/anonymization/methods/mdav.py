@@ -42,6 +42,11 @@ def _mdav(problem: Problem) -> MethodOutput:
         if np.isnan(values).any():
             categories.append(np.isnan(values))
     points, codes = np.array(numbers).reshape(-1, rows), np.array(categories, np.int32).reshape(-1, rows)
+    if problem.people is not None:
+        # People are grouped, each at the mean of their rows and with their first row's categories.
+        _, first, person = np.unique(problem.people[shown], return_index=True, return_inverse=True)
+        points = np.array([np.bincount(person, line) for line in points]).reshape(-1, len(first))
+        points, codes, rows = points / np.bincount(person), codes[:, first], len(first)
 
     group, groups, done, blocks = np.empty(rows, np.int64), 0, 0, 0
     for block in _blocks(points, codes, np.arange(rows), max(BLOCK_ROWS, 8 * k)):
@@ -50,6 +55,8 @@ def _mdav(problem: Problem) -> MethodOutput:
         group[block] = found + groups
         groups, done, blocks = groups + int(found.max()) + 1, done + len(block), blocks + 1
 
+    if problem.people is not None:
+        group = group[person]
     columns, everyone = {}, np.full(len(shown), groups)
     everyone[shown] = group
     for column in problem.columns:

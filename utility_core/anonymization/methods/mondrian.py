@@ -9,16 +9,15 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from utility_core.anonymization.method import Diverse
+from utility_core.anonymization.distinct_rows import DistinctRows
+from utility_core.anonymization.method import KEEP, Diverse
 from utility_core.anonymization.problem import TOLERANCE, MethodOutput, Problem
-from utility_core.disclosure.diversity import SensitiveCounts
 from utility_core.tables.cells import sensitive_codes
 from utility_core.tables.columns import Column
 from utility_core.tables.labels import SUPPRESSED, cells, range_text, set_text
-from utility_core.tables.table import group_rows
 
 _CUTS_TRIED = 8
-"""In one column, from the median outwards. Only l and t can refuse a cut that leaves k rows on each side."""
+"""In one column, from the median outwards. Only l, t and people refuse a cut that leaves k rows a side."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,17 +27,26 @@ class Mondrian(Diverse):
     about = "Cuts the rows into groups, and gives each group its own ranges and sets."
     swept_by_default = True
 
+    keep: tuple[str, ...] = KEEP.default(())
+
     def run(self, problem: Problem) -> MethodOutput:
-        return _mondrian(problem)
+        return _mondrian(problem, problem.kept(self.keep))
 
 
-def _mondrian(problem: Problem) -> MethodOutput:
-    shown = problem.shown
-    ranks = [sensitive_codes(column)[shown] for column in problem.columns]
-    values = problem.sensitive[0][shown]
-    pattern, example = group_rows([*ranks, values])
-    ranks, weight = [rank[example] for rank in ranks], np.bincount(pattern)
-    group = _partition(problem, ranks, values[example], weight)
+def _mondrian(problem: Problem, kept: set[str]) -> MethodOutput:
+    shown, ranks = problem.shown, list(map(sensitive_codes, problem.columns))
+    distinct = DistinctRows(problem, ranks, shown)
+    ranks, pattern, weight = [rank[distinct.example] for rank in ranks], distinct.pattern, distinct.weight
+    t = problem.guarantee.t
+    group = _partition(problem, distinct, ranks, kept, t)
+    # A person counts once in each class that they are in, so the cuts move the overall distribution.
+    while t is not None and t > -TOLERANCE and distinct.people is not None:
+        counts = distinct.counts(group)
+        excess = distinct.distance(counts, [own.totals() for own in counts]).max() - (problem.guarantee.t or 0)
+        if excess <= TOLERANCE:
+            break
+        t -= max(excess, 0.01)
+        group = _partition(problem, distinct, ranks, kept, t)
 
     columns, filled = {}, 0
     for column, rank in zip(problem.columns, ranks, strict=True):
@@ -54,17 +62,20 @@ def _mondrian(problem: Problem) -> MethodOutput:
 
 
 def _partition(
-    problem: Problem, ranks: list[np.ndarray], values: np.ndarray, weight: np.ndarray
+    problem: Problem, distinct: DistinctRows, ranks: list[np.ndarray], kept: set[str], t: float | None
 ) -> np.ndarray:
     """Each distinct row's group."""
+    weight = distinct.weight
     final, finished = np.empty(len(weight), np.int64), 0
     rows, group = np.arange(len(weight)), np.zeros(len(weight), np.int64)
-    overall = np.bincount(values, weight)
+    overall = [counts.totals() for counts in distinct.counts(group)]
     while len(rows):
         problem.progress(1 - len(rows) / len(final), "Cutting the rows into groups")
         widest, upper = np.zeros(group[-1] + 1), np.zeros(len(rows), bool)
         for column, rank in zip(problem.columns, ranks, strict=True):
             line = _Line(column, rank[rows], group, weight[rows], problem.guarantee.k)
+            if column.name in kept:  # a group that still spans all of it is cut there first
+                line.width[line.width >= 1] += 2
             open_cuts = line.cuts & (line.width > widest)[line.owner]
             for _ in range(_CUTS_TRIED):
                 if not open_cuts.any():
@@ -72,11 +83,11 @@ def _partition(
                 cut = line.nearest(open_cuts)
                 side, passed = line.place > cut[group], cut >= 0
                 open_cuts[cut[passed]] = False
-                if len(overall) > 1:
+                if overall or distinct.people is not None:
                     tried = passed[group]
                     halves = np.unique(2 * group[tried] + side[tried], return_inverse=True)[1]
-                    spread = SensitiveCounts.of(halves, values[rows][tried], weight[rows][tried])
-                    passed[passed] = _is_diverse(problem, spread, overall).reshape(-1, 2).all(axis=1)
+                    passing = _passes(distinct, halves, rows[tried], overall, t)
+                    passed[passed] = passing.reshape(-1, 2).all(axis=1)
                 widest[passed] = line.width[passed]
                 upper = np.where(passed[group], side, upper)
                 open_cuts &= ~passed[line.owner]
@@ -90,12 +101,15 @@ def _partition(
     return final
 
 
-def _is_diverse(problem: Problem, spread: SensitiveCounts, overall: np.ndarray) -> np.ndarray:
-    guarantee = problem.guarantee
-    diversity = spread.entropy_l() if guarantee.diversity == "entropy" else spread.distinct()
-    passed = diversity >= (guarantee.l or 1) - TOLERANCE
-    if guarantee.t is not None:
-        passed &= spread.distance(problem.sensitive[1], overall) <= guarantee.t + TOLERANCE
+def _passes(
+    distinct: DistinctRows, group: np.ndarray, rows: np.ndarray, overall: list[np.ndarray], t: float | None
+) -> np.ndarray:
+    guarantee, counts = distinct.guarantee, distinct.counts(group, rows)
+    passed = distinct.sizes(group, rows) >= guarantee.k
+    if guarantee.l is not None:
+        passed &= distinct.diversity(counts) >= guarantee.l - TOLERANCE
+    if t is not None:
+        passed &= distinct.distance(counts, overall) <= t + TOLERANCE
     return passed
 
 
