@@ -3,7 +3,7 @@
 from typing import Any
 
 from utility_core.anonymization.method import Method
-from utility_core.anonymization.methods import cart, full_domain, mdav, mondrian, noise
+from utility_core.anonymization.methods import cart, dp, full_domain, mdav, mondrian, noise
 from utility_core.anonymization.parameters import Goal, Parameter
 from utility_core.errors import InputError, suggest
 
@@ -16,6 +16,7 @@ METHODS: dict[str, type[Method]] = {
         noise.Noise,
         noise.Rotation,
         cart.Cart,
+        dp.DifferentiallyPrivate,
     )
 }
 DEFAULT_METHOD = next(iter(METHODS))

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from utility_core.anonymization.parameters import Parameter
-from utility_core.anonymization.problem import CannotMeet, Outcome, Problem
-from utility_core.anonymization.rare_values import FEWEST_PEOPLE, Source
-from utility_core.anonymization.synthetic import Synthetic, columns_to_invent, random_ranks, rows_of_each
+from utility_core.anonymization.problem import CannotMeet, MethodOutput, Problem
+from utility_core.anonymization.synthesis.base import Synthetic, columns_to_invent, random_ranks, rows_of_each
+from utility_core.anonymization.synthesis.rare_values import FEWEST_PEOPLE, Source
 from utility_core.errors import Message, quoted
 from utility_core.tables.original import looks_like_id
 
@@ -41,7 +41,7 @@ class Cart(Synthetic):
     def name(self) -> str:
         return f"{self.key} leaf={self.leaf_size}"
 
-    def run(self, problem: Problem) -> Outcome:
+    def run(self, problem: Problem) -> MethodOutput:
         original, roles = problem.original, problem.original.roles
         people = int(original.people.max()) + 1
         if people < 2 * FEWEST_PEOPLE:
@@ -77,7 +77,7 @@ class Cart(Synthetic):
         for source, drawn in zip(sources, donors, strict=True):
             problem.progress(1.0, f"Writing '{source.column.name}'")
             made[source.column.name] = source.cells(drawn, problem.random)
-        return Outcome(made, notes=(*notes, *_notes(sources)), warnings=_warnings(sources))
+        return MethodOutput(made, notes=(*notes, *_notes(sources)), warnings=_warnings(sources))
 
 
 def _turn(source: Source, target: str | None) -> tuple[bool, bool]:
@@ -118,7 +118,7 @@ def _deal(real_leaf: np.ndarray, leaf: np.ndarray, random: np.random.Generator) 
 
 
 def _response(source: Source, rows: np.ndarray) -> np.ndarray:
-    """Classes, shape (n_rows,); or for numbers, shape (n_rows, 2): the quantile, and whether it is missing."""
+    """Classes, shape (n_rows,). For numbers, shape (n_rows, 2): the quantile, and whether it is blank."""
     rank, missing = source.rank[rows], len(source.column.distinct)
     counts = np.bincount(rank, minlength=missing + 1)
     if not source.column.ordered:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from utility_core.anonymization.synthetic import MOST_CODES, precision, scales, value_cells
+from utility_core.anonymization.synthesis.base import MOST_CODES, precision, scales, value_cells
 from utility_core.tables.columns import Column
 from utility_core.tables.labels import cells, value_text
 from utility_core.tables.table import group_rows
