@@ -2,16 +2,18 @@
 
 import streamlit as st
 
-from utility_core.ui import learn
+from utility_core.ui.learn import lessons
 from utility_core.ui.widgets import heading
 
-heading("Learn", "What do these numbers mean? Four short lessons, each on a dozen invented rows.")
+heading("Learn", "What do these numbers mean? Six short lessons, each on a dozen invented rows.")
 LESSONS = {
-    "Hiding in a crowd": learn.crowds,
-    "The ROC curve": learn.thresholds,
-    "Why accuracy flatters": learn.flattery,
-    "Hiding a rule": learn.hiding,
-    "Glossary": learn.glossary,
+    "Hiding in a crowd": lessons.crowds,
+    "When k is not enough": lessons.leaks,
+    "What ε means": lessons.budgets,
+    "The ROC curve": lessons.thresholds,
+    "Why accuracy flatters": lessons.flattery,
+    "Hiding a rule": lessons.hiding,
+    "Glossary": lessons.glossary,
 }
 for tab, lesson in zip(st.tabs(list(LESSONS)), LESSONS.values(), strict=True):
     with tab:

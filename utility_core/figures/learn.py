@@ -3,8 +3,8 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from utility_core.figures.style import BLUE, GREY, ORANGE, RED, finish
-from utility_core.learn import CHANCES, ILL, PEOPLE, Blurred, at_threshold
+from utility_core.figures.style import BLUE, GREY, ORANGE, PURPLE, RED, finish
+from utility_core.learn import CHANCES, ILL, PEOPLE, Blurred, at_threshold, noisy_count
 
 
 def _add_people(figure: go.Figure, x: np.ndarray, y: np.ndarray, ill: np.ndarray) -> None:
@@ -18,9 +18,9 @@ def _add_people(figure: go.Figure, x: np.ndarray, y: np.ndarray, ill: np.ndarray
         )
 
 
-def classes_figure(release: Blurred) -> go.Figure:
+def classes_figure(release: Blurred, given_away: np.ndarray | None = None) -> go.Figure:
     figure = go.Figure()
-    for _, members in PEOPLE.groupby(release.table["class"]):
+    for _, members in PEOPLE.groupby(release.table["class"].groupby(level=0).first()):
         x0, x1, y0, y1 = members.age.min(), members.age.max(), members.weight.min(), members.weight.max()
         figure.add_shape(
             type="rect",
@@ -33,7 +33,25 @@ def classes_figure(release: Blurred) -> go.Figure:
             layer="below",
         )
     _add_people(figure, PEOPLE["age"].to_numpy(), PEOPLE["weight"].to_numpy(), ILL)
+    if given_away is not None:
+        ring = {"symbol": "circle-open", "size": 30, "color": PURPLE, "line": {"width": 3}}
+        x, y = PEOPLE.loc[given_away, ["age", "weight"]].to_numpy().T
+        figure.add_scatter(x=x, y=y, mode="markers", name="Given away", marker=ring, hoverinfo="name")
     return finish(figure, x="Age", y="Weight (kg)", height=460)
+
+
+def noisy_count_figure(epsilon: float) -> go.Figure:
+    figure, published, ill = go.Figure(), np.arange(-5, 15), int(ILL.sum())
+    for count, name, colour in ((ill - 1, "Without Ann", BLUE), (ill, "With Ann", ORANGE)):
+        figure.add_bar(
+            x=published,
+            y=noisy_count(count, epsilon, published),
+            name=f"{name}: truly {count}",
+            marker_color=colour,
+            hovertemplate="%{y:.1%}",
+        )
+    finish(figure, x="The count that is published", y="Its chance", height=380, hovermode="x")
+    return figure.update_yaxes(tickformat=".0%").update_xaxes(tick0=0, dtick=2)
 
 
 def threshold_figure(threshold: float) -> go.Figure:

@@ -29,6 +29,9 @@ PEOPLE = pd.DataFrame(
 # What an imagined model says of each of the twelve.
 CHANCES = np.array([0.04, 0.33, 0.12, 0.42, 0.18, 0.56, 0.27, 0.81, 0.47, 0.72, 0.63, 0.93])
 ILL = (PEOPLE["diabetes"] == "yes").to_numpy()
+LEAK_K = 3
+_VISITS = [f"{day} May" for day in (2, 6, 2, 6, 13, 6, 16, 20, 16, 9, 23, 13)]
+EPSILONS = (0.1, 0.3, 1.0, 3.0, 10.0)
 
 SECRET = Rule.of(["coffee"], ["pills"])
 THRESHOLDS = Thresholds.of("0.3", "0.7", "0.1")
@@ -46,15 +49,46 @@ class Blurred:
     loss: float
 
 
+def _blur(rows: pd.DataFrame, k: int) -> Blurred:
+    """The table keeps the index of `rows`, which is each row's person."""
+    roles = Roles(quasi_identifiers=("age", "weight"), sensitive=("diabetes",))
+    original = Original(Table.from_frame(rows.reset_index(drop=True), "people"), roles)
+    made = make_release(original, make_method(method="mondrian", k=k))
+    group = group_rows([made.table.codes(name) for name in roles.quasi_identifiers])[0]
+    table = made.table.frame.astype(str).assign(**{"class": group + 1}).set_index(rows.index)
+    return Blurred(table, made.risk, made.quality.to_json()["granularity_loss"])
+
+
 @cache
 def blurred(k: int) -> Blurred:
-    roles = Roles(quasi_identifiers=("age", "weight"), sensitive=("diabetes",))
-    made = make_release(
-        Original(Table.from_frame(PEOPLE, "people"), roles), make_method(method="mondrian", k=k)
-    )
-    group = group_rows([made.table.codes(name) for name in roles.quasi_identifiers])[0]
-    table = made.table.frame.astype(str).assign(**{"class": group + 1})
-    return Blurred(table, made.risk, made.quality.to_json()["granularity_loss"])
+    return _blur(PEOPLE, k)
+
+
+@dataclass(frozen=True, eq=False)
+class Leak:
+    release: Blurred
+    given_away: np.ndarray
+    """Shape (n_people,). Whether every row that could be that person's has the same diagnosis."""
+
+
+@cache
+def leak(visit_day: bool, repeated: bool) -> Leak:
+    """A file with k = 3 that may also hold the day of the visit, or three rows for each person."""
+    rows = PEOPLE.assign(visit=_VISITS) if visit_day else PEOPLE
+    release = _blur(rows.loc[rows.index.repeat(LEAK_K if repeated else 1)], LEAK_K)
+    known = ["class", "visit"] if visit_day else ["class"]
+    certain = release.table.groupby(known)["diabetes"].transform("nunique") == 1
+    return Leak(release, certain.groupby(level=0).all().to_numpy())
+
+
+def noisy_count(true_count: int, epsilon: float, published: np.ndarray) -> np.ndarray:
+    """The chance of each `published` count under the geometric mechanism (Ghosh and others)."""
+    return np.tanh(epsilon / 2) * np.exp(-epsilon * np.abs(published - true_count))
+
+
+def mean_error(epsilon: float) -> float:
+    """How far that mechanism's count is from the truth, on average."""
+    return float(1 / np.sinh(epsilon))
 
 
 def _scores(chances: np.ndarray, ill: np.ndarray, flagged: np.ndarray) -> Scores:

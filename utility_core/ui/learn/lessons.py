@@ -1,7 +1,9 @@
 """The lessons: a control, what it shows in a sentence, and the picture."""
 
+import math
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -10,16 +12,28 @@ from utility_core.figures import learn as figures
 from utility_core.glossary import TERMS
 from utility_core.measures import SCORES
 from utility_core.rules.baskets import ONE, UNKNOWN, ZERO
-from utility_core.ui import state
+from utility_core.ui import form
 from utility_core.ui.widgets import answer, chart, md
 
 
 def _slider(label: str, least: Any, most: Any, default: Any, purpose: str) -> Any:
-    memory = state.workspace().pages.setdefault("learn", {})
-    memory[label] = st.slider(
-        label, least, most, memory.get(label, default), key=state.key(label), help=purpose
+    held, apply = form.remembered(f"learn/{label}", default)
+    shown = held if type(held) is type(default) and least <= held <= most else default
+    return form.control(
+        st.slider, label, shown, apply, key=f"learn-{label}", min_value=least, max_value=most, help=purpose
     )
-    return memory[label]
+
+
+def _switch(label: str) -> bool:
+    held, apply = form.remembered(f"learn/{label}", False)
+    return form.control(st.toggle, label, bool(held), apply, key=f"learn-{label}")
+
+
+def _show_release(release: learn.Blurred, key: str, given_away: np.ndarray | None = None) -> None:
+    picture, table = st.columns([3, 2])
+    with picture:
+        chart(figures.classes_figure(release, given_away), key)
+    table.dataframe(release.table.sort_values("class", kind="stable"), hide_index=True, height=460)
 
 
 def crowds() -> None:
@@ -33,10 +47,54 @@ def crowds() -> None:
         f"With {classes}, each person hides among at least {risk.k}, and {release.loss:.0%} of the detail is "
         f"lost. For {risk.disclosed_rows} of the 12, their class still gives the diagnosis away."
     )
-    picture, table = st.columns([3, 2])
-    with picture:
-        chart(figures.classes_figure(release), "classes")
-    table.dataframe(release.table.sort_values("class"), hide_index=True, height="content")
+    _show_release(release, "classes")
+
+
+def leaks() -> None:
+    st.write(
+        f"This file has **k = {learn.LEAK_K}** for age and weight. A neighbour knows those of you, and saw "
+        "on which day you went to the doctor. Put more in the file, and watch k."
+    )
+    visit_day = _switch("Add the day of the visit")
+    repeated = _switch(f"Give each person {learn.LEAK_K} rows, one for each test")
+    leak = learn.leak(visit_day, repeated)
+    if repeated:
+        why = f"k counts rows, and each crowd of {learn.LEAK_K} is one person. Name the person's key."
+    elif visit_day:
+        why = "k covers only the columns that you named, and the day tells the crowd apart. Name it too."
+    else:
+        why = "Everyone in their crowd has the same one. l-diversity guards against that."
+    answer(
+        f"The file has k = {leak.release.risk.k}, yet the neighbour learns the diagnosis of "
+        f"{leak.given_away.sum()} of the {len(leak.given_away)} people. {why}",
+        "unsure",
+    )
+    _show_release(leak.release, "leaks", leak.given_away)
+
+
+def budgets() -> None:
+    st.write(
+        "A clinic publishes how many of its patients have diabetes, with noise added. You know about all of "
+        "them, but not whether Ann, who has it, is a patient. **ε** (epsilon) limits what the count tells."
+    )
+    held, apply = form.remembered("learn/ε", 1.0)
+    titles = {epsilon: f"{epsilon:g}" for epsilon in learn.EPSILONS}
+    purpose = "Smaller is safer, and noisier."
+    epsilon = form.choice("ε", held, titles, apply, key="learn-ε", widget=st.select_slider, help=purpose)
+    odds = math.exp(epsilon)
+    share = math.ceil(1000 * odds / (1 + odds)) / 1000
+    sure = "may now be all but certain" if share == 1 else f"are now at most {share:.1%} sure"
+    answer(
+        f"At ε = {epsilon:g}, Ann makes no count more than {odds:,.2f} times as likely. If you were 50% sure "
+        f"that she is a patient, you {sure}. The price: the count is off by {learn.mean_error(epsilon):.1f} "
+        "on average."
+    )
+    chart(figures.noisy_count_figure(epsilon), "noisy-count")
+    st.write(
+        "The noise is the same for twelve patients as for a million, so large tables pay less. If you "
+        "publish twice, the two ε add up. ε does not hide what is true of many, such as that diabetes comes "
+        "with age. Differentially private synthetic data is drawn from many such counts, which share one ε."
+    )
 
 
 def thresholds() -> None:
@@ -59,8 +117,9 @@ def flattery() -> None:
     st.write("This model looks at nothing, and calls **everyone healthy**. Make the illness rarer.")
     ill = _slider("People with diabetes", 1, 6, 6, "Out of twelve.")
     scores = learn.always_no(ill)
+    missed = f"finds none of the {ill}" if ill > 1 else "misses the one person"
     answer(
-        f"It is right about {scores.accuracy:.0%} of the people, yet finds none of the {ill} with diabetes. "
+        f"It is right about {scores.accuracy:.0%} of the people, yet {missed} with diabetes. "
         "Accuracy rises as the class gets rarer, while the AUC stays at chance. So verdicts use the AUC."
     )
     chart(figures.crowd_figure(ill), "crowd")
@@ -76,7 +135,8 @@ def flattery() -> None:
 def hiding() -> None:
     limit = float(learn.THRESHOLDS.safe_support)
     st.write(
-        "A shop wants to share its baskets, but not that **people who buy coffee buy pills**. GIH turns "
+        "A shop wants to share its baskets, but not that **people who buy coffee buy pills**. GIH "
+        "(generating-itemset hiding) goes after the rule's items: it turns "
         f"cells into ? until fewer than {limit:.0%} of the baskets surely hold both."
     )
     step = learn.hiding_step(_slider("Step", 0, learn.hiding_steps(), 0, "Each step marks one cell."))
@@ -93,7 +153,7 @@ def hiding() -> None:
         answer(
             f"Basket {step.marked[0]} was the smallest that held both, and of the two items, "
             f"{step.marked[1]} was at least as common, so it became unknown. {support}: {result}.",
-            "good" if hidden else "neutral",
+            "unsure" if hidden else "neutral",
         )
     signs = {ZERO: "", ONE: "✓", UNKNOWN: "?"}
     cells = {
