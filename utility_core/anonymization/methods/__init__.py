@@ -3,7 +3,7 @@
 from typing import Any
 
 from utility_core.anonymization.method import Method
-from utility_core.anonymization.methods import cart, dp, full_domain, mdav, mondrian, noise
+from utility_core.anonymization.methods import cart, dp, full_domain, local_suppression, mdav, mondrian, noise
 from utility_core.anonymization.parameters import Goal, Parameter
 from utility_core.errors import InputError, suggest
 
@@ -13,6 +13,7 @@ METHODS: dict[str, type[Method]] = {
         full_domain.FullDomain,
         mondrian.Mondrian,
         mdav.Mdav,
+        local_suppression.LocalSuppression,
         noise.Noise,
         noise.Rotation,
         cart.Cart,
