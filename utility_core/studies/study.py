@@ -19,7 +19,7 @@ from utility_core.studies.archive import MANIFEST, Opened, Writer
 from utility_core.studies.version1.migrate import migrate
 from utility_core.studies.version2 import restore_state, store_state
 from utility_core.tables.limits import check_bytes
-from utility_core.tables.source import DAMAGED, _read_path
+from utility_core.tables.source import DAMAGED, read_path
 from utility_core.workspace.reader import Reader
 from utility_core.workspace.state import State
 
@@ -99,7 +99,7 @@ def open_study(path: str | os.PathLike[str]) -> Study:
     Raises:
         InputError: If it is no study, is damaged, or is from a later version.
     """
-    return read_study(_read_path(Path(path)), Path(path).name)
+    return read_study(read_path(Path(path)), Path(path).name)
 
 
 def study_bytes(state: State) -> bytes:

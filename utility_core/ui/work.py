@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -15,6 +15,7 @@ from utility_core.workspace.request import Request, Result
 from utility_core.workspace.state import State
 from utility_core.workspace.visitors import VISITORS
 
+T = TypeVar("T")
 _QUICK_SECONDS = 0.3
 _SETTLE_SECONDS = 0.4
 
@@ -58,18 +59,35 @@ def lead(kind: type[Request[Any]], button: str, sentence: str, tone: Tone = "neu
     answer(f"Earlier: {sentence}", "neutral")
 
 
-def download_state(label: str, content: Callable[[State], bytes], file_name: str, **options: Any) -> None:
-    """A download made from the workspace as it is at the click."""
+def _state_at_click() -> Callable[[], State]:
     visitor = state.visitor()
 
-    def make() -> bytes:
+    def now() -> State:
         # The click itself commits a value that was typed without Enter, and that change must come first.
         time.sleep(_SETTLE_SECONDS)
         if (workspace := VISITORS.peek(visitor)) is None:
             raise InputError("The data has been forgotten. Load it again.")
-        return content(workspace.state)
+        return workspace.state
 
-    download(label, make, file_name, **options)
+    return now
+
+
+def at_click(kind: type[Request[Result]], content: Callable[[Result], T]) -> Callable[[], T]:
+    """A download's content, from the result as it is at the click. It raises if that is then outdated."""
+    now = _state_at_click()
+
+    def make() -> T:
+        if (result := now().current(kind)) is None:
+            raise InputError("The settings have changed since this result. Bring it up to date first.")
+        return content(result)
+
+    return make
+
+
+def download_state(label: str, content: Callable[[State], bytes], file_name: str, **options: Any) -> None:
+    """A download made from the workspace as it is at the click."""
+    now = _state_at_click()
+    download(label, lambda: content(now()), file_name, **options)
 
 
 def download_result(
@@ -81,9 +99,7 @@ def download_result(
 ) -> None:
     """A download of a result, which is off while that is outdated. A data frame is written as CSV."""
 
-    def make(now: State) -> bytes:
-        if (result := now.current(kind)) is None:
-            raise InputError("The settings have changed since this result. Bring it up to date first.")
+    def as_bytes(result: Result) -> bytes:
         made = content(result)
         return made if isinstance(made, bytes) else csv_bytes(made)
 
@@ -92,4 +108,4 @@ def download_result(
             "disabled": True,
             "help": "The result is from earlier settings. Bring it up to date first.",
         }
-    download_state(label, make, file_name, **options)
+    download(label, at_click(kind, as_bytes), file_name, **options)
