@@ -4,6 +4,7 @@ CONDITIONS = {
     "baseline": "Baseline",
     "input": "Input (original)",
     "output": "Output (release)",
+    "holdout_input": "Input on the holdout",
     "real": "Real rows",
 }
 

@@ -8,7 +8,7 @@ from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import make_method
 from utility_core.evaluation.plan import evaluate_releases
 from utility_core.prediction.config import ClassificationConfig
-from utility_core.prediction.dataset import make_folds
+from utility_core.prediction.folds import make_folds
 from utility_core.prediction.runner import Runner
 from utility_core.tables.hierarchy import Hierarchy
 from utility_core.tables.read import read_table

@@ -8,12 +8,20 @@ import pandas as pd
 from utility_core.api.evaluate import evaluate
 from utility_core.cli import options
 from utility_core.cli.terminal import add_json, print_table, progress_line, say, warn
+from utility_core.disclosure.wording import finding_lines, not_checked_sentence, risk_sentence
 from utility_core.errors import InputError
 from utility_core.evaluation import summary
 from utility_core.evaluation.plan import slow_models
 from utility_core.evaluation.results import Evaluation
-from utility_core.output import csv_bytes, write_file
+from utility_core.output import check_not_input, csv_bytes, write_file
 from utility_core.tables.receipt import Receipt, original_receipt, release_receipt
+
+_TABLES = {
+    "scores.csv": Evaluation.table,
+    "per_class.csv": Evaluation.class_table,
+    "roc.csv": Evaluation.roc_table,
+}
+_JSON = "results.json"
 
 
 def add_inputs(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +42,7 @@ def compute(args: argparse.Namespace) -> Evaluation:
     config = options.load_config(args)
     original = options.load_original(args, args.original, config)
     releases = options.load_releases(args, args.releases, original)
-    if slow := slow_models(config, original.table.rows):
+    if slow := slow_models(config, original):
         warn([f"{' and '.join(slow)} will run in plain scikit-learn, which can take many minutes."])
     with progress_line() as progress:
         evaluation = evaluate(
@@ -46,6 +54,10 @@ def compute(args: argparse.Namespace) -> Evaluation:
 
 def run(args: argparse.Namespace) -> None:
     if args.out:
+        for name in (_JSON, *_TABLES):
+            check_not_input(
+                Path(args.out) / name, [args.original, *args.releases, *options.input_files(args)]
+            )
         try:
             Path(args.out).mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -54,14 +66,10 @@ def run(args: argparse.Namespace) -> None:
             ) from error
     evaluation = compute(args)
     if args.out:
-        files = {
-            "results.json": evaluation.to_json().encode(),
-            "scores.csv": csv_bytes(evaluation.table()),
-            "per_class.csv": csv_bytes(evaluation.class_table()),
-            "roc.csv": csv_bytes(evaluation.roc_table()),
-        }
-        for name, content in files.items():
-            write_file(Path(args.out) / name, content)
+        write_file(Path(args.out) / _JSON, evaluation.to_json().encode())
+        for name, table in _TABLES.items():
+            if len(frame := table(evaluation)):
+                write_file(Path(args.out) / name, csv_bytes(frame))
     if args.json:
         print(evaluation.to_json())
     else:
@@ -84,29 +92,33 @@ def _print_receipt(receipt: Receipt) -> None:
 
 
 def _print(evaluation: Evaluation) -> None:
-    conditions = evaluation._conditions
-    say(f"== Original: {conditions.original.table.name}")
-    _print_receipt(original_receipt(conditions.original))
+    say(f"== Original: {evaluation._original.table.name}")
+    _print_receipt(original_receipt(evaluation._original))
     print()
-    say(f"Predicting '{evaluation.target}' for {evaluation.rows:,} rows in {conditions.count} folds.")
+    say(summary.task_sentence(evaluation))
     for release in evaluation.releases:
         print()
-        say(f"== Release: {summary.release_title(release)}")
+        say(f"== Release: {release._title}")
         _print_receipt(release_receipt(release._release))
         _print_frame(summary.score_rows(evaluation, release), left=2)
-        if release.real_reason:
-            say(f"No test on real rows. {release.real_reason}")
-        _print_frame(summary.kept_rows(release))
         if release.classifiers:
+            kind = "paired" if release.paired else "unpaired"
+            say(f"The change is output minus input, {kind}.", summary.real_sentence(release))
+        _print_frame(summary.kept_rows(release))
+        if release.classifiers and evaluation.classes:
             print("A Brier skill of 0 is nothing lost; below 0 is a loss.")
-            print(
-                f"\nOutput minus input, with {'paired' if release.paired else 'unpaired'} 95% intervals:",
-                end="",
-            )
-        _print_frame(summary.difference_rows(release))
         verdict = release.verdict()
         print()
         say(verdict.sentence, *verdict.caveats)
+        if release.changes and not release._others_changed:
+            say(release.changes)
+        if risk := release.risk:
+            print()
+            say(
+                *filter(
+                    None, [f"Risk: {risk_sentence(risk)}", *finding_lines(risk), not_checked_sentence(risk)]
+                )
+            )
     if len(evaluation.releases) > 1:
         print("\n== All releases")
-        _print_frame(summary.release_rows(evaluation), left=2)
+        _print_frame(summary.release_rows(evaluation), left=3)

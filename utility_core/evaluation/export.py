@@ -1,55 +1,57 @@
-"""An evaluation as tidy tables and as JSON."""
+"""Releases' results as tidy tables and as JSON."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
+from utility_core.evaluation.comparison import ModelResult, ReleaseResult
 from utility_core.measures.measure import Interval
-from utility_core.output import JSON_FORMAT_VERSION
-from utility_core.prediction.metrics import METRIC_NAMES, Scores
-from utility_core.tables.receipt import original_receipt, release_receipt
+from utility_core.prediction.models import baseline_model
+from utility_core.prediction.scores import Scores
+from utility_core.tables.receipt import release_receipt
+from utility_core.tables.release import Release
 
-if TYPE_CHECKING:
-    from utility_core.evaluation.results import ClassifierResult, Evaluation, ReleaseResult
-
+CLASS_METRICS = ("sensitivity", "specificity", "auc", "brier")
 _NO_ROWS = "The condition has no row of this class, or no row of any other."
-_NO_GAIN = "The input's AUC is not clearly above 0.5, so there is no gain to keep."
+_NO_VARIANCE = "The target has one value in this condition's rows."
+_NO_GAIN = {
+    "classification": "The input's AUC is not clearly above 0.5, so there is no gain to keep.",
+    "regression": "The input's R² is not clearly above 0, so there is nothing to keep.",
+}
 
 
-def conditions_of(baseline: Scores, result: "ClassifierResult") -> dict[str, Scores]:
-    found = {"baseline": baseline, "input": result.input, "output": result.output}
-    return found | ({"real": result.real} if result.real else {})
-
-
-def _each(evaluation: "Evaluation") -> Iterator[tuple[dict[str, Any], Scores, "ClassifierResult | None"]]:
-    for release in evaluation.releases:
+def _each(releases: Sequence[ReleaseResult]) -> Iterator[tuple[dict[str, Any], Scores, ModelResult | None]]:
+    for release in releases:
         about = {"release": release.name, "paired": release.paired}
-        yield about | {"model": "zero_r", "condition": "baseline"}, evaluation.baseline, None
+        baseline = {"model": baseline_model().name, "condition": "baseline"}
+        yield about | baseline, release._protocol.baseline.scores, None
         for model, result in release.classifiers.items():
-            for condition, scores in conditions_of(evaluation.baseline, result).items():
+            for condition, scores in result._conditions.items():
                 if condition != "baseline":
                     yield about | {"model": model, "condition": condition}, scores, result
 
 
-def score_table(evaluation: "Evaluation") -> pd.DataFrame:
+def score_table(releases: Sequence[ReleaseResult]) -> pd.DataFrame:
     rows = []
-    for about, scores, result in _each(evaluation):
-        row = about | {metric: getattr(scores, metric) for metric in METRIC_NAMES}
+    for about, scores, result in _each(releases):
+        row = about | scores._overall
         if result:
             row |= {"engine": result.engine, "converged": scores.converged}
-            if about["condition"] == "output":
+            if about["condition"] == "output" and scores.per_class:
                 row |= {
                     "relative_accuracy": result.relative_accuracy,
                     "relative_accuracy_reliable": result.relative_accuracy_reliable,
                     "brier_skill_score": result.brier_skill_score,
-                    "gain_kept": result.gain_kept and result.gain_kept.estimate,
                 }
-            differences = {"output": result.differences, "real": result.real_differences}.get(
-                about["condition"]
-            )
+            kept, differences = {
+                "output": (result.gain_kept, result.differences),
+                "real": (result.real_gain_kept, result.real_differences),
+            }.get(about["condition"], (None, None))
+            if differences:
+                row["gain_kept"] = kept and kept.estimate
             for metric, interval in (differences or {}).items():
                 row |= {
                     f"{metric}_difference{end}": value
@@ -59,37 +61,21 @@ def score_table(evaluation: "Evaluation") -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def class_table(evaluation: "Evaluation") -> pd.DataFrame:
-    fields = ("rows", "sensitivity", "specificity", "auc", "brier")
+def class_table(releases: Sequence[ReleaseResult]) -> pd.DataFrame:
     return pd.DataFrame(
-        about | {"class": name} | {field: getattr(own, field) for field in fields}
-        for about, scores, _ in _each(evaluation)
+        about | {"class": name} | {field: getattr(own, field) for field in ("rows", *CLASS_METRICS)}
+        for about, scores, _ in _each(releases)
         for name, own in scores.per_class.items()
     )
 
 
-def roc_table(evaluation: "Evaluation") -> pd.DataFrame:
+def roc_table(releases: Sequence[ReleaseResult]) -> pd.DataFrame:
     curves = [
         pd.DataFrame(about | {"class": name} | own.roc.to_dict("list"))
-        for about, scores, _ in _each(evaluation)
+        for about, scores, _ in _each(releases)
         for name, own in scores.per_class.items()
     ]
-    return pd.concat(curves, ignore_index=True)
-
-
-def document(evaluation: "Evaluation") -> dict[str, Any]:
-    return {
-        "format_version": JSON_FORMAT_VERSION,
-        "rows": evaluation.rows,
-        "target": evaluation.target,
-        "quasi_identifiers": evaluation.quasi_identifiers,
-        "classes": evaluation.classes,
-        "warnings": evaluation.warnings,
-        "config": evaluation.config._written_out(),
-        "receipt": original_receipt(evaluation._conditions.original).to_dict(),
-        "baseline": scores_document(evaluation.baseline),
-        "releases": [_release(release) for release in evaluation.releases],
-    }
+    return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
 
 
 def _defined(key: str, value: Any, reason: str | None) -> dict[str, Any]:
@@ -108,10 +94,16 @@ def _intervals(intervals: Mapping[str, Interval]) -> dict[str, Any]:
 
 
 def scores_document(scores: Scores) -> dict[str, Any]:
+    document: dict[str, Any] = {}
+    for metric, value in scores._overall.items():
+        document |= _defined(metric, value, _NO_ROWS if scores.per_class else _NO_VARIANCE)
+    document["converged"] = scores.converged
+    if not scores.per_class:
+        return document
     per_class = {}
     for name, own in scores.per_class.items():
         entry: dict[str, Any] = {"rows": own.rows}
-        for metric in ("sensitivity", "specificity", "auc", "brier"):
+        for metric in CLASS_METRICS:
             entry |= _defined(metric, getattr(own, metric), _NO_ROWS)
         for curve in ("roc", "precision_recall", "calibration"):
             points = getattr(own, curve)
@@ -119,54 +111,69 @@ def scores_document(scores: Scores) -> dict[str, Any]:
                 curve, None if points.isna().any(axis=None) else points.to_dict("list"), _NO_ROWS
             )
         per_class[name] = entry
-    return {
-        "accuracy": scores.accuracy,
-        **_defined("auc", scores.auc, _NO_ROWS),
-        "brier": scores.brier,
-        "converged": scores.converged,
-        "confusion": scores.confusion.to_numpy(),
-        "per_class": per_class,
-    }
+    return document | {"confusion": scores.confusion.to_numpy(), "per_class": per_class}
 
 
-def _release(result: "ReleaseResult") -> dict[str, Any]:
-    pairing, verdict = result._release.pairing, result.verdict()
+def describe_release(release: Release) -> dict[str, Any]:
+    """How it was read and paired."""
+    pairing = release.pairing
     return {
-        "name": result.name,
-        "suppressed_rows": result.suppressed_rows,
-        "dropped_rows": result._release.dropped_rows,
+        "dropped_rows": release.dropped_rows,
         "pairing": {
             "method": pairing.method,
             "paired": pairing.paired,
             "exact": pairing.exact,
             "evidence": pairing.evidence,
             "id_column": pairing.id_column,
-            "sure_columns": result._release.original.table.columns if pairing.exact else pairing.sure_columns,
+            "sure_columns": release.original.table.columns if pairing.exact else pairing.sure_columns,
         },
-        "verdict": asdict(verdict) | _defined("gain_kept", _interval(verdict.gain_kept), _NO_GAIN),
-        "receipt": release_receipt(result._release).to_dict(),
+        "receipt": release_receipt(release).to_dict(),
+    }
+
+
+def release_document(result: ReleaseResult) -> dict[str, Any]:
+    verdict = result.verdict()
+    undecided = result._protocol.missing_models or not result._protocol.scorable
+    reason = verdict.sentence if undecided else _NO_GAIN[result._protocol.scoring.task]
+    return {
+        "name": result.name,
+        "suppressed_rows": result.suppressed_rows,
+        **result._describe(),
+        "verdict": asdict(verdict) | _defined("gain_kept", _interval(verdict.gain_kept), reason),
+        **_defined("real_basis", result.real_basis, result.real_reason),
+        "risk": result.risk,
+        "changes": result.changes,
         "classifiers": classifiers_document(result),
     }
 
 
-def classifiers_document(result: "ReleaseResult") -> dict[str, Any]:
-    return {name: _classifier(own, result.real_reason) for name, own in result.classifiers.items()}
+def classifiers_document(result: ReleaseResult) -> dict[str, Any]:
+    return {name: _model(own, result.real_reason) for name, own in result.classifiers.items()}
 
 
-def _classifier(result: "ClassifierResult", real_reason: str | None) -> dict[str, Any]:
-    return {
+def _model(result: ModelResult, real_reason: str | None) -> dict[str, Any]:
+    no_gain = _NO_GAIN[result._protocol.scoring.task]
+    document = {
         "engine": result.engine,
         "input": scores_document(result.input),
         "output": scores_document(result.output),
-        **_defined(
-            "relative_accuracy", result.relative_accuracy, "The input's accuracy equals the baseline's."
-        ),
-        "relative_accuracy_reliable": result.relative_accuracy_reliable,
-        **_defined("brier_skill_score", result.brier_skill_score, "The input's Brier score is 0."),
-        **_defined("gain_kept", _interval(result.gain_kept), _NO_GAIN),
+    }
+    if result._protocol.classes:
+        document |= {
+            **_defined(
+                "relative_accuracy", result.relative_accuracy, "The input's accuracy equals the baseline's."
+            ),
+            "relative_accuracy_reliable": result.relative_accuracy_reliable,
+            **_defined("brier_skill_score", result.brier_skill_score, "The input's Brier score is 0."),
+        }
+    return document | {
+        **_defined("gain_kept", _interval(result.gain_kept), no_gain),
+        **_defined("real_gain_kept", _interval(result.real_gain_kept), real_reason or no_gain),
+        **_defined("headline_gain_kept", _interval(result.headline_gain_kept), no_gain),
         "differences": _intervals(result.differences),
         **_defined("real", result.real and scores_document(result.real), real_reason),
         **_defined(
             "real_differences", result.real_differences and _intervals(result.real_differences), real_reason
         ),
+        **({"holdout_input": scores_document(result.holdout_input)} if result.holdout_input else {}),
     }

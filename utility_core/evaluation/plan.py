@@ -1,22 +1,35 @@
 """The protocol from end to end: an original and its releases to an evaluation."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
 
-from utility_core.evaluation.results import ClassifierResult, Evaluation, ReleaseResult
-from utility_core.prediction.cache import PredictionCache
+from utility_core.disclosure.risk import measure_risk
+from utility_core.evaluation.comparison import ModelResult, Protocol, ReleaseResult
+from utility_core.evaluation.export import describe_release
+from utility_core.evaluation.results import Evaluation
+from utility_core.fidelity.changes import column_changes
 from utility_core.prediction.conditions import Conditions, Output
 from utility_core.prediction.config import ClassificationConfig
+from utility_core.prediction.dataset import Dataset, labelled
 from utility_core.prediction.engines import Fit, make_recipe
-from utility_core.prediction.metrics import METRIC_NAMES, ScoredPredictions, score_predictions
+from utility_core.prediction.metrics import score_predictions
 from utility_core.prediction.models import MODELS
 from utility_core.prediction.models.base import Predictions
+from utility_core.prediction.real_rows import Unmappable
 from utility_core.prediction.runner import Runner
+from utility_core.prediction.scores import ScoredPredictions
 from utility_core.prediction.task import PredictionTask
-from utility_core.prediction.uncertainty import paired_estimates
-from utility_core.progress import Progress, silent
+from utility_core.prediction.unseen import Holdout, UnseenTest, refit_test
+from utility_core.prediction.verdict import RealBasis
+from utility_core.progress import Cancelled, Progress, silent
 from utility_core.tables.original import Original
+from utility_core.tables.receipt import original_receipt
 from utility_core.tables.release import Release
+
+_SLOW_FROM = 30_000
+"""Rows times folds."""
 
 
 def evaluate_releases(
@@ -26,157 +39,232 @@ def evaluate_releases(
     *,
     runner: Runner | None = None,
     progress: Progress = silent,
+    findings: bool = True,
 ) -> Evaluation:
-    return Plan(original, releases, config, progress).run(runner or Runner(), progress)
+    """Without `findings`, the results have no `risk` and no `changes`."""
+    return Plan(original, releases, config, findings=findings).run(runner or Runner(), progress)
+
+
+@dataclass(frozen=True, eq=False)
+class _Prepared:
+    """One release's datasets."""
+
+    release: Release
+    output: Output
+    unseen: UnseenTest | None = None
+    unseen_input: UnseenTest | None = None
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def datasets(self) -> list[Dataset]:
+        tests = filter(None, (self.unseen, self.unseen_input))
+        return [self.output.dataset, *(dataset for test in tests for dataset in test.datasets)]
+
+    @property
+    def real_basis(self) -> RealBasis | None:
+        if self.unseen:
+            return self.unseen.basis
+        if self.output.real_reason:
+            return None
+        return "original" if self.release.pairing.paired else "optimistic"
 
 
 class Plan:
-    """The work of one evaluation, before any of it is fitted."""
+    """The work of one evaluation, before any of it is done."""
 
     def __init__(
         self,
         original: Original,
         releases: Sequence[Release],
         config: ClassificationConfig,
-        progress: Progress = silent,
+        *,
+        findings: bool = True,
     ) -> None:
         if config.random_state is None:  # the result says which seed was drawn
             config = config.replace(random_state=secrets.randbelow(2**32))
-        self.config, self.releases = config, releases
+        self.config, self.releases, self.findings = config, releases, findings
         self.conditions = conditions = Conditions(PredictionTask(original), config)
-        self.outputs: list[Output] = []
-        for release in releases:
+        models = config.models_for(conditions.task.scoring.task)
+        self.recipes = {name: make_recipe(config, name, conditions.classes) for name in models}
+
+    def run(self, runner: Runner, progress: Progress = silent) -> Evaluation:
+        """Fit what the cache lacks, and score it."""
+        prepared = []
+        for release in self.releases:
             progress(0, f"Pairing the rows of {release.name}")
-            self.outputs.append(conditions.output(release))
-        data = [(conditions.input, "the original")]
-        data += [
-            (output.dataset, release.name) for output, release in zip(self.outputs, releases, strict=True)
-        ]
-        recipes = {name: make_recipe(config, name, conditions.classes) for name in config.models}
-        self.tasks = {name: [Fit(d, recipe, about) for d, about in data] for name, recipe in recipes.items()}
-
-    def finished(self, cache: PredictionCache) -> list[str]:
-        """The models that need no more fitting."""
-        return [name for name, tasks in self.tasks.items() if all(cache.get(task.key) for task in tasks)]
-
-    def run(
-        self, runner: Runner, progress: Progress = silent, models: Sequence[str] | None = None
-    ) -> Evaluation:
-        """Fit what the cache lacks, for all models or only `models`, and score it."""
-        chosen = {name: tasks for name, tasks in self.tasks.items() if models is None or name in models}
-        baseline = self.conditions.baseline()
+            prepared.append(self._prepare(release, lambda _, doing: progress(0, doing)))
         # Model by model, the quickest first, so that a cancelled run leaves whole models behind.
-        tasks = [t for name in sorted(chosen, key=lambda name: name != "naive_bayes") for t in chosen[name]]
-        predictions = dict(zip((task.key for task in tasks), runner.run(tasks, progress), strict=True))
-        inputs = {name: tasks[0].scored(predictions[tasks[0].key]) for name, tasks in chosen.items()}
+        order = sorted(self.recipes, key=lambda name: MODELS[name].cost)
+        fits = [fit for name in order for fit in self._fits(name, prepared)]
+        predictions = dict(zip((fit.key for fit in fits), runner.run(fits, progress), strict=True))
+        return self._score(prepared, list(self.recipes), predictions, progress)
+
+    def run_finished(self, runner: Runner) -> Evaluation | None:
+        """After a cancelled run: the models that need no more fitting, if there are any."""
+
+        def unfinished(share: float, doing: str) -> None:
+            raise Cancelled
+
+        if not any(runner.cache.get(fit.key) for name in self.recipes for fit in self._fits(name, [])):
+            return None
+        try:
+            prepared = [self._prepare(release, unfinished) for release in self.releases]
+        except Cancelled:
+            return None
+        keys = {name: [fit.key for fit in self._fits(name, prepared)] for name in self.recipes}
+        found = {key: hit for own in keys.values() for key in own if (hit := runner.cache.get(key))}
+        finished = [name for name, own in keys.items() if found.keys() >= set(own)]
+        return self._score(prepared, finished, found) if finished else None
+
+    def run_stored(self, predictions: Mapping[str, Predictions]) -> Evaluation:
+        """Score what a study of format 1 holds. Raises ValueError, and never fits, if any is amiss."""
+        prepared = [_Prepared(own, self.conditions.output(own, format_1=True)) for own in self.releases]
+        for fit in (fit for name in self.recipes for fit in self._fits(name, prepared)):
+            if fit.key not in predictions:
+                raise ValueError(f"There are no predictions of {fit.recipe.model} on {fit.about}.")
+            predictions[fit.key].check(fit.dataset.prediction_shape, probabilities=bool(fit.dataset.classes))
+        return self._score(prepared, list(self.recipes), predictions)
+
+    @cached_property
+    def _holdout(self) -> Holdout:
+        return Holdout(self.conditions)
+
+    def _prepare(self, release: Release, progress: Progress) -> _Prepared:
+        conditions, maker, unseen, unseen_input = self.conditions, release.source.made_by, None, None
+        warnings: tuple[str, ...] = ()
+        try:
+            if maker and not maker.keeps_rows:
+                unseen = refit_test(conditions, release, progress)
+            elif conditions.original.holdout and not release.pairing.paired:
+                unseen, unseen_input = self._holdout.test(release), self._holdout.input
+        except Unmappable as why:
+            warnings = why.args
+        return _Prepared(release, conditions.output(release, real=not unseen), unseen, unseen_input, warnings)
+
+    def _fits(self, model: str, prepared: Sequence[_Prepared]) -> list[Fit]:
+        data = [(self.conditions.input, "the original")]
+        data += [(dataset, own.release.name) for own in prepared for dataset in own.datasets]
+        return [Fit(dataset, self.recipes[model], about) for dataset, about in data]
+
+    def _score(
+        self,
+        prepared: Sequence[_Prepared],
+        models: Sequence[str],
+        predictions: Mapping[str, Predictions],
+        progress: Progress = silent,
+    ) -> Evaluation:
+        conditions, original = self.conditions, self.conditions.original
+        protocol = Protocol(
+            target=conditions.task.target,
+            predictors=conditions.task.predictors,
+            classes=conditions.classes,
+            folds=conditions.count,
+            kept=conditions.kept,
+            baseline=conditions.baseline(),
+            missing_models=tuple(name for name in self.recipes if name not in models),
+        )
+
+        def fitted(model: str, dataset: Dataset) -> Predictions:
+            return predictions[Fit(dataset, self.recipes[model], "").key]
+
+        @cache
+        def scored(model: str, data: Dataset | UnseenTest, real: bool = False) -> ScoredPredictions:
+            if isinstance(data, UnseenTest):
+                return data.scored([fitted(model, dataset) for dataset in data.datasets])
+            own, rows = fitted(model, data), (data.real_rows if real else None) or data.rows
+            return score_predictions(own.values, rows, data.classes, converged=own.converged)
+
         results = []
-        for place, (release, output) in enumerate(zip(self.releases, self.outputs, strict=True), start=1):
-            progress(1, f"Scoring {release.name}")
-            paired = release.pairing.paired
-            classifiers = {
-                name: self._compare(baseline, inputs[name], own[place], predictions[own[place].key], paired)
-                for name, own in chosen.items()
-            }
+        for own in prepared:
+            release, dataset, compared = own.release, own.output.dataset, {}
+            real = own.unseen or (dataset if dataset.real_rows else None)
+            for name in models:
+                progress(1, f"Scoring {release.name}")
+                compared[name] = ModelResult(
+                    self.recipes[name].engine,
+                    protocol,
+                    release.pairing.paired,
+                    scored(name, conditions.input),
+                    scored(name, dataset),
+                    scored(name, real, True) if real else None,
+                    scored(name, own.unseen_input) if own.unseen_input else None,
+                )
+            progress(1, f"Checking {release.name}")
             results.append(
                 ReleaseResult(
-                    release.name,
-                    int(output.suppressed.sum()),
-                    paired,
-                    release.pairing.method,
-                    classifiers,
-                    output.real_reason,
-                    self.config.tolerance,
-                    release,
-                    output,
+                    name=release.name,
+                    paired=release.pairing.paired,
+                    pairing_method=release.pairing.method,
+                    classifiers=compared,
+                    real_basis=own.real_basis,
+                    real_reason=None if own.unseen else own.output.real_reason,
+                    risk=measure_risk(release).to_json() if self.findings else None,
+                    _changes=column_changes(release).to_json() if self.findings else None,
+                    _suppressed=own.output.suppressed,
+                    _describe=cache(partial(describe_release, release)),
+                    _protocol=protocol,
+                    _tolerance=self.config.tolerance,
+                    _release=release,
                 )
             )
-        original = self.conditions.original
         return Evaluation(
-            rows=len(self.conditions.y_true),
-            target=self.conditions.task.target,
             quasi_identifiers=original.quasi_identifiers,
-            classes=self.conditions.classes,
-            warnings=self._warnings(tasks, predictions),
-            baseline=baseline.scores,
             releases=tuple(results),
-            config=self.config if models is None else self.config.replace(active_models=list(chosen)),
-            _conditions=self.conditions,
-            _predictions=predictions,
+            config=self.config,
+            _protocol=protocol,
+            _warnings=self._warnings(prepared, models, fitted),
+            _receipt=cache(lambda: original_receipt(original).to_dict()),
+            _original=original,
         )
 
-    def _compare(
+    def _warnings(
         self,
-        baseline: ScoredPredictions,
-        before: ScoredPredictions,
-        task: Fit,
-        fitted: Predictions,
-        paired: bool,
-    ) -> ClassifierResult:
-        folds, after = self.conditions.count, task.scored(fitted)
-        spreads = {m: paired_estimates(before, after, m, paired=paired, folds=folds) for m in METRIC_NAMES}
-        real = real_spreads = None
-        if rows := task.dataset.real_rows:
-            real = score_predictions(fitted.y_proba, rows, task.dataset.classes, converged=fitted.converged)
-            real_spreads = {
-                m: paired_estimates(before, real, m, paired=True, folds=folds) for m in METRIC_NAMES
-            }
-        gain = paired_estimates(baseline, before, "accuracy", paired=True, folds=folds).contrast()
-        kept = after.scores.accuracy - baseline.scores.accuracy
-        skill: float | None
-        if before.scores.brier:
-            skill = 1 - after.scores.brier / before.scores.brier
-        else:
-            skill = None if after.scores.brier else 0.0
-        return ClassifierResult(
-            engine=task.recipe.engine,
-            input=before.scores,
-            output=after.scores,
-            real=real.scores if real else None,
-            relative_accuracy=kept / gain.estimate + 0.0 if gain.estimate else None,
-            relative_accuracy_reliable=gain.low > 0,
-            brier_skill_score=skill,
-            differences={metric: own.contrast() for metric, own in spreads.items()},
-            real_differences={m: own.contrast() for m, own in real_spreads.items()} if real_spreads else None,
-            _auc=spreads["auc"],
-            _real_auc=real_spreads["auc"] if real_spreads else None,
-            _input=before,
-            _output=after,
-        )
-
-    def _warnings(self, tasks: list[Fit], predictions: dict[str, Predictions]) -> tuple[str, ...]:
-        found = [
-            *self.conditions.original.warnings,
-            *self.conditions.task.warnings,
-            *self.conditions.warnings,
+        prepared: Sequence[_Prepared],
+        models: Sequence[str],
+        fitted: Callable[[str, Dataset], Predictions],
+    ) -> tuple[tuple[str | None, str], ...]:
+        conditions, task = self.conditions, self.conditions.task
+        general = [*conditions.original.warnings, *task.warnings, *conditions.warnings]
+        general += [
+            f"{MODELS[name].title} did not run, as it cannot do a {task.scoring.task}."
+            for name in self.config.active_models or ()
+            if not MODELS[name].serves(task.scoring.task)
         ]
-        for release, output in zip(self.releases, self.outputs, strict=True):
-            found += [*release.warnings, *self.conditions.task.release_warnings(release)]
-            if (output.dataset.y_train < 0).all():
-                found.append(
+        found: list[tuple[str | None, str]] = [(None, text) for text in general]
+        for own in prepared:
+            release = own.release
+            texts = [*release.warnings, *task.release_warnings(release), *own.output.warnings, *own.warnings]
+            if not labelled(own.output.dataset.y_train).any():
+                texts.append(
                     f"'{release.name}' is fully suppressed: no row is left to learn from, so every model "
                     "on it is the baseline."
                 )
-        for task in tasks:
-            title = MODELS[task.recipe.model].title
-            if task.recipe.fallback:
-                found.append(
-                    f"{title} ran in the reference engine, as the fast one does not cover its "
-                    f"'{task.recipe.fallback}'."
+            found += [(release.name, text) for text in texts]
+        data = [(None, [conditions.input]), *((own.release.name, own.datasets) for own in prepared)]
+        for model in sorted(models, key=lambda name: MODELS[name].cost):
+            title, fallback = MODELS[model].title, self.recipes[model].fallback
+            if fallback:
+                text = (
+                    f"{title} ran in the reference engine, as the fast one does not cover its '{fallback}'."
                 )
-            if not predictions[task.key].converged:
-                found.append(
-                    f"{title} did not converge on {task.about}, so its scores are approximate. "
-                    "Raise max_iter or lower C."
-                )
-        return tuple(dict.fromkeys(found))
+                found.append((None, text))
+            for name, datasets in data:
+                if not all(fitted(model, dataset).converged for dataset in datasets):
+                    about = name or "the original"
+                    text = f"{title} did not converge on {about}, so its scores are approximate."
+                    found.append(
+                        (name, text + " Raise max_iter or lower C." * ("C" in self.recipes[model].params))
+                    )
+        return tuple(found)
 
 
-def slow_models(config: ClassificationConfig, rows: int) -> list[str]:
+def slow_models(config: ClassificationConfig, original: Original) -> list[str]:
     """The models that would run in plain scikit-learn on a table large enough for that to take minutes."""
-    literal = [
+    if original.table.rows * config.n_folds < _SLOW_FROM:
+        return []
+    task = PredictionTask(original)
+    return [
         name
-        for name in config.models
-        if name != "naive_bayes"
-        and (config.engine == "reference" or MODELS[name].uncovered(config._params(name)))
+        for name in config.models_for(task.scoring.task)
+        if MODELS[name].slow_in_reference and make_recipe(config, name, task.classes).engine == "reference"
     ]
-    return literal if rows * config.n_folds >= 30_000 else []

@@ -2,96 +2,110 @@
 
 import pandas as pd
 
-from utility_core.evaluation.export import conditions_of
-from utility_core.evaluation.results import ClassifierResult, Evaluation, ReleaseResult
+from utility_core.evaluation.comparison import ModelResult, ReleaseResult
+from utility_core.evaluation.export import CLASS_METRICS
+from utility_core.evaluation.results import Evaluation
 from utility_core.glossary import CONDITIONS
 from utility_core.measures import SCORES
-from utility_core.measures.measure import UNDEFINED, Interval
-from utility_core.prediction.metrics import METRIC_NAMES
+from utility_core.measures.measure import UNDEFINED, Interval, Measure
 from utility_core.prediction.models import MODELS
 
+CHANGE = "Change (95% interval)"
+_HEADINGS = {"baseline": "Baseline", "input": "Input", "output": "Output"}
+_RISK = {"stop": "stop", "caution": "caution", "no_finding": "no finding"}
 
-def release_title(release: ReleaseResult) -> str:
-    return release.name if release.paired else f"{release.name} (unpaired)"
 
-
-def interval_text(interval: Interval | None, metric: str, *, signed: bool = True) -> str:
+def interval_text(interval: Interval | None, measure: Measure, *, signed: bool = True) -> str:
     if interval is None:
         return UNDEFINED
-    estimate, low, high = (
-        SCORES[metric].show(value, signed=signed)
-        for value in (interval.estimate, interval.low, interval.high)
-    )
+    estimate, low, high = (measure.show(value, signed=signed) for value in vars(interval).values())
     return f"{estimate} ({low} to {high})"
 
 
-def relative_accuracy_text(result: ClassifierResult) -> str:
-    text = SCORES["relative_accuracy"].show(result.relative_accuracy)
-    return text if result.relative_accuracy_reliable or text == UNDEFINED else f"{text} (unreliable)"
+def task_sentence(evaluation: Evaluation) -> str:
+    """What was predicted, from what, and how."""
+    own, roles = evaluation._protocol, evaluation._original.roles
+    further = f" and {len(evaluation.features):,} further column(s)" * bool(evaluation.features)
+    together = f" Each {roles.person}'s rows share a fold." if roles.person else ""
+    weighted = f" Fits and scores are weighted by '{roles.sample_weight}'." if roles.sample_weight else ""
+    return (
+        f"Predicting '{own.target}'{' as a number' * (not own.classes)} from the quasi-identifiers{further}, "
+        f"for {evaluation.rows:,} rows in {own.folds} folds.{together}{weighted}"
+    )
+
+
+def real_sentence(release: ReleaseResult) -> str:
+    """Who the real rows are, or why there are none."""
+    if release.real_basis is None:
+        return f"No test on real rows. {release.real_reason}"
+    people = {
+        "original": "the original's people",
+        "optimistic": "the original's people, whom its generator may have seen",
+        "refit": "the original's people; for each fold, its method was run again without them",
+        "holdout": "the holdout's people",
+    }
+    return f"Real rows is the release's model tested on {people[release.real_basis]}."
 
 
 def score_rows(evaluation: Evaluation, release: ReleaseResult) -> pd.DataFrame:
-    """Accuracy, AUC and Brier score of each model in each condition."""
-    found = [("zero_r", "baseline", evaluation.baseline)]
+    """For each model and metric, the conditions side by side, with output minus input."""
+    rows = []
     for model, result in release.classifiers.items():
-        found += [(model, *each) for each in conditions_of(evaluation.baseline, result).items()][1:]
+        for metric, change in result.differences.items():
+            measure = SCORES[metric]
+            row = {"Model": MODELS[model].title, "Metric": measure.title}
+            for condition, scores in result._conditions.items():
+                row[_HEADINGS.get(condition) or CONDITIONS[condition]] = measure.show(getattr(scores, metric))
+                row |= {CHANGE: interval_text(change, measure)} if condition == "output" else {}
+            rows.append(row)
+    baseline = evaluation.baseline._overall.items()
     return pd.DataFrame(
-        {"Model": MODELS[model].title, "Condition": CONDITIONS[condition]}
-        | {SCORES[metric].title: SCORES[metric].show(getattr(scores, metric)) for metric in METRIC_NAMES}
-        for model, condition, scores in found
+        rows or [{"Metric": SCORES[m].title, "Baseline": SCORES[m].show(v)} for m, v in baseline]
     )
 
 
 def kept_rows(release: ReleaseResult) -> pd.DataFrame:
     """What each model keeps."""
-    return pd.DataFrame(
-        {
+    kept, rows = release._protocol.scoring.kept, []
+    for model, result in release.classifiers.items():
+        row = {
             "Model": MODELS[model].title,
-            SCORES["gain_kept"].title: interval_text(result.gain_kept, "gain_kept", signed=False),
-            SCORES["relative_accuracy"].title: relative_accuracy_text(result),
-            SCORES["brier_skill_score"].title: SCORES["brier_skill_score"].show(result.brier_skill_score),
-            "Engine": result.engine,
+            kept.title: interval_text(result.headline_gain_kept, kept, signed=False),
         }
-        for model, result in release.classifiers.items()
-    )
+        if result.real and not release.paired:
+            row["On its own labels"] = kept.show(result.gain_kept.estimate if result.gain_kept else None)
+        if release._protocol.classes:
+            relative, skill = SCORES["relative_accuracy"], SCORES["brier_skill_score"]
+            doubtful = result.relative_accuracy is not None and not result.relative_accuracy_reliable
+            row[relative.title] = relative.show(result.relative_accuracy) + " (unreliable)" * doubtful
+            row[skill.title] = skill.show(result.brier_skill_score)
+        rows.append(row | {"Engine": result.engine})
+    return pd.DataFrame(rows)
 
 
-def difference_rows(release: ReleaseResult) -> pd.DataFrame:
-    """Output minus input, with 95% intervals."""
-    return pd.DataFrame(
-        {"Model": MODELS[model].title}
-        | {SCORES[metric].title: interval_text(own, metric) for metric, own in result.differences.items()}
-        for model, result in release.classifiers.items()
-    )
-
-
-def class_rows(evaluation: Evaluation, result: ClassifierResult, fewest: int = 0) -> pd.DataFrame:
+def class_rows(evaluation: Evaluation, result: ModelResult, fewest: int = 0) -> pd.DataFrame:
     """One model's scores for each class that has at least `fewest` rows."""
     return pd.DataFrame(
         {"Class": name, "Condition": CONDITIONS[condition], "Rows": f"{own.rows:,}"}
-        | {
-            SCORES[m].title: SCORES[m].show(getattr(own, m))
-            for m in ("sensitivity", "specificity", "auc", "brier")
-        }
+        | {SCORES[metric].title: SCORES[metric].show(getattr(own, metric)) for metric in CLASS_METRICS}
         for name in evaluation.classes
-        for condition, scores in conditions_of(evaluation.baseline, result).items()
+        for condition, scores in result._conditions.items()
         if (own := scores.per_class[name]).rows >= fewest
     )
 
 
-def release_rows(evaluation: Evaluation, tolerance: float | None = None) -> pd.DataFrame:
-    """The releases side by side, each judged by the best model."""
-    rows = []
+def release_rows(evaluation: Evaluation) -> pd.DataFrame:
+    """The releases side by side, each with the figures that its verdict rests on."""
+    rows, scoring = [], evaluation._scoring
     for release in evaluation.releases:
-        verdict = release.verdict(tolerance)
-        row = {
-            "Release": release_title(release),
-            "Verdict": verdict.status,
-            SCORES["gain_kept"].title: interval_text(verdict.gain_kept, "gain_kept", signed=False),
-            "Suppressed": f"{release.suppressed_rows / evaluation.rows:.1%}",
-        }
+        verdict = release.verdict()
+        row = {"Release": release._title, "Verdict": verdict.status}
+        if release.risk:
+            row["Risk"] = _RISK.get(release.risk["status"], "not checked")
+        row[scoring.kept.title] = interval_text(verdict.gain_kept, scoring.kept, signed=False)
+        row["Suppressed"] = f"{release.suppressed_rows / evaluation.rows:.1%}"
         if verdict.model:
-            output = release.classifiers[verdict.model].output
-            row |= {SCORES[m].title: SCORES[m].show(getattr(output, m)) for m in METRIC_NAMES}
+            scores = release.classifiers[verdict.model]._judged[1]
+            row |= {SCORES[m].title: SCORES[m].show(getattr(scores, m)) for m in scoring.metrics}
         rows.append(row)
     return pd.DataFrame(rows)

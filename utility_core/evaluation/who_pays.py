@@ -1,138 +1,185 @@
-"""Which groups of people, and which columns, bear a release's loss."""
+"""Which groups of people bear a release's loss."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import rel_entr
+from scipy.special import bdtrc, rel_entr, stdtr
 
 from utility_core.errors import InputError
-from utility_core.evaluation.results import Evaluation, ReleaseResult
-from utility_core.evaluation.summary import interval_text
-from utility_core.measures.measure import Interval
-from utility_core.prediction.engines import Fit, make_recipe
-from utility_core.prediction.real_rows import Unmappable
-from utility_core.prediction.runner import Runner
-from utility_core.prediction.uncertainty import Z, nadeau_bengio_factor, paired_estimates
-from utility_core.progress import Progress, silent
+from utility_core.evaluation.comparison import ReleaseResult
+from utility_core.evaluation.results import Evaluation
+from utility_core.evaluation.summary import CHANGE, interval_text
+from utility_core.measures import SCORES
+from utility_core.measures.measure import Interval, Measure
+from utility_core.prediction.dataset import Rows
+from utility_core.prediction.uncertainty import Z, nadeau_bengio_factor
 from utility_core.tables.columns import Column
-from utility_core.tables.pairing.compare import compare
-from utility_core.tables.release import Release
+from utility_core.tables.table import group_rows
 
 SMALL_GROUP = 100
-SUPPRESSION = "(suppressing rows)"
 _FEWEST_NAMED = 10
 _BANDS = 8
 _MOST_PLAIN_NUMBERS = 12
+_FALSE_ALARMS = 0.025
+"""For each of the two kinds of gap, over all groups of all quasi-identifiers."""
 
 
 @dataclass(frozen=True, eq=False)
 class GroupLosses:
     column: str
     table: pd.DataFrame
-    """Worst first: group, people, small, suppressed (a share) with suppressed_low, brier_input,
-    brier_output, brier_change with brier_low and brier_high, accuracy_change."""
+    """Worst first: group, people, small; suppressed, suppressed_low, suppressed_others; error_input,
+    error_output, error_change, error_low, error_high, error_change_others; for classes, accuracy_change; and
+    more_suppressed and more_error, which are true for a gap to the others that is beyond chance."""
+    error: Measure
     suppressed: float
-    brier_change: float
+    error_change: float
     sure: bool
     """Whether the pairing is good enough to say who is in which group."""
 
     @property
-    def _named(self) -> pd.DataFrame:
-        """The groups that a sentence may name."""
-        enough = self.table[self.table["people"] >= _FEWEST_NAMED]
-        return enough if len(enough) else self.table
-
-    @property
     def sentence(self) -> str:
-        """Groups are compared by the cautious end of their interval, so that chance does not pick one."""
-        groups = self._named
-        if groups.empty:
+        """It names the table's first group, or none."""
+        if self.table.empty:
             return f"No group of '{self.column}' is large enough to show."
-        parts = []
-        if self.suppressed:
-            most = groups.loc[groups["suppressed_low"].idxmax()]
-            least = groups.sort_values(["small", "suppressed"]).iloc[0]
-            overall = f"{self.suppressed:.1%} of all rows are suppressed"
-            if most.suppressed > max(least.suppressed, self.suppressed):
-                overall += (
-                    f", but {most.suppressed:.1%} of {self.column} '{most.group}' against "
-                    f"{least.suppressed:.1%} of '{least.group}'"
-                )
-            parts.append(f"{overall}.")
-        else:
-            parts.append("No row is suppressed.")
-        clear = groups[groups["brier_low"] > 0]
-        if len(clear):
-            worst = clear.loc[clear["brier_low"].idxmax()]
+        top, show = self.table.iloc[0], self.error.show
+        overall = (
+            f"{self.suppressed:.1%} of all rows are suppressed" if self.suppressed else "No row is suppressed"
+        )
+        if not (top.more_suppressed or top.more_error):
+            return f"No group of '{self.column}' fares worse than the rest by more than chance. {overall}."
+        parts = [f"By {self.column}, '{top.group}' pays most."]
+        if top.more_suppressed:
             parts.append(
-                f"Predictions worsen most for '{worst.group}': their error (Brier score) goes from "
-                f"{worst.brier_input:.3f} to {worst.brier_output:.3f}."
+                f"{top.suppressed:.1%} of it is suppressed, against {top.suppressed_others:.1%} of the rest."
             )
-        else:
-            parts.append("Predictions are not clearly worse for any group.")
+        if top.more_error:
+            parts.append(
+                f"Its prediction error ({self.error.title}) goes from {show(top.error_input)} to "
+                f"{show(top.error_output)}, where that of the rest changes by "
+                f"{show(top.error_change_others, signed=True)}."
+            )
+        if more := int((self.table["more_suppressed"] | self.table["more_error"]).sum()) - 1:
+            parts.append(
+                f"{more:,} more {'group fares' if more == 1 else 'groups fare'} worse than the rest."
+            )
         return " ".join(parts)
 
 
-def _need_pairs(result: ReleaseResult) -> None:
-    if not result.paired:
-        raise InputError(
-            f"'{result.name}' is unpaired, so nothing says whose row is whose. Give it with an id, or in the "
-            "original's order."
-        )
+def unpaired_reason(result: ReleaseResult) -> str:
+    return (
+        f"'{result.name}' is unpaired, so nothing says whose row is whose. If its rows are real people's, give "
+        "it with an id, or in the original's order."
+    )
 
 
 def group_losses(evaluation: Evaluation, result: ReleaseResult, model: str, column: str) -> GroupLosses:
-    _need_pairs(result)
-    conditions, own, pairing = evaluation._conditions, result.classifiers[model], result._release.pairing
-    group, names = _groups(conditions.original.column(column))
-    group = group[conditions.kept]
-    people = np.bincount(group, minlength=len(names))
+    if not result.paired:
+        raise InputError(unpaired_reason(result))
+    protocol, own, pairing = result._protocol, result.classifiers[model], result._release.pairing
+    group, names = _groups(evaluation._original.column(column))
+    used, group = np.unique(group[protocol.kept], return_inverse=True)
+    rows, metric = own._input.rows, protocol.scoring.error
+    means = _GroupMeans(group, rows)
+    people, before, after = means.people, own._input.by_row(metric), own._output.by_row(metric)
+    change, others = means.of(after - before), means.of_others(after - before)
+    variance, gap_variance = (
+        nadeau_bengio_factor(protocol.folds) * v for v in means.variances(after - before)
+    )
 
-    def mean(values: np.ndarray) -> np.ndarray:
-        return np.bincount(group, values, len(names)) / np.maximum(people, 1)
-
-    before, after = own._input.by_row("brier"), own._output.by_row("brier")
-    change = mean(after - before)
-    variance = mean((after - before - change[group]) ** 2) / np.where(people > 1, people - 1, np.nan)
-    margin = Z * np.sqrt(nadeau_bengio_factor(conditions.count) * variance)
-    share, square = mean(result._output.suppressed), Z**2 / np.maximum(people, 1)
+    sizes, hidden = np.bincount(group), np.bincount(group, result._suppressed)
+    share, square = hidden / sizes, Z**2 / people
     wilson = (share + square / 2 - np.sqrt(square * share * (1 - share) + square**2 / 4)) / (1 + square)
+    overall = float(result._suppressed.mean())
+    level = _FALSE_ALARMS / (len(used) * len(evaluation.quasi_identifiers))
+    named = (people >= _FEWEST_NAMED) & (len(used) > 1)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        worse = stdtr(people - 1, (others - change) / np.sqrt(gap_variance)) < level
     table = pd.DataFrame(
         {
-            "group": names,
+            "group": [names[place] for place in used],
             "people": people,
             "small": people < SMALL_GROUP,
             "suppressed": share,
-            "suppressed_low": np.maximum(wilson, 0),
-            "brier_input": mean(before),
-            "brier_output": mean(after),
-            "brier_change": change,
-            "brier_low": change - margin,
-            "brier_high": change + margin,
-            "accuracy_change": mean(own._output.by_row("accuracy") - own._input.by_row("accuracy")),
+            "suppressed_low": np.maximum(wilson, 0) * (share > 0),
+            "suppressed_others": (hidden.sum() - hidden) / np.maximum(len(group) - sizes, 1),
+            "error_input": means.of(before),
+            "error_output": means.of(after),
+            "error_change": change,
+            "error_low": change - Z * np.sqrt(variance),
+            "error_high": change + Z * np.sqrt(variance),
+            "error_change_others": others,
+            "more_suppressed": named & (bdtrc(np.rint(share * people) - 1, people, overall) < level),
+            "more_error": named & worse & (change > 1e-12),
         }
     )
-    table = table[people > 0].sort_values(["suppressed", "brier_change"], ascending=False, ignore_index=True)
-    overall = float(result._output.suppressed.mean()), float((after - before).mean())
-    return GroupLosses(column, table, *overall, pairing.exact or column in pairing.sure_columns)
+    if protocol.classes:
+        table["accuracy_change"] = means.of(own._output.by_row("accuracy") - own._input.by_row("accuracy"))
+    sure = pairing.exact or column in pairing.sure_columns
+    mean_change = float(np.average(after - before, weights=rows.weight))
+    return GroupLosses(column, _worst_first(table), SCORES[metric], overall, mean_change, sure)
 
 
-def group_text(table: pd.DataFrame) -> pd.DataFrame:
-    """`GroupLosses.table` as text."""
-    return pd.DataFrame(
-        {
-            "Group": row.group + " (small)" * row.small,
-            "People": f"{row.people:,}",
-            "Suppressed": f"{row.suppressed:.1%}",
-            "Brier score, input → output": f"{row.brier_input:.3f} → {row.brier_output:.3f}",
-            "Change (95% interval)": interval_text(
-                Interval(row.brier_change, row.brier_low, row.brier_high), "brier"
-            ),
-            "Change in accuracy": f"{row.accuracy_change:+z.4f}",
-        }
-        for row in table.itertuples()
-    )
+def _worst_first(table: pd.DataFrame) -> pd.DataFrame:
+    """Gaps beyond chance lead, each kind by the cautious end of its interval."""
+    keys = table.assign(gap=table["suppressed_low"].where(table["more_suppressed"], -1))
+    keys["error_gap"] = table["error_low"].where(table["more_error"], -np.inf)
+    order = keys.sort_values(["gap", "error_gap", "suppressed_low", "error_low"], ascending=False).index
+    return table.loc[order].reset_index(drop=True)
+
+
+class _GroupMeans:
+    """Weighted means of shape (n_groups,), from values of shape (n_rows,)."""
+
+    def __init__(self, group: np.ndarray, rows: Rows) -> None:
+        self.group, self.person = group, rows.person
+        self.weight = np.ones(len(group)) if rows.weight is None else rows.weight
+        self.people = rows.people(group, int(group.max()) + 1)
+        mass = np.bincount(group, self.weight)
+        self.mass, self.other_mass = (np.where(m > 0, m, np.nan) for m in (mass, mass.sum() - mass))
+
+    def of(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.group, self.weight * values) / self.mass
+
+    def of_others(self, values: np.ndarray) -> np.ndarray:
+        sums = np.bincount(self.group, self.weight * values)
+        return (sums.sum() - sums) / self.other_mass
+
+    def variances(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Of each group's mean, and of its gap to the others' mean. One person's rows count as one term."""
+        terms, group = self.weight * (values - np.nan_to_num(self.of(values))[self.group]), self.group
+        if self.person is not None:
+            cell, member = group_rows([group, self.person])
+            terms, group = np.bincount(cell, terms), group[member]
+        squares = np.bincount(group, terms**2)
+        own = squares / self.mass**2 * self.people / np.where(self.people > 1, self.people - 1, np.nan)
+        return own, own + (squares.sum() - squares) / self.other_mass**2
+
+
+def group_text(losses: GroupLosses, most: int | None = None) -> pd.DataFrame:
+    """The first `most` groups as text."""
+    error, rows = losses.error, []
+    for row in losses.table.iloc[:most].itertuples():
+        gaps = ["suppression"] * row.more_suppressed + ["error"] * row.more_error
+        rows.append(
+            {
+                "Group": row.group + " (small)" * row.small,
+                "Worse than the rest in": " and ".join(gaps),
+                "People": f"{row.people:,}",
+                "Suppressed": f"{row.suppressed:.1%}",
+                f"{error.title}, input → output": " → ".join(
+                    map(error.show, (row.error_input, row.error_output))
+                ),
+                CHANGE: interval_text(Interval(row.error_change, row.error_low, row.error_high), error),
+            }
+            | (
+                {"Change in accuracy": f"{row.accuracy_change:+z.4f}"}
+                if "accuracy_change" in losses.table
+                else {}
+            )
+        )
+    return pd.DataFrame(rows)
 
 
 def most_unequal(
@@ -144,14 +191,17 @@ def most_unequal(
     """
 
     def gap(losses: GroupLosses) -> tuple[bool, float, float]:
-        groups = losses._named
-        if groups.empty:
+        if losses.table.empty:
             return False, 0, 0
-        # How surprising the worst group is, which weighs both how many it loses and how sure that is.
-        above = groups[groups["suppressed"] > losses.suppressed]
-        share, overall = above["suppressed"].to_numpy(), losses.suppressed
-        surprise = above["people"].to_numpy() * (rel_entr(share, overall) + rel_entr(1 - share, 1 - overall))
-        return losses.sure, surprise.max(initial=0), groups["brier_low"].fillna(0).max()
+        top = losses.table.iloc[0]
+        # How surprising its suppression is, which weighs both how many it loses and how sure that is.
+        share, overall = top.suppressed, losses.suppressed
+        surprise = top.people * (rel_entr(share, overall) + rel_entr(1 - share, 1 - overall))
+        return (
+            losses.sure,
+            surprise if top.more_suppressed else 0,
+            top.error_low if top.more_error else -np.inf,
+        )
 
     found = [group_losses(evaluation, result, model, name) for name in evaluation.quasi_identifiers]
     found = [replace(own, table=own.table[showable(own.table["people"].to_numpy(), fewest)]) for own in found]
@@ -181,69 +231,3 @@ def _groups(column: Column) -> tuple[np.ndarray, list[str]]:
     else:
         names = ["all"]
     return np.append(band, len(names))[rank][column.codes], [*names, "(missing)"]
-
-
-def column_losses(
-    evaluation: Evaluation, result: ReleaseResult, model: str, runner: Runner, progress: Progress = silent
-) -> pd.DataFrame:
-    """For each quasi-identifier, and for suppression, in AUC and with intervals:
-
-    - `causes`: what is lost if that change alone is made to the original;
-    - `returns`: what comes back if that change alone is undone in the release.
-    """
-    _need_pairs(result)
-    conditions, release, own = evaluation._conditions, result._release, result.classifiers[model]
-    if not release.pairing.exact and not set(evaluation.quasi_identifiers) <= set(
-        release.pairing.sure_columns
-    ):
-        raise InputError(
-            f"The rows of '{result.name}' were matched, not paired exactly, so a column's true values cannot "
-            "be put back. Give the release with an id, or in the original's order."
-        )
-    changed = [name for name in evaluation.quasi_identifiers if _changed(release, name)]
-    try:
-        data = {
-            name: (conditions.blend(release, [name]), conditions.restored(release, [name]))
-            for name in changed
-        }
-        if result.suppressed_rows:
-            data[SUPPRESSION] = conditions.restored(release, changed), conditions.blend(release, changed)
-    except Unmappable as why:
-        raise InputError(str(why)) from why
-    recipe = make_recipe(evaluation.config, model, evaluation.classes)
-    tasks = [Fit(dataset, recipe, f"'{name}'") for name, both in data.items() for dataset in both]
-    scored = runner.scored(tasks, progress)
-    rows = []
-    for name in data:
-        row: dict[str, object] = {"column": name}
-        for key, pair in {
-            "causes": (next(scored), own._input),
-            "returns": (own._output, next(scored)),
-        }.items():
-            change = paired_estimates(*pair, "auc", paired=True, folds=conditions.count).contrast()
-            row |= {key: change.estimate, f"{key}_low": change.low, f"{key}_high": change.high}
-        rows.append(row)
-    nothing = {f"{key}{end}": 0.0 for key in ("causes", "returns") for end in ("", "_low", "_high")}
-    rows += [{"column": name, **nothing} for name in evaluation.quasi_identifiers if name not in changed]
-    return pd.DataFrame(rows).sort_values("causes", ascending=False, ignore_index=True)
-
-
-def column_sentence(table: pd.DataFrame, loss: float) -> str:
-    top = table.iloc[0]
-    if loss <= 0 or top["causes"] <= 0:
-        return "No single column causes a loss."
-    what = "Suppressing rows" if top["column"] == SUPPRESSION else f"Changing '{top['column']}'"
-    return (
-        f"{what} costs the most: alone it loses {top['causes']:.4f} of AUC, where the whole release loses "
-        f"{loss:.4f}. Undoing it alone would bring back {top['returns']:z.4f}."
-    )
-
-
-def _changed(release: Release, name: str) -> bool:
-    """Whether any row that is not suppressed differs from its original in this column."""
-    own, column, rows = release.original.column(name), release.column(name), release.pairing.original_rows
-    assert rows is not None
-    comparison, shown = compare(name, own, column), np.flatnonzero(~release.suppressed)
-    if comparison.treatment != "untouched" or not comparison.fits(rows[shown], shown).all():
-        return True
-    return bool((column.missing[column.codes[shown]] != own.missing[own.codes[rows[shown]]]).any())

@@ -7,18 +7,17 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from utility_core.evaluation.results import Evaluation, ReleaseResult
-from utility_core.evaluation.summary import release_title
-from utility_core.figures.style import CONDITION_LINES, GREY, PURPLE, SKY, YELLOW, escape, finish
+from utility_core.evaluation.comparison import ReleaseResult
+from utility_core.figures.style import CONDITION_LINES, GREY, PURPLE, RED, SKY, YELLOW, escape, finish
 from utility_core.glossary import CONDITIONS
 from utility_core.measures import SCORES
 from utility_core.measures.measure import Interval
-from utility_core.prediction.metrics import METRIC_NAMES, Scores
-from utility_core.prediction.models import CLASSIFIERS
+from utility_core.prediction.models import MODELS, models_for
+from utility_core.prediction.scores import Scores
 
 # Not the conditions' colours, which mean one thing everywhere.
-_MODEL_COLOURS = (PURPLE, YELLOW, SKY)
-_MODEL_SYMBOLS = ("square", "diamond", "circle")
+_MODEL_COLOURS = (PURPLE, YELLOW, SKY, RED)
+_MODEL_SYMBOLS = ("square", "diamond", "circle", "triangle-up")
 _MOST_LABELLED_CLASSES = 8
 
 
@@ -32,6 +31,12 @@ def row_labels(names: Sequence[str]) -> dict[str, Any]:
         "showgrid": False,
         "zeroline": False,
     }
+
+
+def model_marker(model: str, task: str) -> dict[str, str]:
+    """A model's colour and symbol, whichever others ran."""
+    look = list(models_for(task)).index(model) % len(_MODEL_COLOURS)
+    return {"color": _MODEL_COLOURS[look], "symbol": _MODEL_SYMBOLS[look]}
 
 
 def _whiskers(intervals: Sequence[Interval], rows: Sequence[float], form: str, **options: Any) -> go.Scatter:
@@ -49,45 +54,46 @@ def _whiskers(intervals: Sequence[Interval], rows: Sequence[float], form: str, *
     )
 
 
-def kept_figure(evaluation: Evaluation, tolerance: float) -> go.Figure:
-    """The share of each model's AUC gain that each release keeps."""
-    figure, models = go.Figure(), evaluation.config.models
+def kept_figure(releases: Sequence[ReleaseResult], tolerance: float) -> go.Figure:
+    """The share of each model's gain that each release keeps; for an unpaired one, on real rows."""
+    figure, models, scoring = go.Figure(), releases[0].classifiers, releases[0]._protocol.scoring
     for place, model in enumerate(models):
-        kept = {i: own for i, r in enumerate(evaluation.releases) if (own := r.classifiers[model].gain_kept)}
-        look = list(CLASSIFIERS).index(model) % len(_MODEL_COLOURS)
+        kept = {i: own for i, r in enumerate(releases) if (own := r.classifiers[model].headline_gain_kept)}
         figure.add_trace(
             _whiskers(
                 list(kept.values()),
                 [row + 0.2 * (place - (len(models) - 1) / 2) for row in kept],
                 ".1%",
-                name=CLASSIFIERS[model].title,
-                marker={"color": _MODEL_COLOURS[look], "symbol": _MODEL_SYMBOLS[look], "size": 11},
+                name=MODELS[model].title,
+                marker=model_marker(model, scoring.task) | {"size": 11},
             )
         )
     figure.add_vline(tolerance, line={"color": GREY, "dash": "dash"})
-    title = f"AUC gain kept, with its 95% interval. Dashed: the {100 * tolerance:g}% that you ask for"
-    finish(figure, x=title, height=130 + 62 * len(evaluation.releases), showlegend=True)
+    dashed = f"Dashed: the {100 * tolerance:g}% that you ask for"
+    title = f"{scoring.kept.title}, with its 95% interval<br><sup>{dashed}</sup>"
+    finish(figure, x=title, height=140 + 62 * len(releases), showlegend=True)
     figure.update_xaxes(tickformat=".0%", showgrid=True)
-    return figure.update_yaxes(**row_labels([release_title(release) for release in evaluation.releases]))
+    return figure.update_yaxes(**row_labels([release._title for release in releases]))
 
 
 def difference_figure(release: ReleaseResult) -> go.Figure:
     """Output minus input for each model and metric."""
+    metrics = release._protocol.scoring.metrics
     titles = [
-        f"{SCORES[m].title} ({'left' if SCORES[m].higher_is_better else 'right'} is worse)"
-        for m in METRIC_NAMES
+        f"{SCORES[m].title}<br><sup>{'left' if SCORES[m].higher_is_better else 'right'} is worse</sup>"
+        for m in metrics
     ]
     figure = make_subplots(cols=len(titles), shared_yaxes=True, subplot_titles=titles)
     marker = {"color": CONDITION_LINES["output"]["color"], "size": 10}
-    for place, metric in enumerate(METRIC_NAMES, start=1):
+    for place, metric in enumerate(metrics, start=1):
         intervals = [result.differences[metric] for result in release.classifiers.values()]
         figure.add_trace(
-            _whiskers(intervals, range(len(intervals)), "+.4f", name="", marker=marker), 1, place
+            _whiskers(intervals, range(len(intervals)), "+.4~r", name="", marker=marker), 1, place
         )
         figure.add_vline(0, line={"color": GREY, "width": 1.5}, row=1, col=place)
-    finish(figure, height=110 + 45 * len(release.classifiers), showlegend=False)
+    finish(figure, height=120 + 45 * len(release.classifiers), showlegend=False).update_layout(margin_t=56)
     figure.update_annotations(font_size=14).update_xaxes(rangemode="tozero", nticks=5)
-    return figure.update_yaxes(**row_labels([CLASSIFIERS[name].title for name in release.classifiers]))
+    return figure.update_yaxes(**row_labels([MODELS[name].title for name in release.classifiers]))
 
 
 def confusion_figure(conditions: Mapping[str, Scores]) -> go.Figure:

@@ -13,6 +13,7 @@ CONDITION_LINES = {
     "baseline": {"color": GREY, "dash": "dot"},
     "input": {"color": BLUE, "dash": "solid"},
     "output": {"color": ORANGE, "dash": "dash"},
+    "holdout_input": {"color": SKY, "dash": "longdash"},
     "real": {"color": GREEN, "dash": "dashdot"},
 }
 

@@ -12,27 +12,25 @@ MOST_BARS = 15
 
 
 def group_figure(losses: GroupLosses, most: int = MOST_BARS) -> go.Figure:
-    """The groups that most surely fare worst. Small ones are hatched."""
-    table = losses.table
-    surest = table.sort_values(["suppressed_low", "brier_low"], ascending=False)
-    table = table.loc[surest.index[:most].sort_values()]
-    titles = ("Share suppressed", "Rise in prediction error (Brier score)")
+    """The table's first groups. Small ones are hatched, and a gap that could be chance is grey."""
+    table = losses.table.head(most)
+    titles = ("Suppressed", f"Rise in error<br><sup>{losses.error.title}</sup>")
     figure = make_subplots(cols=2, shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.05)
     common = {"y": list(range(len(table))), "orientation": "h", "customdata": table["people"], "name": ""}
     hatch = {"shape": ["/" if small else "" for small in table["small"]], "fillmode": "overlay"}
     figure.add_bar(
         x=table["suppressed"],
-        marker={"color": RED, "pattern": hatch},
+        marker={"color": [RED if gap else GREY for gap in table["more_suppressed"]], "pattern": hatch},
         hovertemplate="%{x:.1%} of %{customdata:,} people",
         row=1,
         col=1,
         **common,
     )
     figure.add_bar(
-        x=table["brier_change"],
-        error_x={"array": table["brier_high"] - table["brier_change"], "color": GREY},
-        marker={"color": PURPLE, "pattern": hatch},
-        hovertemplate="%{x:+.4f} for %{customdata:,} people",
+        x=table["error_change"],
+        error_x={"array": table["error_high"] - table["error_change"], "color": GREY},
+        marker={"color": [PURPLE if gap else GREY for gap in table["more_error"]], "pattern": hatch},
+        hovertemplate="%{x:+.3~r} for %{customdata:,} people",
         row=1,
         col=2,
         **common,
@@ -48,15 +46,17 @@ def group_figure(losses: GroupLosses, most: int = MOST_BARS) -> go.Figure:
         row=1,
         col=1,
     )
-    for place, overall in enumerate((losses.suppressed, losses.brier_change), start=1):
+    for place, overall in enumerate((losses.suppressed, losses.error_change), start=1):
         figure.add_vline(overall, line={"color": GREY, "dash": "dash"}, layer="below", row=1, col=place)
-    finish(figure, height=100 + 34 * len(table), showlegend=False).update_annotations(font_size=14)
+    finish(figure, height=116 + 34 * len(table), showlegend=False).update_layout(
+        margin_t=56
+    ).update_annotations(font_size=14)
     figure.update_xaxes(tickformat=".0%", range=[0, max(0.05, 1.25 * table["suppressed"].max())], col=1)
     names = [name + " (small)" * small for name, small in zip(table["group"], table["small"], strict=True)]
     return figure.update_yaxes(**row_labels(names))
 
 
-def column_figure(table: pd.DataFrame) -> go.Figure:
+def column_figure(table: pd.DataFrame, metric: str = "AUC") -> go.Figure:
     figure, table = go.Figure(), table.head(MOST_BARS)
     for key, name, colour in (
         ("causes", "Lost if this alone is changed", RED),
@@ -71,5 +71,5 @@ def column_figure(table: pd.DataFrame) -> go.Figure:
             marker_color=colour,
             hovertemplate="%{x:.4f}",
         )
-    finish(figure, x="AUC, with its 95% interval", height=130 + 48 * len(table))
+    finish(figure, x=f"{metric}, with its 95% interval", height=130 + 48 * len(table))
     return figure.update_yaxes(**row_labels(table["column"].tolist()))

@@ -2,7 +2,6 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Mapping
 from functools import cache
 
 from utility_core.prediction.models.base import Predictions
@@ -19,14 +18,6 @@ class PredictionCache:
         self.bytes = 0
         self._entries: OrderedDict[str, Predictions] = OrderedDict()
         self._lock = threading.Lock()
-
-    @classmethod
-    def holding(cls, predictions: Mapping[str, Predictions]) -> "PredictionCache":
-        """A cache with room for exactly these."""
-        cache = cls(sum(map(_size, predictions.values())))
-        for key, fitted in predictions.items():
-            cache.put(key, fitted)
-        return cache
 
     def get(self, key: str) -> Predictions | None:
         with self._lock:
@@ -51,4 +42,4 @@ def shared_cache() -> PredictionCache:
 
 
 def _size(fitted: Predictions) -> int:
-    return fitted.y_proba.nbytes + _OVERHEAD
+    return fitted.values.nbytes + _OVERHEAD

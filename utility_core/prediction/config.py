@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from utility_core.errors import InputError, suggest
 from utility_core.output import plain
-from utility_core.prediction.models import CLASSIFIERS, MODELS
+from utility_core.prediction.models import MODELS, models_for
 from utility_core.prediction.params import check_params, resolve_params
 from utility_core.tables.roles import ROLE_ARGUMENTS, Roles
 from utility_core.tables.source import unpack
@@ -106,7 +106,14 @@ class ClassificationConfig(_Fields):
 
     def to_json(self) -> str:
         """The configuration as a file, with every default written out."""
-        return json.dumps(self._written_out(), indent=2, ensure_ascii=False)
+        settings, usual = self._written_out(), ClassificationConfig()._written_out()["classifiers"]
+        # Models that a default classification does not run are left out while they are untouched.
+        settings["classifiers"] = {
+            name: own
+            for name, own in settings["classifiers"].items()
+            if own != usual[name] or (MODELS[name].enabled and MODELS[name].serves("classification"))
+        }
+        return json.dumps(settings, indent=2, ensure_ascii=False)
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with some keys changed."""
@@ -115,9 +122,16 @@ class ClassificationConfig(_Fields):
     @property
     def models(self) -> tuple[str, ...]:
         """The classifiers that run, beside the baseline."""
+        return self.models_for("classification")
+
+    def models_for(self, task: str) -> tuple[str, ...]:
+        """The models that run, beside the baseline, in a "classification" or a "regression"."""
+        return tuple(name for name in models_for(task) if self._enabled(name))
+
+    def _enabled(self, name: str) -> bool:
         if self.active_models is not None:
-            return tuple(name for name in CLASSIFIERS if name in self.active_models)
-        return tuple(name for name in CLASSIFIERS if self._given(name).enabled)
+            return name in self.active_models
+        return self.classifiers[name].enabled if name in self.classifiers else MODELS[name].enabled
 
     def _role_arguments(self) -> dict[str, Any]:
         """The roles that it names, as the public functions' keywords."""
@@ -141,18 +155,20 @@ class ClassificationConfig(_Fields):
     def _preprocessing(self, name: str) -> dict[str, Any]:
         return MODELS[name].defaults("preprocessing") | self._given(name).preprocessing
 
-    def _written_out(self) -> dict[str, Any]:
+    def _written_out(self, task: str | None = None) -> dict[str, Any]:
+        """Every key. With a task, only its usual models and those that were switched on for it."""
         settings = self.model_dump(mode="json", exclude={"classifiers", "active_models"})
         for optional in ("target", "feature_cols", "roles"):
             if settings[optional] is None:
                 del settings[optional]
         settings["classifiers"] = {
             name: _ModelConfig(
-                enabled=name in self.models or name not in CLASSIFIERS,
+                enabled=model.baseline or self._enabled(name),
                 params=self._params(name),
                 preprocessing=self._preprocessing(name),
             ).model_dump(exclude={"model"} if self._preprocessing(name) else {"model", "preprocessing"})
-            for name in MODELS
+            for name, model in MODELS.items()
+            if task is None or (model.serves(task) and (model.enabled or self._enabled(name)))
         }
         return settings
 

@@ -2,48 +2,54 @@
 
 import hashlib
 import json
-import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from utility_core.errors import InputError
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.dataset import Dataset
-from utility_core.prediction.metrics import ScoredPredictions, score_predictions
+from utility_core.prediction.metrics import score_predictions
 from utility_core.prediction.models import MODELS
-from utility_core.prediction.models.base import Predictions
-from utility_core.prediction.params import with_class_numbers
-from utility_core.prediction.split import literal_rows, make_split
-
-# Fits run in threads, where warnings cannot be caught one call at a time. Results report convergence.
-warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn")
-warnings.filterwarnings("ignore", r"Feature \d+ is constant|Bins whose width|Using the fractional value")
+from utility_core.prediction.models.base import Model, Predictions
+from utility_core.prediction.params import check_for_task, params_for, with_class_numbers
+from utility_core.prediction.scores import ScoredPredictions
+from utility_core.prediction.scoring import scoring_of
+from utility_core.prediction.split import Split, StopFlag, literal_rows, make_split
 
 
 @dataclass(frozen=True)
 class Recipe:
     """A model with all that decides its predictions."""
 
-    model: str
+    definition: Model = field(repr=False)
+    """It travels with the recipe, as another process may not have it in its registry."""
     engine: str
     params: dict[str, Any]
     preprocessing: dict[str, Any]
     fallback: str | None = None
     """The setting that the fast engine, though asked for, does not cover."""
 
+    @property
+    def model(self) -> str:
+        return self.definition.name
+
 
 def make_recipe(config: ClassificationConfig, name: str, classes: tuple[str, ...]) -> Recipe:
-    model = MODELS[name]
-    params = with_class_numbers(model, config._params(name), classes)
-    if "random_state" in model.estimator().get_params() and params.get("random_state") is None:
+    """`classes` is empty for a regression."""
+    model, task = MODELS[name], scoring_of(classes).task
+    params = params_for(model, config._params(name), task)
+    if model.estimator and model.regressor and config._given(name).params:
+        check_for_task(model, params, task)  # the configuration knows only that they suit one of the two
+    params = with_class_numbers(model, params, classes)
+    if "random_state" in model.build(task, {}).get_params() and params.get("random_state") is None:
         params["random_state"] = config.random_state
-    fallback = model.uncovered(params | config._preprocessing(name)) if config.engine == "fast" else None
-    engine = "reference" if fallback else config.engine
-    return Recipe(name, engine, params, config._preprocessing(name), fallback)
+    fast = config.engine == "fast" and model.fast is not None
+    fallback = model.uncovered(params | config._preprocessing(name)) if fast else None
+    engine = "fast" if fast and not fallback else "reference"
+    return Recipe(model, engine, params, config._preprocessing(name), fallback)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +61,7 @@ class Fit:
 
     @cached_property
     def key(self) -> str:
-        """Saved studies hold predictions under this key: changing it needs a migration."""
+        """Studies of format 1 hold predictions under this key, so it must not change for their tasks."""
         recipe = self.recipe
         settings = json.dumps(
             [recipe.model, recipe.engine, recipe.params, recipe.preprocessing], sort_keys=True
@@ -64,43 +70,58 @@ class Fit:
 
     def scored(self, fitted: Predictions) -> ScoredPredictions:
         return score_predictions(
-            fitted.y_proba, self.dataset.rows, self.dataset.classes, converged=fitted.converged
+            fitted.values, self.dataset.rows, self.dataset.classes, converged=fitted.converged
         )
 
 
-def fit_fold(dataset: Dataset, recipe: Recipe, fold: int) -> Predictions:
-    """The probability of every class for each slot of the fold."""
-    model, split = MODELS[recipe.model], make_split(dataset, fold)
-    probabilities = np.zeros((len(split.test), len(dataset.classes)))
+def fit_fold(dataset: Dataset, recipe: Recipe, fold: int, stop: StopFlag | None = None) -> Predictions:
+    """The predictions for the slots of the fold."""
+    model, split = recipe.definition, make_split(dataset, fold, stop)
+    values = np.zeros((len(split.test), dataset.priors.shape[1]))
     if not split.informative or not len(split.test):
-        return Predictions(probabilities + dataset.priors[fold])
+        return Predictions(values + dataset.priors[fold])
     seen = np.unique(split.y_train)
+    columns = seen if dataset.classes else [0]
     if len(seen) == 1:
-        probabilities[:, seen] = 1
-        return Predictions(probabilities)
-    params = dict(recipe.params)
+        values[:, columns] = 1 if dataset.classes else seen
+        return Predictions(values)
     try:
-        if recipe.engine == "fast" and model.fast:
-            # A fold's trees get seeds of their own; scikit-learn's differ by fold too, as its rows do.
-            if "random_state" in params:
-                params["random_state"] = (params["random_state"], fold)
-            fitted = model.fast(split, params, recipe.preprocessing)
-        else:
-            if isinstance(params.get("class_weight"), dict):
-                params["class_weight"] = {int(k): params["class_weight"][k] for k in seen}
-            pipeline = model.pipeline(split.categorical, params, recipe.preprocessing)
-            pipeline.fit(*literal_rows(dataset, split, fold))
-            converged = np.max(getattr(pipeline[-1], "n_iter_", 0)) < params.get("max_iter", 1)
-            fitted = Predictions(pipeline.predict_proba(split.test), bool(converged))
+        with np.errstate(all="ignore"):
+            fitted = (
+                _fast(split, recipe, fold)
+                if recipe.engine == "fast"
+                else _reference(dataset, split, recipe, fold)
+            )
     except (ValueError, TypeError, OverflowError, MemoryError) as error:
         raise InputError(
             f"{model.title} cannot be fitted to this data with these settings: {error} Change the setting, "
             "or switch the model off."
         ) from error
-    if not np.isfinite(fitted.y_proba).all():
+    if not np.isfinite(fitted.values).all():
         raise InputError(
-            f"{model.title} gives undefined probabilities with these settings. Use some smoothing (alpha "
+            f"{model.title} gives undefined predictions with these settings. Use some smoothing (alpha "
             "above 0) or a stronger penalty."
         )
-    probabilities[:, seen] = fitted.y_proba
-    return Predictions(probabilities, fitted.converged)
+    values[:, columns] = fitted.values
+    return Predictions(values, bool(fitted.converged))
+
+
+def _fast(split: Split, recipe: Recipe, fold: int) -> Predictions:
+    assert recipe.definition.fast is not None
+    params = dict(recipe.params)
+    # A fold's trees get seeds of their own; scikit-learn's differ by fold too, as its rows do.
+    if "random_state" in params:
+        params["random_state"] = (params["random_state"], fold)
+    return recipe.definition.fast(split, params, recipe.preprocessing)
+
+
+def _reference(dataset: Dataset, split: Split, recipe: Recipe, fold: int) -> Predictions:
+    model, params = recipe.definition, dict(recipe.params)
+    if isinstance(params.get("class_weight"), dict):
+        params["class_weight"] = {int(k): params["class_weight"][k] for k in np.unique(split.y_train)}
+    task = scoring_of(dataset.classes).task
+    pipeline = model.pipeline(task, split.categorical, params, recipe.preprocessing)
+    train, y_train, weight = literal_rows(dataset, split, fold)
+    pipeline.fit(train, y_train, **({} if weight is None else {"model__sample_weight": weight}))
+    values = pipeline.predict_proba(split.test) if dataset.classes else pipeline.predict(split.test)[:, None]
+    return Predictions(values, model.converged(pipeline[-1]))

@@ -1,65 +1,21 @@
-"""Every score of one condition, from its pooled out-of-fold predictions."""
-
-from dataclasses import dataclass, field
+"""Every score of a classification's condition, from its pooled out-of-fold predictions."""
 
 import numpy as np
 import pandas as pd
 
 from utility_core.prediction.dataset import Rows
+from utility_core.prediction.regression_metrics import score_numbers
+from utility_core.prediction.scores import ClassScores, ScoredPredictions, Scores
 
 CURVE_POINTS = 100
+FEWEST_IN_CLASS = 10
 _CALIBRATION_BINS = 10
-METRIC_NAMES = ("accuracy", "auc", "brier")
 
 
-@dataclass(frozen=True, eq=False)
-class ClassScores:
-    """One class against the rest. A score that needs rows which the condition lacks is NaN."""
-
-    rows: int
-    sensitivity: float
-    specificity: float
-    auc: float
-    brier: float
-    roc: pd.DataFrame = field(repr=False)
-    """100 points at even steps along the curve: fpr, tpr, threshold."""
-    precision_recall: pd.DataFrame = field(repr=False)
-    """recall, precision, threshold."""
-    calibration: pd.DataFrame = field(repr=False)
-    """For each tenth of the probability scale that has rows: predicted, observed, rows."""
-
-
-@dataclass(frozen=True, eq=False)
-class Scores:
-    accuracy: float
-    auc: float
-    brier: float
-    per_class: dict[str, ClassScores] = field(repr=False)
-    confusion: pd.DataFrame = field(repr=False)
-    """Rows are the true classes and columns the predicted ones."""
-    converged: bool = True
-
-
-@dataclass(frozen=True, eq=False)
-class ScoredPredictions:
-    """Scores, with what each row contributes to them."""
-
-    scores: Scores
-    rows: Rows
-    y_proba: np.ndarray
-    predicted: np.ndarray
-    placement: np.ndarray
-    """For each slot and true class, a row's influence on the overall AUC (DeLong's components)."""
-
-    def by_row(self, metric: str) -> np.ndarray:
-        """Values whose mean is the metric. For the AUC they are its linear approximation."""
-        slot, y_true = self.rows.slot, self.rows.y_true
-        if metric == "accuracy":
-            return (self.predicted[slot] == y_true).astype(float)
-        if metric == "auc":
-            return self.scores.auc + self.placement[slot, y_true]
-        squares = (self.y_proba**2).sum(axis=1, keepdims=True)
-        return ((squares - 2 * self.y_proba + 1) / self.y_proba.shape[1])[slot, y_true]
+def scorable_classes(rows: Rows, count: int) -> np.ndarray:
+    """Shape (n_classes,). Whether a class, and the rest, have people enough for an AUC to rest on."""
+    people = rows.people(rows.y_true, count)
+    return np.minimum(people, people.sum() - people) >= FEWEST_IN_CLASS
 
 
 def score_predictions(
@@ -70,52 +26,73 @@ def score_predictions(
     converged: bool = True,
     predicted: np.ndarray | None = None,
 ) -> ScoredPredictions:
+    """`y_proba`: shape (n_slots, n_classes). Without classes, it is a regression's one column of numbers."""
+    if not classes:
+        return score_numbers(y_proba, rows, converged=converged)
     slots, count = y_proba.shape
-    truths = np.bincount(rows.slot.astype(np.int64) * count + rows.y_true, minlength=slots * count)
-    truths = truths.reshape(slots, count)
-    sizes, total = truths.sum(axis=1), len(rows.y_true)
-    predicted = y_proba.argmax(axis=1) if predicted is None else predicted
-    confusion = np.array([np.bincount(predicted, column, count) for column in truths.T]).astype(np.int64)
+    y_pred = y_proba.argmax(axis=1) if predicted is None else predicted
+    cell = rows.slot.astype(np.int64) * count + rows.y_true
+    counts = np.bincount(cell, minlength=slots * count).reshape(slots, count)
+    mass = (
+        counts if rows.weight is None else np.bincount(cell, rows.weight, counts.size).reshape(slots, count)
+    )
+    sizes, slot_rows, total = mass.sum(axis=1), counts.sum(axis=1), mass.sum()
+    confusion, weighted = (np.array([np.bincount(y_pred, own, count) for own in m.T]) for m in (counts, mass))
+    scorable = scorable_classes(rows, count)
 
-    per_class, placement, ranked = {}, np.zeros((slots, count)), 0
+    # For each slot and true class, a row's influence on the sum of the AUCs (DeLong's components).
+    placement = {"auc": np.zeros((slots, count)), "headline": np.zeros((slots, count))}
+    aucs: dict[str, list[float]] = {"auc": [], "headline": []}
+    per_class = {}
     for k, name in enumerate(classes):
-        score, positive = y_proba[:, k], truths[:, k]
-        positives = int(positive.sum())
-        negatives = total - positives
+        score, positive = y_proba[:, k], mass[:, k]
+        negative = sizes - positive
+        positives, negatives = positive.sum(), negative.sum()
         thresholds, level = np.unique(-score, return_inverse=True)
-        tps, fps = np.bincount(level, positive), np.bincount(level, sizes - positive)
+        tps, fps = np.bincount(level, positive), np.bincount(level, negative)
         auc = np.nan
         if positives and negatives:
             outranked = (negatives - np.cumsum(fps) + fps / 2) / negatives
             outranking = (np.cumsum(tps) - tps / 2) / positives
             auc = float(tps @ outranked / positives)
             as_negative = (outranking[level] - auc) * total / negatives
-            placement += as_negative[:, None]
-            placement[:, k] += (outranked[level] - auc) * total / positives - as_negative
-            ranked += 1
-        false_alarms = confusion[:, k].sum() - confusion[k, k]
+            for mean in ("auc", "headline") if scorable[k] or not scorable.any() else ("auc",):
+                placement[mean] += as_negative[:, None]
+                placement[mean][:, k] += (outranked[level] - auc) * total / positives - as_negative
+                aucs[mean].append(auc)
+        false_positives = weighted[:, k].sum() - weighted[k, k]
         used = tps + fps > 0
         curve = np.cumsum(tps[used]), np.cumsum(fps[used]), -thresholds[used]
         per_class[name] = ClassScores(
-            rows=positives,
-            sensitivity=float(confusion[k, k] / positives) if positives else np.nan,
-            specificity=float(1 - false_alarms / negatives) if negatives else np.nan,
+            rows=int(counts[:, k].sum()),
+            sensitivity=float(weighted[k, k] / positives) if positives else np.nan,
+            specificity=float(1 - false_positives / negatives) if negatives else np.nan,
             auc=auc,
-            brier=float((positive @ (1 - score) ** 2 + (sizes - positive) @ score**2) / total),
+            brier=float((positive @ (1 - score) ** 2 + negative @ score**2) / total),
             roc=_roc(*curve),
             precision_recall=_precision_recall(*curve),
-            calibration=_calibration(score, positive, sizes),
+            calibration=_calibration(score, positive, sizes, slot_rows),
         )
-    aucs = [scores.auc for scores in per_class.values() if not np.isnan(scores.auc)]
-    scores = Scores(
-        accuracy=float(confusion.trace() / total),
-        auc=float(np.mean(aucs)) if aucs else np.nan,
-        brier=float(np.mean([scores.brier for scores in per_class.values()])),
-        per_class=per_class,
-        confusion=pd.DataFrame(confusion, index=list(classes), columns=list(classes)),
-        converged=converged,
-    )
-    return ScoredPredictions(scores, rows, y_proba, predicted, placement / max(ranked, 1))
+    means = {mean: float(np.mean(own)) if own else np.nan for mean, own in aucs.items()}
+    if len(aucs["auc"]) == len(aucs["headline"]):
+        placement["headline"] = placement["auc"]
+
+    def by_row(metric: str) -> np.ndarray:
+        if metric == "accuracy":
+            return (y_pred[rows.slot] == rows.y_true).astype(float)
+        if metric in means:
+            return means[metric] + placement[metric][rows.slot, rows.y_true] / max(len(aucs[metric]), 1)
+        squares = (y_proba**2).sum(axis=1, keepdims=True)
+        return ((squares - 2 * y_proba + 1) / count)[rows.slot, rows.y_true]
+
+    overall = {
+        "accuracy": float(weighted.trace() / total),
+        "auc": means["auc"],
+        "brier": float(np.mean([own.brier for own in per_class.values()])),
+    }
+    table = pd.DataFrame(confusion.astype(np.int64), index=list(classes), columns=list(classes))
+    scores = Scores(overall, means["headline"], converged, per_class, table)
+    return ScoredPredictions(scores, rows, y_proba, y_pred, by_row)
 
 
 def _roc(tps: np.ndarray, fps: np.ndarray, thresholds: np.ndarray) -> pd.DataFrame:
@@ -138,19 +115,22 @@ def _precision_recall(tps: np.ndarray, fps: np.ndarray, thresholds: np.ndarray) 
         return pd.DataFrame(np.nan, index=range(CURVE_POINTS), columns=["recall", "precision", "threshold"])
     recall = np.arange(1, CURVE_POINTS + 1) / CURVE_POINTS
     # Precision is not interpolated: each point has that of the first threshold to reach its recall.
-    reached = np.searchsorted(tps, recall * tps[-1] - 1e-9)
+    reached = np.searchsorted(tps, recall * tps[-1] - 1e-9).clip(max=len(tps) - 1)
     precision = tps[reached] / (tps + fps)[reached]
     return pd.DataFrame({"recall": recall, "precision": precision, "threshold": thresholds[reached]})
 
 
-def _calibration(score: np.ndarray, positive: np.ndarray, sizes: np.ndarray) -> pd.DataFrame:
+def _calibration(
+    score: np.ndarray, positive: np.ndarray, sizes: np.ndarray, rows: np.ndarray
+) -> pd.DataFrame:
+    """Each has the shape (n_slots,). `positive` and `sizes` are weighted."""
     tenth = np.minimum((score * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
-    rows = np.bincount(tenth, sizes)
-    used = rows > 0
+    mass = np.bincount(tenth, sizes)
+    used = mass > 0
     return pd.DataFrame(
         {
-            "predicted": np.bincount(tenth, score * sizes)[used] / rows[used],
-            "observed": np.bincount(tenth, positive)[used] / rows[used],
-            "rows": rows[used].astype(int),
+            "predicted": np.bincount(tenth, score * sizes)[used] / mass[used],
+            "observed": np.bincount(tenth, positive)[used] / mass[used],
+            "rows": np.bincount(tenth, rows)[used].astype(int),
         }
     )

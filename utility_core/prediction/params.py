@@ -1,15 +1,16 @@
 """From the parameters that a user gave to those that scikit-learn gets, checked by scikit-learn itself."""
 
 import math
-import warnings
+import re
 from typing import Any
 
 import numpy as np
 
 from utility_core.errors import InputError, suggest
 from utility_core.prediction.models.base import Model, Params
+from utility_core.prediction.quiet import ignoring
+from utility_core.prediction.scoring import SCORINGS
 
-_PENALTIES = {"l1": 1.0, "l2": 0.0, "elasticnet": None, "none": None}
 # They change no prediction, and would fight our own use of the cores and of standard output.
 _IGNORED = ("n_jobs", "verbose")
 _DEPEND_ON_DATA = ("class_prior", "monotonic_cst", "constant")
@@ -18,63 +19,66 @@ _DEPEND_ON_DATA = ("class_prior", "monotonic_cst", "constant")
 def resolve_params(model: Model, given: Params) -> dict[str, Any]:
     """The protocol's defaults with `given` over them, in current scikit-learn's spelling."""
     params = model.defaults() | {name: value for name, value in given.items() if name not in _IGNORED}
-    if isinstance(params.get("C"), str) and params["C"].casefold() in ("inf", "infinity"):
-        params["C"] = math.inf
-    if "penalty" in params:
-        penalty = params.pop("penalty")
-        penalty = "none" if penalty is None else str(penalty)
-        if penalty not in _PENALTIES:
-            raise InputError(f"{model.name}: '{penalty}' is no penalty. {suggest(penalty, _PENALTIES)}")
-        if penalty == "none":
-            params |= {"C": math.inf, "l1_ratio": 0.0}
-        elif penalty != "elasticnet":
-            params["l1_ratio"] = _PENALTIES[penalty]
-    elif "l1_ratio" not in given and params.get("solver", "saga") != "saga":
-        params["l1_ratio"] = 0.0  # the protocol's mix is one that only saga takes
-    if params.get("l1_ratio", 0) is None:
-        params["l1_ratio"] = 0.0
-    if params.get("bootstrap") is False and repr(params["max_samples"]) == "1.0":
-        params["max_samples"] = None  # the protocol's value, which scikit-learn refuses without a bootstrap
-    return params
+    return model.resolve(params, given)
+
+
+def params_for(model: Model, params: Params, task: str) -> dict[str, Any]:
+    """Those of the resolved parameters that apply to this kind of task."""
+    known, regression = model.build(task, {}).get_params(), task == "regression"
+    return {
+        name: value
+        for name, value in params.items()
+        if name in known and not (regression and model.for_classes_only(name, value))
+    }
 
 
 def check_params(model: Model, given: Params, preprocessing: Params) -> None:
-    known = model.estimator().get_params()
+    """Raises unless the settings suit at least one of the model's tasks."""
+    tasks = [task for task in SCORINGS if model.serves(task)]
+    known = dict.fromkeys(name for task in tasks for name in model.build(task, {}).get_params())
+    params = resolve_params(model, given)
     for name in given:
-        if name not in known and not (name == "penalty" and "l1_ratio" in known):
+        if name not in known and (name in params or name in _IGNORED):
             raise InputError(f"{model.name} has no parameter '{name}'. {suggest(name, known)}")
     for name in preprocessing:
         if name not in (steps := model.defaults("preprocessing")):
             remedy = suggest(name, steps) if steps else "Remove it."
             raise InputError(f"{model.name} has no preprocessing setting '{name}'. {remedy}")
-    params = resolve_params(model, given)
-    _check_values(model, model.estimator(**params))
-    if preprocessing and model.encoders:
+    if preprocessing:
         _check_values(model, model.encoders(model.defaults("preprocessing") | dict(preprocessing))[0])
-    if not given or any(params.get(name) is not None for name in _DEPEND_ON_DATA):
+    refusals = []
+    for task in tasks if given else ():
+        try:
+            return check_for_task(model, params_for(model, params, task), task)
+        except InputError as error:
+            refusals.append(error)
+    if refusals:
+        raise refusals[0]
+
+
+def check_for_task(model: Model, params: Params, task: str) -> None:
+    _check_values(model, model.build(task, params))
+    if any(params.get(name) is not None for name in _DEPEND_ON_DATA):
         return
     # Only a fit shows which values scikit-learn refuses together.
     trial = {name: value for name, value in params.items() if not isinstance(value, dict | list)}
-    with warnings.catch_warnings(action="ignore"):
+    with ignoring():
         try:
-            model.estimator(**(trial | dict(model.trial))).fit(np.arange(16.0).reshape(8, 2), [0, 1] * 4)
+            model.build(task, trial | dict(model.trial)).fit(np.arange(16.0).reshape(8, 2), [1, 2] * 4)
         except (ValueError, TypeError) as error:
             raise InputError(f"{model.name}: {error} Change one of these settings.") from error
 
 
 def _check_values(model: Model, estimator: Any) -> None:
+    """`fit` checks each parameter before it looks at the data, so it is given none."""
     try:
-        estimator._validate_params()
-    except ValueError as error:
-        hint = ""
-        for name, value in estimator.get_params().items():
-            if f"'{name}'" in str(error).split(" parameter")[0] and isinstance(value, str):
-                rules = estimator._parameter_constraints[name]
-                options = sorted(
-                    o for rule in rules for o in getattr(rule, "options", ()) if isinstance(o, str)
-                )
-                hint = f" {suggest(value, options)}" if options else ""
-        raise InputError(f"{model.name}: {error}{hint}") from error
+        with ignoring():
+            estimator.fit(None, None)
+    except (ValueError, TypeError, AttributeError) as error:
+        if refused := re.match(r"The '(\w+)' parameter of .* must be (.*)\. Got ", str(error), re.DOTALL):
+            value, options = getattr(estimator, refused[1]), sorted(re.findall(r"'([\w-]+)'", refused[2]))
+            hint = f" {suggest(value, options)}" if options and isinstance(value, str) else ""
+            raise InputError(f"{model.name}: {error}{hint}") from error
 
 
 def with_class_numbers(model: Model, params: Params, classes: tuple[str, ...]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Put the original's rows into a release's labels, as a recipient would with the people whom they meet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,8 @@ from utility_core.tables.released import other_scale
 from utility_core.tables.table import group_rows
 
 _MOST_COMPARISONS = 100_000_000
+STRAY_LABELS = 0.01
+"""The share of a column that may have labels of unknown meaning. Their real values count as missing."""
 
 
 class Unmappable(Exception):
@@ -49,12 +52,15 @@ class _Cover:
         return chosen
 
 
-def map_real_rows(release: Release) -> list[Feature]:
-    """A feature for each quasi-identifier, over the original's rows, on the release's scale."""
+def map_real_rows(
+    release: Release, names: Sequence[str] | None = None, stray: float = STRAY_LABELS
+) -> list[Feature]:
+    """A feature for each column (by default, quasi-identifier), over the original's rows."""
     original = release.original
+    names = original.quasi_identifiers if names is None else names
     features: dict[str, Feature] = {}
     covers: dict[str, _Cover] = {}
-    for name in original.quasi_identifiers:
+    for name in names:
         own, column = original.column(name), release.column(name)
         single = column.ordered and bool((column.low == column.high)[~column.missing].all())
         if column.missing.all():
@@ -64,14 +70,15 @@ def map_real_rows(release: Release) -> list[Feature]:
         elif single:
             features[name] = Feature(own.codes, _numbers(release, name, own, column), False)
         else:
-            covers[name] = _cover(release, name, own, column)
+            covers[name] = _cover(release, name, own, column, stray)
     labels = {name: cover.narrowest()[cover.own.rank[cover.own.codes]] for name, cover in covers.items()}
-    if any(cover.overlapping for cover in covers.values()):
-        _by_class(covers, labels, release.blank)
+    classed = {name: cover for name, cover in covers.items() if name in original.quasi_identifiers}
+    if any(cover.overlapping for cover in classed.values()):
+        _by_class(classed, labels, release.blank)
     for name, cover in covers.items():
         values = np.append(cover.column.value, np.nan)
         features[name] = Feature(labels[name] % len(values), values, not cover.column.ordered)
-    return [features[name] for name in original.quasi_identifiers]
+    return [features[name] for name in names]
 
 
 def _numbers(release: Release, name: str, own: Column, column: Column) -> np.ndarray:
@@ -104,7 +111,7 @@ def _numbers(release: Release, name: str, own: Column, column: Column) -> np.nda
     return own.value
 
 
-def _cover(release: Release, name: str, own: Column, column: Column) -> _Cover:
+def _cover(release: Release, name: str, own: Column, column: Column, stray: float) -> _Cover:
     members: dict[int, slice | np.ndarray] = {}
     if not column.ordered:
         members = {label: np.searchsorted(own.distinct, values) for label, values in column.members.items()}
@@ -128,7 +135,7 @@ def _cover(release: Release, name: str, own: Column, column: Column) -> _Cover:
             for label, seen in zip(found.tolist(), np.split(ranks[member], starts[1:]), strict=False):
                 if unknown[label] or column.ordered:
                     members[label] = seen
-    elif column.counts[unknown].sum() > 0.01 * len(column.codes):
+    elif column.counts[unknown].sum() > stray * len(column.codes):
         cell = f"'{column.labels[unknown][0]}'"
         reason = (
             f"Nothing says which values of '{name}' the label {cell} stands for, and the rows are not paired "

@@ -4,9 +4,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
-from functools import cache
-from typing import Any
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 from joblib import cpu_count
@@ -14,13 +14,16 @@ from threadpoolctl import ThreadpoolController
 
 from utility_core.errors import InputError
 from utility_core.prediction.cache import PredictionCache
+from utility_core.prediction.cluster import cluster_workers
 from utility_core.prediction.dataset import Dataset
 from utility_core.prediction.engines import Fit, Recipe, fit_fold
-from utility_core.prediction.metrics import ScoredPredictions
-from utility_core.prediction.models import MODELS
 from utility_core.prediction.models.base import Predictions
+from utility_core.prediction.processes import call_in_process
+from utility_core.prediction.scores import ScoredPredictions
+from utility_core.prediction.split import StopFlag
 from utility_core.progress import Progress, silent
 
+Result = TypeVar("Result")
 Submit = Callable[[Fit, int], Future[Predictions]]
 
 _REPORT_SECONDS = 0.25
@@ -52,15 +55,27 @@ class _OneThreadEach:
 _one_thread_each = _OneThreadEach()
 
 
-def run_unit(dataset: Dataset, recipe: Recipe, fold: int) -> Predictions:
+def run_unit(dataset: Dataset, recipe: Recipe, fold: int, stop: StopFlag | None = None) -> Predictions:
     with _one_thread_each:
-        return fit_fold(dataset, recipe, fold)
+        return fit_fold(dataset, recipe, fold, stop)
 
 
-@cache
-def _pool() -> ThreadPoolExecutor:
-    """One pool for all visitors. Each queues only a few units at a time, so they take turns."""
-    return ThreadPoolExecutor(cpu_count(), thread_name_prefix="fit")
+def _run_here(stop: StopFlag, task: Fit, fold: int) -> Predictions:
+    """The fast engine watches `stop`. scikit-learn cannot, so it runs where it can be ended."""
+    if task.recipe.engine == "fast":
+        return run_unit(task.dataset, task.recipe, fold, stop)
+    return call_in_process(lambda: stop[0], fit_fold, task.dataset, task.recipe, fold)
+
+
+def while_reporting(call: Callable[[], Result], report: Callable[[], None]) -> Result:
+    """Wait for a call that reports no progress. If `report` raises, the call is left to end unseen."""
+    report()
+    thread = ThreadPoolExecutor(1)
+    future = thread.submit(call)
+    thread.shutdown(wait=False)
+    while not wait([future], _REPORT_SECONDS).done:
+        report()
+    return future.result()
 
 
 class Runner:
@@ -68,7 +83,7 @@ class Runner:
         self, *, jobs: int | None = None, scheduler: str | None = None, cache: PredictionCache | None = None
     ) -> None:
         if jobs is not None and jobs < 1 and jobs != -1:
-            raise InputError(f"jobs cannot be {jobs}. Give the number of cores to use, or -1 for all.")
+            raise InputError(f"The number of cores cannot be {jobs}. Give 1 or more, or -1 for all.", "jobs")
         self.jobs = cpu_count() if jobs in (None, -1) else min(jobs or 1, cpu_count())
         self.scheduler = scheduler
         self.cache = cache or PredictionCache()
@@ -76,7 +91,7 @@ class Runner:
         """The model and data of the latest tasks that the cache did not have."""
 
     def run(self, tasks: Sequence[Fit], progress: Progress = silent) -> list[Predictions]:
-        """Each task's probabilities for every slot. If `progress` raises, finished tasks stay cached."""
+        """Each task's predictions for every slot. If `progress` raises, finished tasks stay cached."""
         done = {task.key: hit for task in tasks if (hit := self.cache.get(task.key))}
         waiting: dict[str, Fit] = {}
         for task in tasks:
@@ -88,7 +103,7 @@ class Runner:
         return [done[task.key] for task in tasks]
 
     def scored(self, tasks: Sequence[Fit], progress: Progress = silent) -> Iterator[ScoredPredictions]:
-        """Run the tasks now, and grade each as it is asked for."""
+        """Run the tasks now, and score each as it is asked for."""
         return map(Fit.scored, tasks, self.run(tasks, progress))
 
     def _fit(
@@ -98,35 +113,37 @@ class Runner:
         total = len(units)
         running: dict[Future[Predictions], tuple[Fit, int]] = {}
         parts: dict[str, dict[int, Predictions]] = {task.key: {} for task in tasks}
-        try:
-            while units or running:
-                while units and len(running) < most:
-                    unit = units.popleft()
-                    running[submit(*unit)] = unit
-                task, fold = next(iter(running.values()))
-                doing = f"{MODELS[task.recipe.model].title} on {task.about}"
-                share = 1 - (len(units) + len(running)) / total
-                progress(share, f"{doing}, fold {fold + 1} of {len(task.dataset.priors)}")
-                for future in wait(running, _REPORT_SECONDS, FIRST_COMPLETED).done:
-                    task, fold = running.pop(future)
-                    folds = parts[task.key]
-                    folds[fold] = future.result()
-                    if len(folds) == len(task.dataset.priors):
-                        probabilities = np.concatenate([folds[f].y_proba for f in sorted(folds)])
-                        done[task.key] = Predictions(probabilities, all(f.converged for f in folds.values()))
-                        self.cache.put(task.key, done[task.key])
-                        self.fitted.append((task.recipe.model, task.about))
-                        folds.clear()
-        finally:
-            for future in running:
-                future.cancel()
+        while units or running:
+            while units and len(running) < most:
+                unit = units.popleft()
+                running[submit(*unit)] = unit
+            task, fold = next(iter(running.values()))
+            doing, count = f"{task.recipe.definition.title} on {task.about}", len(task.dataset.priors)
+            share = 1 - (len(units) + len(running)) / total
+            progress(share, f"{doing}, fold {fold + 1} of {count}" if count > 1 else doing)
+            for future in wait(running, _REPORT_SECONDS, FIRST_COMPLETED).done:
+                task, fold = running.pop(future)
+                folds = parts[task.key]
+                folds[fold] = future.result()
+                if len(folds) == len(task.dataset.priors):
+                    values = np.concatenate([folds[f].values for f in sorted(folds)])
+                    done[task.key] = Predictions(values, all(f.converged for f in folds.values()))
+                    self.cache.put(task.key, done[task.key])
+                    self.fitted.append((task.recipe.model, task.about))
+                    folds.clear()
 
     @contextmanager
     def _workers(self) -> Iterator[tuple[Submit, int]]:
-        if self.scheduler:
-            from utility_core.prediction.cluster import cluster_workers
-
-            with cluster_workers(self.scheduler, run_unit) as workers:
-                yield workers
-        else:
-            yield lambda task, fold: _pool().submit(run_unit, task.dataset, task.recipe, fold), self.jobs
+        """Each run has threads of its own, so that no visitor queues behind another's fold."""
+        stop = np.zeros(1, bool)
+        with ExitStack() as stack:
+            fit: Callable[[Fit, int], Predictions] = partial(_run_here, stop)
+            most = self.jobs
+            if self.scheduler:
+                fit, most = stack.enter_context(cluster_workers(self.scheduler, run_unit, stop))
+            threads = ThreadPoolExecutor(most, thread_name_prefix="fit")
+            try:
+                yield lambda task, fold: threads.submit(fit, task, fold), most
+            finally:
+                stop[0] = True
+                threads.shutdown(wait=False, cancel_futures=True)

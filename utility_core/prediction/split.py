@@ -5,24 +5,37 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from utility_core.prediction.dataset import Dataset
+from utility_core.prediction.dataset import Dataset, labelled
+from utility_core.progress import Cancelled
+
+StopFlag = np.ndarray
+"""Shape (1,), boolean. An array, so that a compiled kernel sees another thread set it."""
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """The training rows, one entry for each pattern and label, and the test patterns.
+    """The training rows in groups of one pattern, label and weight, and the test patterns.
 
     Columns with no value in training are gone, and the numeric ones come first.
     """
 
     train: np.ndarray
+    """Shape (n_groups, n_columns)."""
     y_train: np.ndarray
     count: np.ndarray
+    weight: np.ndarray
+    """Shape (n_groups,), as are `y_train`, `count` and `pattern`. The sample weight of each of its rows."""
     pattern: np.ndarray
     test: np.ndarray
+    """Shape (n_test, n_columns)."""
     categorical: np.ndarray
     columns: np.ndarray
-    """Where each column is in the dataset."""
+    """Shape (n_columns,), as is `categorical`. Where each column is in the dataset."""
+    stop: StopFlag
+
+    def raise_if_stopped(self) -> None:
+        if self.stop[0]:
+            raise Cancelled
 
     @property
     def informative(self) -> bool:
@@ -42,9 +55,25 @@ class Split:
             test[np.isnan(test[:, place]), place] = fill
         return train, test
 
+    def standardised(self) -> tuple[np.ndarray, np.ndarray]:
+        """As `imputed`, with each numeric column at a mean of 0 and a deviation of 1 in training."""
+        train, test = self.imputed()
+        for place in np.flatnonzero(~self.categorical):
+            mean = np.average(train[:, place], weights=self.count)
+            deviation = np.sqrt(np.average((train[:, place] - mean) ** 2, weights=self.count))
+            for values in (train, test):
+                values[:, place] = (
+                    (values[:, place] - mean) / deviation if deviation > 1e-13 * abs(mean) else 0
+                )
+        return train, test
 
-def make_split(dataset: Dataset, fold: int) -> Split:
-    pattern, y_train, (group, cell_fold, size), total = dataset.cells
+    def levels(self, train: np.ndarray) -> list[np.ndarray | None]:
+        """For `one_hot`: each categorical column's values."""
+        return [np.unique(own) if kind else None for own, kind in zip(train.T, self.categorical, strict=True)]
+
+
+def make_split(dataset: Dataset, fold: int, stop: StopFlag | None = None) -> Split:
+    pattern, y_train, weight, total, (group, cell_fold, size) = dataset.groups
     held_out = cell_fold == fold
     count = total - np.bincount(group[held_out], size[held_out], len(total))
     used = count > 0
@@ -56,18 +85,23 @@ def make_split(dataset: Dataset, fold: int) -> Split:
         train[:, columns],
         y_train[used],
         count[used],
+        weight[used],
         pattern[used],
         test[:, columns],
         dataset.categorical[columns],
         columns,
+        np.zeros(1, bool) if stop is None else stop,
     )
 
 
-def literal_rows(dataset: Dataset, split: Split, fold: int) -> tuple[np.ndarray, np.ndarray]:
-    """The training rows one by one, in the original's order, and their labels."""
-    slot = dataset.rows.slot
-    used = (dataset.y_train >= 0) & (dataset.slot_fold[slot] != fold)
-    return dataset.patterns[:, split.columns][dataset.slot_pattern[slot[used]]], dataset.y_train[used]
+def literal_rows(
+    dataset: Dataset, split: Split, fold: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """The training rows one by one, in the original's order, with their labels and weights."""
+    slot, weight = dataset.rows.slot, dataset.train_weight
+    used = labelled(dataset.y_train) & (dataset.slot_fold[slot] != fold)
+    train = dataset.patterns[:, split.columns][dataset.slot_pattern[slot[used]]]
+    return train, dataset.y_train[used], None if weight is None else weight[used]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,8 @@ import numpy as np
 
 from utility_core.measures.measure import Interval
 from utility_core.measures.scores import gain_kept
-from utility_core.prediction.metrics import ScoredPredictions
+from utility_core.prediction.dataset import Rows
+from utility_core.prediction.scores import ScoredPredictions
 
 Z = 1.959963984540054
 
@@ -56,8 +57,7 @@ def nadeau_bengio_factor(folds: int) -> float:
 def paired_estimates(
     before: ScoredPredictions, after: ScoredPredictions, metric: str, *, paired: bool, folds: int
 ) -> PairedEstimates:
-    first, second = (scored.by_row(metric) for scored in (before, after))
-    first, second = first - first.mean(), second - second.mean()
+    first, second = (_influence(scored.by_row(metric), scored.rows) for scored in (before, after))
 
     def covariance(a: np.ndarray, b: np.ndarray) -> float:
         return nadeau_bengio_factor(folds) * float((a * b).sum()) / (len(a) * max(len(a) - 1, 1))
@@ -69,3 +69,15 @@ def paired_estimates(
         covariance(second, second),
         covariance(first, second) if paired else 0.0,
     )
+
+
+def _influence(values: np.ndarray, rows: Rows) -> np.ndarray:
+    """Shape (n_people,). Independent terms, whose mean is the error of the weighted mean of `values`."""
+    if rows.weight is None:
+        terms = values - values.mean()
+    else:
+        terms = (values - np.average(values, weights=rows.weight)) * rows.weight / rows.weight.mean()
+    if rows.person is None:
+        return terms
+    sums = np.bincount(rows.person, terms)
+    return sums * len(sums) / len(terms)

@@ -13,4 +13,5 @@ def compile_kernels() -> None:
     features = [Feature(row % 5, np.arange(5.0), categorical) for categorical in (False, True)]
     dataset = build_dataset(features, classes, row % 2, row % 2, row // 20, np.full((2, 2), 0.5))
     for name in config.models:
-        run_unit(dataset, make_recipe(config, name, classes), 0)
+        if (recipe := make_recipe(config, name, classes)).engine == "fast":
+            run_unit(dataset, recipe, 0)

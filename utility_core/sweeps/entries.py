@@ -9,7 +9,6 @@ from utility_core.disclosure.risk import measure_risk
 from utility_core.evaluation.export import classifiers_document, scores_document
 from utility_core.evaluation.results import Evaluation
 from utility_core.fidelity.quality import measure_quality
-from utility_core.measures.scores import CHANCE
 from utility_core.output import plain
 from utility_core.sweeps.table import LOADED
 from utility_core.tables.original import Original
@@ -73,7 +72,7 @@ def _scores(entries: Sequence[Entry], evaluation: Evaluation) -> Entry:
     for entry, result in zip(entries, evaluation.releases, strict=True):
         classifiers = _slim(classifiers_document(result))
         for name, classifier in result.classifiers.items():
-            kept = classifier._real_auc and classifier._real_auc.ratio(CHANCE)
+            kept = classifier.real_gain_kept
             reason = result.real_reason or "The input's AUC is not clearly above 0.5."
             classifiers[name] |= (
                 {"real_gain_kept": asdict(kept)}

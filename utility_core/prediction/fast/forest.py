@@ -22,7 +22,11 @@ class Groups(NamedTuple):
     bins: np.ndarray
     """`bins[f, g]` is the place of group g's value in `values[f]`."""
     values: np.ndarray
-    label: np.ndarray
+    """Shape (n_features, most distinct values)."""
+    y_train: np.ndarray
+    """Shape (n_groups,). Each group's class; 0 for a regression."""
+    share: np.ndarray
+    """For a regression, shape (n_groups,): the part of a group's weight that goes to class 1. Else empty."""
     classes: int
 
 
@@ -38,13 +42,16 @@ class Growth(NamedTuple):
     rebalance: bool
 
 
-def make_groups(train: np.ndarray, label: np.ndarray) -> Groups:
+def make_groups(train: np.ndarray, y_train: np.ndarray) -> Groups:
+    """`y_train` holds classes, or floats from 0 to 1."""
     columns = [np.unique(column, return_inverse=True) for column in train.T]
     values = np.zeros((len(columns), max(len(distinct) for distinct, _ in columns)))
     for place, (distinct, _) in enumerate(columns):
         values[place, : len(distinct)] = distinct
     bins = np.array([inverse for _, inverse in columns], np.uint32)
-    return Groups(bins, values, label.astype(np.uint32), int(label.max()) + 1)
+    if y_train.dtype.kind == "f":
+        return Groups(bins, values, np.zeros(len(y_train), np.uint32), y_train, 2)
+    return Groups(bins, values, y_train.astype(np.uint32), np.zeros(0), int(y_train.max()) + 1)
 
 
 @intrinsic
@@ -57,11 +64,17 @@ def _lowest_bit(context: Any, word: Any) -> Any:
 
 @compiled(error_model="numpy")
 def grow_forest(
-    groups: Groups, urn: Urn, fixed_weight: np.ndarray, growth: Growth, seeds: np.ndarray, test: np.ndarray
+    groups: Groups,
+    urn: Urn,
+    fixed_weight: np.ndarray,
+    growth: Growth,
+    seeds: np.ndarray,
+    test: np.ndarray,
+    stop: np.ndarray,
 ) -> np.ndarray:
-    """The sum over one tree for each seed of its class probabilities for each test pattern."""
-    bins, values, label, classes = groups
-    count, width = len(label), len(bins)
+    """Shape (n_test, n_classes). The sum of the probabilities of one tree for each seed."""
+    bins, values, y_train, share, classes = groups
+    count, width, regression = len(y_train), len(bins), len(share) > 0
     nodes = 2 * min(count, growth.max_leaves)
     votes = np.zeros((len(test), classes))
     drawn, rows, weight = np.zeros(count, np.int64), urn.size.copy(), fixed_weight.copy()
@@ -81,15 +94,17 @@ def grow_forest(
             bin_count[f] = max(bin_count[f], bins[f, group] + 1)
 
     for state in seeds:
+        if stop[0]:
+            break
         if urn.draws:
             state = resample(urn, max(growth.min_leaf, growth.min_split), state, drawn, rows)
             for k in range(classes):
                 left[k] = 0
             for group in range(count):
                 weight[group] = drawn[group]
-                left[label[group]] += drawn[group]
+                left[y_train[group]] += drawn[group]
             for group in range(count if growth.rebalance else 0):
-                weight[group] /= max(left[label[group]], 1.0)
+                weight[group] /= max(left[y_train[group]], 1.0)
         end[0] = node_rows[0] = constant[0] = 0
         for k in range(classes):
             totals[0, k] = 0
@@ -100,7 +115,10 @@ def grow_forest(
             member[size] = group
             size += weight[group] > 0
             whole += weight[group]
-            totals[0, label[group]] += weight[group]
+            totals[0, y_train[group]] += weight[group]
+            if regression:
+                totals[0, 0] -= weight[group] * share[group]
+                totals[0, 1] += weight[group] * share[group]
             node_rows[0] += rows[group] * (weight[group] > 0)
         end[0], min_weight = size, growth.min_weight_share * whole
 
@@ -123,8 +141,8 @@ def grow_forest(
                     # Constant features use up draws, but drawing goes on until one that varies is found.
                     if tried >= growth.features and varied:
                         break
-                    state, chance = uniform(state)
-                    other = tried + int(chance * (width - tried))
+                    state, draw = uniform(state)
+                    other = tried + int(draw * (width - tried))
                     order[tried], order[other] = order[other], order[tried]
                     f = order[tried]
                     if f < 63 and constant[node] >> f & 1:
@@ -134,7 +152,11 @@ def grow_forest(
                     for i in range(np.uint64(start[node]), np.uint64(end[node])):
                         g = member[i]
                         b = bins[f, g]
-                        histogram[b, label[g]] += weight[g]
+                        if regression:
+                            histogram[b, 0] += weight[g] * (1 - share[g])
+                            histogram[b, 1] += weight[g] * share[g]
+                        else:
+                            histogram[b, y_train[g]] += weight[g]
                         bin_rows[b] += rows[g]
                         if not few:
                             occupied[b >> 6] |= 1 << (b & 63)

@@ -45,9 +45,18 @@ def _log_probabilities(scores: np.ndarray) -> np.ndarray:
 
 
 def solve(
-    design: Design, targets: np.ndarray, l1: float, l2: float, intercept: bool, max_iter: int
+    design: Design,
+    targets: np.ndarray,
+    l1: float,
+    l2: float,
+    intercept: bool,
+    max_iter: int,
+    checkpoint: Callable[[], None] = lambda: None,
 ) -> Solution:
-    """`targets[i, k]` is the weight of row i in class k. With `intercept`, the last column has no penalty."""
+    """`targets`: shape (n_rows, n_classes), each row's weight in each class.
+
+    With `intercept`, the last column has no penalty. `checkpoint` is called often, and raises to stop.
+    """
     matrix, totals = design.matrix(), targets.sum(axis=1)
     outputs = 1 if targets.shape[1] == 2 else targets.shape[1]
     weights = np.zeros((design.width, outputs))
@@ -67,16 +76,17 @@ def solve(
     smoothing, dual, converged = 1.0, np.zeros(weights.shape), False
     value, logs = objective(weights, smoothing)
     for _ in range(min(max_iter, _MOST_STEPS)):
-        chance = np.exp(logs)
+        checkpoint()
+        y_proba = np.exp(logs)
         root = np.hypot(smoothing, weights)
         size = smoothing + root
-        residual = (chance * totals[:, None] - targets)[:, -outputs:]
+        residual = (y_proba * totals[:, None] - targets)[:, -outputs:]
         gradient = matrix.T @ residual + ridge * weights + lasso * weights / size
         bend = (1 - dual * weights / root) / size
         # A rare class all but separates, and a plain Newton step would then leap. The damping fades with
         # the gradient, so the last steps are Newton's own.
         damping = _DAMPING * np.abs(gradient).max()
-        step = _newton_step(design, chance, totals, ridge + lasso * bend + damping, gradient)
+        step = _newton_step(design, y_proba, totals, ridge + lasso * bend + damping, gradient, checkpoint)
         decrease = -float((gradient * step).sum())
 
         length = 1.0
@@ -108,12 +118,17 @@ def solve(
 
 
 def _newton_step(
-    design: Design, chance: np.ndarray, totals: np.ndarray, penalty: np.ndarray, gradient: np.ndarray
+    design: Design,
+    y_proba: np.ndarray,
+    totals: np.ndarray,
+    penalty: np.ndarray,
+    gradient: np.ndarray,
+    checkpoint: Callable[[], None],
 ) -> np.ndarray:
     width, outputs = gradient.shape
     if gradient.size > _MOST_FACTORED:
-        return _iterative_step(design, chance, totals, penalty, gradient)
-    hessian = _hessian(design.index, design.value, np.ascontiguousarray(chance), totals, width, outputs)
+        return _iterative_step(design, y_proba, totals, penalty, gradient, checkpoint)
+    hessian = _hessian(design.index, design.value, np.ascontiguousarray(y_proba), totals, width, outputs)
     diagonal = hessian.diagonal() + penalty.ravel()
     for jitter in (1e-13, 1e-10, 1e-7, 1e-4):
         np.fill_diagonal(hessian, diagonal * (1 + jitter) + jitter)
@@ -127,7 +142,7 @@ def _newton_step(
 
 @compiled
 def _hessian(
-    index: np.ndarray, value: np.ndarray, chance: np.ndarray, totals: np.ndarray, width: int, outputs: int
+    index: np.ndarray, value: np.ndarray, y_proba: np.ndarray, totals: np.ndarray, width: int, outputs: int
 ) -> np.ndarray:
     """The loss's Hessian on and above its diagonal, which is all that the factorisation reads."""
     pairs = outputs * (outputs + 1) // 2
@@ -135,10 +150,10 @@ def _hessian(
     for row in range(len(index)):
         pair = 0
         for k in range(outputs):
-            rest = chance[row, 1] if outputs == 1 else 1 - chance[row, k]
-            curvature[pair] = totals[row] * chance[row, k] * rest
+            rest = y_proba[row, 1] if outputs == 1 else 1 - y_proba[row, k]
+            curvature[pair] = totals[row] * y_proba[row, k] * rest
             for m in range(k + 1, outputs):
-                curvature[pair + m - k] = -totals[row] * chance[row, k] * chance[row, m]
+                curvature[pair + m - k] = -totals[row] * y_proba[row, k] * y_proba[row, m]
             pair += outputs - k
         for a in range(index.shape[1]):
             for b in range(a, index.shape[1]):
@@ -158,14 +173,20 @@ def _hessian(
 
 
 def _iterative_step(
-    design: Design, chance: np.ndarray, totals: np.ndarray, penalty: np.ndarray, gradient: np.ndarray
+    design: Design,
+    y_proba: np.ndarray,
+    totals: np.ndarray,
+    penalty: np.ndarray,
+    gradient: np.ndarray,
+    checkpoint: Callable[[], None],
 ) -> np.ndarray:
-    matrix, own = design.matrix(), chance[:, -gradient.shape[1] :]
+    matrix, own = design.matrix(), y_proba[:, -gradient.shape[1] :]
     weighted = own * totals[:, None]
     diagonal = matrix.power(2).T @ (weighted * (1 - own)) + penalty
     jitter = 1e-12 * (diagonal + 1)
 
     def multiply(vector: np.ndarray) -> np.ndarray:
+        checkpoint()
         direction = vector.reshape(gradient.shape)
         scores = matrix @ direction
         change = weighted * (scores - (own * scores).sum(axis=1, keepdims=True))
@@ -176,6 +197,7 @@ def _iterative_step(
 
     inverses = []
     for k in range(gradient.shape[1] if gradient.shape[1] > 1 and len(gradient) <= _MOST_FACTORED else 0):
+        checkpoint()
         block = _hessian(
             design.index, design.value, np.c_[own[:, k], 1 - own[:, k]], totals, len(gradient), 1
         )

@@ -1,13 +1,14 @@
 """What describes a model, once, for the configuration, the sidebar and both engines."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 
 from utility_core.prediction.split import Split
 
@@ -27,36 +28,80 @@ class Setting:
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    y_proba: np.ndarray
-    """For each test pattern and each class that training saw."""
+    values: np.ndarray
+    """Shape (n_test, n_outputs). Each class's probability, or for a regression the one number."""
     converged: bool = True
+
+    def check(self, shape: tuple[int, int], *, probabilities: bool) -> "Predictions":
+        """Raises ValueError unless a model could have given these."""
+        values = self.values
+        if not isinstance(values, np.ndarray) or values.dtype.kind != "f" or values.shape != shape:
+            raise ValueError("The predictions do not fit the rows.")
+        if not np.isfinite(values).all() or not isinstance(self.converged, bool):
+            raise ValueError("The predictions are not numbers.")
+        if probabilities and ((values < -1e-9).any() or not np.allclose(values.sum(axis=1), 1, atol=1e-4)):
+            raise ValueError("The predictions are not probabilities.")
+        return self
+
+
+def linear_encoders(preprocessing: Params) -> tuple[Any, Any]:
+    return StandardScaler(), OneHotEncoder(handle_unknown="ignore")
+
+
+def tree_encoders(preprocessing: Params) -> tuple[Any, Any]:
+    return "passthrough", OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
 
 
 @dataclass(frozen=True)
 class Model:
     name: str
     title: str
-    about: str
-    estimator: type
-    settings: tuple[Setting, ...]
-    encoders: Callable[[Params], tuple[Any, Any]] | None = None
-    """From the preprocessing settings: the transformers of numeric and of categorical columns."""
+    about: str = ""
+    estimator: type | None = None
+    """The scikit-learn classifier."""
+    settings: tuple[Setting, ...] = ()
+    _: KW_ONLY
+    regressor: type | None = None
+    encoders: Callable[[Params], tuple[Any, Any]] = tree_encoders
+    """From the preprocessing settings to the transformers of numeric and of categorical columns."""
     fast: Callable[[Split, Params, Params], Predictions] | None = None
+    """The fast engine. It gives a column for each class that training saw."""
     uncovered: Callable[[Params], str | None] = lambda params: None
     """The setting, if any, for which the fast engine must fall back to the reference."""
+    resolve: Callable[[dict[str, Any], Params], dict[str, Any]] = lambda params, given: params
+    """From all parameters, and those of them that the user gave, to scikit-learn's spelling."""
+    for_classes_only: Callable[[str, Any], bool] = lambda name, value: False
+    """Whether a regression leaves out this parameter, though its estimator has one of that name."""
+    converged: Callable[[Any], bool] = lambda estimator: True
     trial: Params = field(default_factory=dict)
     """Settings that make a trial fit quick."""
+    baseline: bool = False
+    enabled: bool = True
+    """Whether it runs unless the configuration says otherwise."""
+    cost: int = 1
+    """Models are fitted in this order, the quickest first."""
+    weight_for_each_label: bool = False
+    """Whether its work grows steeply with the number of categories times the number of classes."""
+    slow_in_reference: bool = False
+    """Whether plain scikit-learn takes minutes over a large table."""
 
     @property
     def in_sentence(self) -> str:
         return self.title[0].lower() + self.title[1:]
 
+    def serves(self, task: str) -> bool:
+        return (self.regressor if task == "regression" else self.estimator) is not None
+
+    def build(self, task: str, params: Params) -> Any:
+        kind = self.regressor if task == "regression" else self.estimator
+        assert kind is not None
+        return kind(**params)
+
     def defaults(self, section: str = "params") -> dict[str, Any]:
         return {setting.name: setting.default for setting in self.settings if setting.section == section}
 
-    def pipeline(self, categorical: np.ndarray, params: Params, preprocessing: Params) -> Pipeline:
-        """The protocol in literal scikit-learn."""
-        assert self.encoders is not None
+    def pipeline(self, task: str, categorical: np.ndarray, params: Params, preprocessing: Params) -> Pipeline:
+        """The protocol in literal scikit-learn. The last step is called `model`."""
         numbers, categories = self.encoders(preprocessing)
         columns = ColumnTransformer(
             [
@@ -68,8 +113,4 @@ class Model:
                 ),
             ]
         )
-        return make_pipeline(columns, self.estimator(**params))
-
-
-def first_changed(params: Params, usual: Params) -> str | None:
-    return next((name for name, value in usual.items() if params.get(name, value) != value), None)
+        return Pipeline([("columns", columns), ("model", self.build(task, params))])

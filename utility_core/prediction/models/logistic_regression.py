@@ -1,37 +1,62 @@
 """Logistic regression."""
 
+import math
+from typing import Any
+
 import numpy as np
 from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from utility_core.prediction.models.base import Model, Params, Predictions, Setting
+from utility_core.errors import InputError, suggest
+from utility_core.prediction.models.base import Model, Params, Predictions, Setting, linear_encoders
 from utility_core.prediction.split import Split, class_weights, one_hot
+
+_PENALTIES = {"l1": 1.0, "l2": 0.0, "elasticnet": None, "none": None}
+_SOLVERS = ("saga", "lbfgs", "newton-cg", "newton-cholesky", "sag", "liblinear")
+
+
+def _resolve(params: dict[str, Any], given: Params) -> dict[str, Any]:
+    if isinstance(params["C"], str) and params["C"].casefold() in ("inf", "infinity"):
+        params["C"] = math.inf
+    solver = params["solver"]
+    if "penalty" in params:
+        penalty = params.pop("penalty")
+        penalty = "none" if penalty is None else str(penalty)
+        if penalty not in _PENALTIES:
+            raise InputError(f"{MODEL.name}: '{penalty}' is no penalty. {suggest(penalty, _PENALTIES)}")
+        if penalty == "none":
+            params |= {"C": math.inf, "l1_ratio": 0.0}
+        elif penalty != "elasticnet":
+            params["l1_ratio"] = _PENALTIES[penalty]
+    elif "l1_ratio" not in given and solver != "saga":
+        params["l1_ratio"] = 0.0  # the protocol's mix is one that only saga takes
+    if params["l1_ratio"] is None:
+        params["l1_ratio"] = 0.0
+    takes = (0, 1) if solver == "liblinear" else (0,)
+    if solver in _SOLVERS[1:] and params["l1_ratio"] not in takes and params["C"] != math.inf:
+        raise InputError(
+            f"{MODEL.name}: the solver {solver} cannot take an l1_ratio of {params['l1_ratio']}. Set "
+            f"l1_ratio to {' or '.join(map(str, takes))}, or choose the solver saga."
+        )
+    return params
 
 
 def _fit(split: Split, params: Params, preprocessing: Params) -> Predictions:
     from utility_core.prediction.fast import logistic
 
-    train, test = split.imputed()
-    for place in np.flatnonzero(~split.categorical):
-        mean = np.average(train[:, place], weights=split.count)
-        deviation = np.sqrt(np.average((train[:, place] - mean) ** 2, weights=split.count))
-        for values in (train, test):
-            values[:, place] = (values[:, place] - mean) / deviation if deviation > 1e-13 * abs(mean) else 0
+    train, test = split.standardised()
     _, first, row = np.unique(split.pattern, return_index=True, return_inverse=True)
-    classes, label = np.unique(split.y_train, return_inverse=True)
-    targets = np.zeros((len(first), len(classes)))
-    targets[row, label] = split.count * class_weights(params.get("class_weight"), split.y_train, split.count)
+    classes, y_train = np.unique(split.y_train, return_inverse=True)
+    targets, mass = np.zeros((len(first), len(classes))), split.count * split.weight
+    np.add.at(targets, (row, y_train), mass * class_weights(params.get("class_weight"), split.y_train, mass))
 
     train = train[first]
-    levels = [
-        np.unique(column) if kind else None for column, kind in zip(train.T, split.categorical, strict=True)
-    ]
+    levels = split.levels(train)
     if intercept := bool(params.get("fit_intercept", True)):
         train, test = (np.column_stack([values, np.ones(len(values))]) for values in (train, test))
         levels.append(None)
     design, test_design = one_hot(train, test, levels)
     l1, l2 = params["l1_ratio"] / params["C"], (1 - params["l1_ratio"]) / params["C"]
-    solution = logistic.solve(design, targets, l1, l2, intercept, params["max_iter"])
+    solution = logistic.solve(design, targets, l1, l2, intercept, params["max_iter"], split.raise_if_stopped)
     return Predictions(logistic.probabilities(test_design.matrix() @ solution.weights), solution.converged)
 
 
@@ -49,7 +74,7 @@ MODEL = Model(
             "The reference engine runs this solver; only saga takes a mixed penalty. The fast engine solves "
             "the same objective by Newton's method whichever is chosen, but for liblinear, whose objective "
             "differs and which runs in the reference engine.",
-            ("saga", "lbfgs", "newton-cg", "newton-cholesky", "sag", "liblinear"),
+            _SOLVERS,
         ),
         Setting(
             "max_iter",
@@ -58,8 +83,12 @@ MODEL = Model(
             "Newton steps, of which it needs a few dozen. Stopping short is reported.",
         ),
     ),
-    encoders=lambda _: (StandardScaler(), OneHotEncoder(handle_unknown="ignore")),
+    encoders=linear_encoders,
     fast=_fit,
     uncovered=lambda params: "solver" if params["solver"] == "liblinear" else None,
+    resolve=_resolve,
+    converged=lambda estimator: np.max(estimator.n_iter_) < estimator.max_iter,
+    weight_for_each_label=True,
+    slow_in_reference=True,
     trial={"max_iter": 1},
 )

@@ -5,6 +5,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import KBinsDiscretizer, OneHotEncoder
 
 from utility_core.prediction.models.base import Model, Params, Predictions, Setting
+from utility_core.prediction.quiet import ignoring
 from utility_core.prediction.split import Split, one_hot
 
 
@@ -24,15 +25,17 @@ def _fit(split: Split, params: Params, preprocessing: Params) -> Predictions:
         rows = (
             column if preprocessing["strategy"] == "uniform" else np.repeat(column, split.count.astype(int))
         )
-        edges = discretiser(preprocessing).set_params(encode="ordinal").fit(rows[:, None]).bin_edges_[0]
+        with ignoring(r"Feature \d+ is constant|Bins whose width"):
+            edges = discretiser(preprocessing).set_params(encode="ordinal").fit(rows[:, None]).bin_edges_[0]
         for values in (train, test):
             values[:, place] = np.searchsorted(edges[1:-1], values[:, place], side="right")
         levels.append(np.arange(max(1, len(edges) - 1)))
     design, test_design = one_hot(train, test, levels)
-    model = MultinomialNB(**params).fit(design.matrix(), split.y_train, sample_weight=split.count)
     matrix = test_design.matrix()
     matrix.eliminate_zeros()
-    return Predictions(model.predict_proba(matrix))
+    with ignoring("alpha too small|The number of unique classes"):
+        model = MultinomialNB(**params).fit(design.matrix(), split.y_train, split.count * split.weight)
+        return Predictions(model.predict_proba(matrix))
 
 
 def _uncovered(settings: Params) -> str | None:
@@ -60,4 +63,5 @@ MODEL = Model(
     encoders=lambda preprocessing: (discretiser(preprocessing), OneHotEncoder(handle_unknown="ignore")),
     fast=_fit,
     uncovered=_uncovered,
+    cost=0,
 )

@@ -1,15 +1,17 @@
 """The random forest."""
 
 import math
+from typing import Any
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.preprocessing import OrdinalEncoder
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-from utility_core.prediction.models.base import Model, Params, Predictions, Setting, first_changed
+from utility_core.prediction.models.base import Model, Params, Predictions, Setting
 from utility_core.prediction.split import Split, class_weights
 
 _UNLIMITED = 1 << 40
+_CRITERIA = ("gini", "entropy", "log_loss")
+_COVERED = {"ccp_alpha": (0,), "monotonic_cst": (None,), "criterion": (*_CRITERIA, "squared_error")}
 
 
 def _features(setting: object, width: int) -> int:
@@ -41,6 +43,10 @@ def _fit(split: Split, params: Params, preprocessing: Params) -> Predictions:
     rows, share = int(split.count.sum()), params["max_samples"]
     rebalance = bool(params["bootstrap"]) and params.get("class_weight") == "balanced_subsample"
     weight = class_weights(None if rebalance else params.get("class_weight"), split.y_train, split.count)
+    weight = weight * split.weight
+    # The Gini impurity of a number scaled to 0..1, taken as a share of two classes, is twice its variance.
+    regression = split.y_train.dtype.kind == "f"
+    lowest, span = (split.y_train.min(), np.ptp(split.y_train)) if regression else (0, 1)
     if not params["bootstrap"]:
         draws = 0
     elif isinstance(share, float):
@@ -54,14 +60,29 @@ def _fit(split: Split, params: Params, preprocessing: Params) -> Predictions:
         max_depth=params.get("max_depth") or _UNLIMITED,
         max_leaves=params["max_leaf_nodes"] or _UNLIMITED,
         min_weight_share=float(params.get("min_weight_fraction_leaf", 0)),
-        min_decrease=float(params.get("min_impurity_decrease", 0)),
-        entropy=params["criterion"] != "gini",
+        min_decrease=float(params.get("min_impurity_decrease", 0) * (2 / span**2 if regression else 1)),
+        entropy=params.get("criterion") in _CRITERIA[1:],
         rebalance=rebalance,
     )
-    groups = make_groups(train, np.unique(split.y_train, return_inverse=True)[1])
+    y_train = (
+        (split.y_train - lowest) / span if regression else np.unique(split.y_train, return_inverse=True)[1]
+    )
+    groups = make_groups(train, y_train)
     seeds = np.random.SeedSequence(params["random_state"]).generate_state(params["n_estimators"], np.uint64)
     urn = make_urn(split.count, weight, draws)
-    return Predictions(grow_forest(groups, urn, weight * split.count, growth, seeds, test) / len(seeds))
+    votes = grow_forest(groups, urn, weight * split.count, growth, seeds, test, split.stop) / len(seeds)
+    split.raise_if_stopped()
+    return Predictions(lowest + span * votes[:, 1:] if regression else votes)
+
+
+def _resolve(params: dict[str, Any], given: Params) -> dict[str, Any]:
+    if params["bootstrap"] is False and repr(params["max_samples"]) == "1.0":
+        params["max_samples"] = None  # the protocol's value, which scikit-learn refuses without a bootstrap
+    return params
+
+
+def _uncovered(params: Params) -> str | None:
+    return next((name for name, own in _COVERED.items() if params.get(name, own[0]) not in own), None)
 
 
 MODEL = Model(
@@ -69,6 +90,7 @@ MODEL = Model(
     title="Random forest",
     about="Averages many decision trees, and so finds combinations of columns that the other models miss.",
     estimator=RandomForestClassifier,
+    regressor=RandomForestRegressor,
     settings=(
         Setting("n_estimators", 500, "The number of trees. More is steadier and slower."),
         Setting(
@@ -77,14 +99,22 @@ MODEL = Model(
             "How many columns each split chooses from: sqrt or log2 of their number, None for all, a count "
             "(2) or a share (0.5).",
         ),
-        Setting("criterion", "gini", "How a split's purity is measured.", ("gini", "entropy", "log_loss")),
+        Setting(
+            "criterion",
+            "gini",
+            "How a split's purity is measured. A regression uses squared error.",
+            _CRITERIA,
+        ),
         Setting("min_samples_leaf", 5, "The fewest rows in a leaf: a count (5) or a share (0.01)."),
         Setting("max_leaf_nodes", 100, "The most leaves in a tree, best splits first. None sets no limit."),
         Setting("bootstrap", True, "Grow each tree on rows drawn with replacement, not on all rows."),
         Setting("max_samples", 1.0, "The rows drawn for each tree: a share (1.0) or a count (5000)."),
     ),
-    encoders=lambda _: ("passthrough", OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)),
     fast=_fit,
-    uncovered=lambda params: first_changed(params, {"ccp_alpha": 0, "monotonic_cst": None}),
+    uncovered=_uncovered,
+    resolve=_resolve,
+    for_classes_only=lambda name, value: name == "criterion" and value in _CRITERIA,
     trial={"n_estimators": 1},
+    cost=2,
+    slow_in_reference=True,
 )

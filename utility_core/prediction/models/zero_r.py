@@ -1,14 +1,17 @@
 """The baseline."""
 
-from sklearn.dummy import DummyClassifier
+from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from utility_core.prediction.models.base import Model, Setting
 
 MODEL = Model(
     name="zero_r",
     title="ZeroR",
-    about="The baseline: it ignores the quasi-identifiers and predicts from the classes' shares alone.",
+    about="The baseline: it ignores the predictors, and knows only the classes' shares or the mean.",
     estimator=DummyClassifier,
+    regressor=DummyRegressor,
+    baseline=True,
+    for_classes_only=lambda name, value: True,
     settings=(
         Setting(
             "strategy",

@@ -16,7 +16,7 @@ def evaluate_button() -> None:
 
 def warn_if_slow() -> None:
     workspace = state.workspace()
-    if slow := slow_models(workspace.config, workspace.original().table.rows):
+    if slow := slow_models(workspace.config, workspace.original()):
         st.warning(
             f"With these settings, {' and '.join(MODELS[name].in_sentence for name in slow)} will run in "
             "plain scikit-learn, which can take many minutes on a table of this size. You can cancel.",

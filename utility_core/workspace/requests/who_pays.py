@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from utility_core.errors import InputError
-from utility_core.evaluation.who_pays import column_losses
+from utility_core.evaluation.column_losses import column_losses
 from utility_core.output import JSON_FORMAT_VERSION, plain
 from utility_core.workspace.inputs import Inputs
 from utility_core.workspace.request import Context, Request, Stored, view

@@ -1,0 +1,46 @@
+"""Cross-validation folds, and what the baseline predicts in each."""
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import KFold, StratifiedKFold
+
+from utility_core.prediction.quiet import ignoring
+
+
+def most_folds(y_true: np.ndarray, person: np.ndarray | None = None) -> int:
+    """How many folds these rows can fill."""
+    if person is not None:
+        y_true = y_true[np.unique(person, return_index=True)[1]]
+    return len(y_true) if y_true.dtype.kind == "f" else int(np.bincount(y_true).max())
+
+
+def make_folds(
+    y_true: np.ndarray, count: int, shuffle: bool, seed: int, person: np.ndarray | None = None
+) -> np.ndarray:
+    """Shape (n_rows,). `StratifiedKFold` for classes, and `KFold` for floats.
+
+    With `person`, people are dealt to the folds in place of rows, each by the class of their first row.
+    """
+    if person is not None:
+        person = pd.factorize(person)[0]
+        return make_folds(y_true[np.unique(person, return_index=True)[1]], count, shuffle, seed)[person]
+    folds = np.empty(len(y_true), np.int32)
+    kind = KFold if y_true.dtype.kind == "f" else StratifiedKFold
+    splitter = kind(count, shuffle=shuffle, random_state=seed if shuffle else None)
+    with ignoring("The least populated class"):  # the evaluation has a warning of its own
+        for fold, (_, test) in enumerate(splitter.split(y_true, y_true)):
+            folds[test] = fold
+    return folds
+
+
+def fold_priors(
+    y_true: np.ndarray, folds: np.ndarray, count: int, classes: int, weight: np.ndarray | None = None
+) -> np.ndarray:
+    """Shape (n_folds, n_classes): the classes' shares outside each fold. Without classes, the mean."""
+    if classes:
+        held_out = np.bincount(folds * classes + y_true, weight, count * classes).reshape(count, classes)
+        training = held_out.sum(axis=0) - held_out
+        return training / training.sum(axis=1, keepdims=True)
+    sums = np.bincount(folds, y_true if weight is None else y_true * weight, count)
+    sizes = np.bincount(folds, weight, count)
+    return ((sums.sum() - sums) / (sizes.sum() - sizes))[:, None]
