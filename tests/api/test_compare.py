@@ -49,6 +49,13 @@ def test_a_release_may_lack_every_column_that_looks_like_a_quasi_identifier():
     assert result.to_dict()["releases"][0]["given_up"] == ["age", "sex", "town"]
 
 
+def test_a_likely_missing_code_in_a_mean_is_warned_of_and_can_be_left_out():
+    frame = PEOPLE.assign(pressure=PEOPLE.pressure.mask(PEOPLE.index < 20, -9))
+    assert "not recorded" in compare(frame, frame, mean="pressure").warnings[0]
+    (mean,) = compare(frame, frame, mean="pressure", missing={"pressure": "-9"}).table().itertuples()
+    assert (mean.original, mean.release) == pytest.approx([PEOPLE.pressure[20:].mean()] * 2)
+
+
 def test_a_bad_choice_names_its_flag(run_cli, files):
     code, out, error = run_cli("compare", *files, "--mean", "sex")
     assert (code, out) == (2, "")

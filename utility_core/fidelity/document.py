@@ -14,6 +14,7 @@ from utility_core.fidelity.sample import Sample, release_weights
 from utility_core.fidelity.sentences import headline
 from utility_core.fidelity.spread import release_spread
 from utility_core.progress import Progress, part
+from utility_core.tables.doubts import column_doubts
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
 from utility_core.tables.released import other_scale
@@ -69,7 +70,8 @@ def method_notes(original: Original) -> list[str]:
 
 def reading_warnings(original: Original, releases: Sequence[Release], analysis: Analysis) -> list[str]:
     found = [*original.table.reading.warnings]
-    found += [warning for name in analysis.columns for warning in original.column(name).warnings]
+    for column in map(original.column, analysis.columns):
+        found += [*column.warnings, *(doubt.message for doubt in column_doubts(original.table, column))]
     for release in releases:
         found += release.source.reading.warnings
         found += [warning for name in analysis.columns for warning in release.column(name).warnings]
