@@ -4,6 +4,7 @@ import streamlit as st
 
 from utility_core.fidelity.changes import changes_sentence
 from utility_core.ui import state, work
+from utility_core.ui.data.roles import show_roles
 from utility_core.ui.estimates import results
 from utility_core.ui.estimates.choosing import choose_estimates
 from utility_core.ui.form import Form
@@ -25,6 +26,7 @@ if CompareRequest.slot not in tried:
 with st.expander("Choose the estimates", icon=":material/tune:"):
     st.caption("With nothing chosen, some are picked on the columns that changed most.")
     choose_estimates(form, original)
+show_roles()
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
     work.run_button(CompareRequest, BUTTON, "compare_arrows")
