@@ -185,6 +185,13 @@ def test_many_numbers_are_grouped_in_round_bands():
     assert young == pytest.approx(PEOPLE.bmi[PEOPLE.age < 30].mean())
 
 
+def test_dates_are_grouped_in_whole_years():
+    frame = PEOPLE.assign(born=(np.datetime64("1950-03-01") + 24 * PEOPLE.index.to_numpy()).astype(str))
+    name, first = next(iter(estimates(frame, frame, share="born").items()))
+    assert name == "Share of born: before 1960"
+    assert first["original"]["estimate"] == pytest.approx((frame.born < "1960").mean())
+
+
 @pytest.mark.parametrize(
     ("asked", "parameter", "words"),
     [

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from utility_core.fidelity.levels import FEW_NUMBERS, Levels, bands, quantiles, round_width
+from utility_core.fidelity.levels import FEW_NUMBERS, Levels, bands, quantiles, round_numbers
 from utility_core.fidelity.sample import Sample
 from utility_core.fidelity.spread import Spread, shares, value_counts
 from utility_core.tables.columns import Column
@@ -56,9 +56,8 @@ def _people(sample: Sample, own: Column) -> np.ndarray:
 def _bins(own: Column, people: np.ndarray) -> Levels:
     """Bins of one round width, each merged with the next until it holds enough people."""
     low, high = quantiles(own, [0.01, 0.99])
-    width = round_width(own, (high - low) / _MOST_BARS)
     below, edges, passed = np.r_[0, np.cumsum(people)], [], 0
-    for edge in np.arange(np.floor(low / width) + 1, np.floor(high / width) + 1) * width:
+    for edge in round_numbers(own, low, high, _MOST_BARS):
         under = below[np.searchsorted(own.distinct, edge)]
         if min(under - passed, below[-1] - under) >= FEWEST_PEOPLE:
             edges.append(edge)

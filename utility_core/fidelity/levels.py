@@ -37,8 +37,8 @@ def levels_of(own: Column) -> Levels:
     if not own.ordered or len(own.distinct) <= FEW_NUMBERS:
         return Levels([own.show(value) for value in own.distinct])
     low, *quartiles, high = quantiles(own, [0.05, 0.25, 0.5, 0.75, 0.95])
-    width = round_width(own, (high - low) / 20)
-    return bands(own, np.round(np.array(quartiles) / width) * width)
+    grid = round_numbers(own, low, high, 20)
+    return bands(own, grid[np.abs(grid[:, None] - quartiles).argmin(axis=0)])
 
 
 def quantiles(own: Column, shares: list[float]) -> np.ndarray:
@@ -46,9 +46,21 @@ def quantiles(own: Column, shares: list[float]) -> np.ndarray:
     return own.distinct[np.searchsorted(below, below[-1] * np.array(shares))]
 
 
-def round_width(own: Column, least: float) -> float:
-    """The first of 1, 2, 5, 10... that is no less than `least`, nor than the gap between values."""
-    least = max(least, step(own) * (1 - 1e-9)) or 1.0
+def round_numbers(own: Column, low: float, high: float, most: int) -> np.ndarray:
+    """About `most` or fewer, evenly spaced from `low` or less to `high` or more. Dates start a month."""
+    least = max((high - low) / most, step(own) * (1 - 1e-9))
+    if own.kind != "date" or least < 15:
+        width = _round_up(least)
+        return np.arange(math.floor(low / width), math.ceil(high / width) + 1) * width
+    width = next(
+        (months for months in (1, 3, 6) if 31 * months >= least), 12 * int(_round_up(max(1, least / 365)))
+    )
+    first, last = np.array([low, high]).astype(np.int64).astype("M8[D]").astype("M8[M]").astype(np.int64)
+    months = np.arange(first // width, last // width + 2) * width
+    return months.astype("M8[M]").astype("M8[D]").astype(np.float64)
+
+
+def _round_up(least: float) -> float:
     unit = 10.0 ** math.floor(math.log10(least))
     return next(unit * times for times in (1, 2, 5, 10) if unit * times >= least)
 
@@ -60,7 +72,12 @@ def bands(own: Column, edges: np.ndarray) -> Levels:
     if not len(edges):
         return Levels(["any value"], edges)
     shown = [own.show(edge) for edge in edges]
-    names = [f"under {shown[0]}", *(f"{a} to under {b}" for a, b in pairwise(shown)), f"{shown[-1]} or more"]
+    if own.kind == "date":
+        ending = next((end for end in ("-01-01", "-01") if all(date.endswith(end) for date in shown)), "")
+        shown = [date.removesuffix(ending) for date in shown]
+    below, upward = ("before", "later") if own.kind == "date" else ("under", "more")
+    names = [f"{below} {shown[0]}", *(f"{a} to {below} {b}" for a, b in pairwise(shown))]
+    names.append(f"{shown[-1]} or {upward}")
     # A range reaches half a step below its first value, and belongs to that value's band.
     first = values[np.searchsorted(values, edges)]
     return Levels(names, np.where(first - edges < step(own), first, edges) - step(own) / 2)

@@ -1,5 +1,6 @@
 """A release's estimates, distributions and associations beside the original's, from their JSON form."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -98,7 +99,7 @@ def distribution_figure(column: Document) -> go.Figure:
             hovertemplate="%{customdata}: %{y:.1%} of rows",
         )
     finish(figure, height=300, barmode="overlay").update_yaxes(tickformat=".0%", title_text="Rows")
-    short = (label.replace(" to under ", "–") for label in labels)
+    short = (re.sub(" to (under|before) ", "–", label) for label in labels)
     ticks = [escape(label if len(label) <= 22 else f"{label[:21]}…") for label in short]
     return figure.update_xaxes(tickvals=places, ticktext=ticks, tickfont_size=12)
 
