@@ -13,7 +13,7 @@ from utility_core.disclosure.copies import sample_people
 from utility_core.disclosure.findings import Finding, NotChecked, Outcomes, Remedy, count_people
 from utility_core.disclosure.identifiers import removal
 from utility_core.disclosure.nearest import comparable
-from utility_core.disclosure.ownership import Ownership
+from utility_core.disclosure.ownership import NO_ORIGINAL, Ownership
 from utility_core.errors import quoted
 from utility_core.tables.columns import Column, original_column
 from utility_core.tables.table import group_rows
@@ -30,7 +30,7 @@ def derivable_findings(own: Ownership) -> Outcomes:
     if own.kind == "synthetic":
         return []
     if not own.has_original:
-        return [NotChecked("derivable", "there is no original to compare the table with")]
+        return [NotChecked("derivable", NO_ORIGINAL)]
     if own.partners is None:
         return [NotChecked("derivable", "the rows could not be paired with the original's")]
     original, release = own.original, own.release

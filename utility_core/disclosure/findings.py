@@ -76,9 +76,9 @@ Outcomes = list[Finding | NotChecked]
 """What a check gives. An empty list means that it ran and found nothing."""
 
 
-def status_of(findings: Iterable[Finding]) -> Status:
-    severities = {finding.severity for finding in findings}
-    return "stop" if "stop" in severities else "caution" if severities else "no_finding"
+def status_of(severities: Iterable[str]) -> Status:
+    found = set(severities)
+    return "stop" if "stop" in found else "caution" if found else "no_finding"
 
 
 def gravest_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -14,7 +14,7 @@ from utility_core.tables.original import Original
 
 _BLOCK = 64
 _PAIRS_A_STEP = 200_000_000
-_MISSING, _FOREIGN = -1, -2
+MISSING_CODE, _FOREIGN = -1, -2
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ def as_points(original: Original, names: Iterable[str], *others: Callable[[str],
             if any(np.isnan(v).any() for v in values):
                 labelled.append([np.isnan(v) for v in values])
         else:
-            blanks = (np.where(column.missing, _MISSING, _FOREIGN) for column in columns)
+            blanks = (np.where(column.missing, MISSING_CODE, _FOREIGN) for column in columns)
             labelled = [[np.where(np.isnan(v), blank, v) for v, blank in zip(values, blanks, strict=True)]]
         for place, axis in enumerate(labelled):
             axes.append([v.astype(np.float32)[c.codes] for v, c in zip(axis, columns, strict=True)])

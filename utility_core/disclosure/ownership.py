@@ -17,11 +17,13 @@ from utility_core.tables.pairing.compare import compare
 from utility_core.tables.release import Release
 from utility_core.tables.table import ReleaseKind, group_rows
 
+NO_ORIGINAL = "there is no original to compare the table with"
+NO_COLUMNS = "no column can be compared with the original's"
 LOOK_ALIKES = (
     "copies cannot be told from chance: too few people differ enough from all the others in the columns "
     "that both tables have"
 )
-_MOST_COLUMNS = 60
+MOST_COLUMNS = 60
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -111,18 +113,18 @@ class Ownership:
     def points(self) -> list[Points]:
         """The original and the release; nothing if no column can be compared."""
         if not self._points:
-            self._points.extend(as_points(self.original, self.columns[:_MOST_COLUMNS], self.release.column))
+            self._points.extend(as_points(self.original, self.columns[:MOST_COLUMNS], self.release.column))
         return self._points
 
     @property
     def share(self) -> Interval | str:
         """The share of the original's people who have a row of their own, or why that is unknown."""
         if not self.has_original:
-            return "there is no original to compare the table with"
+            return NO_ORIGINAL
         if self.partners is not None:
             share = np.count_nonzero(np.bincount(self.original_people[self.partners])) / self.headcount
             return Interval(share, share, share)
-        return self.copies.share if self.copies else "no column can be compared with the original's"
+        return self.copies.share if self.copies else NO_COLUMNS
 
 
 def trace(

@@ -7,7 +7,7 @@ import numpy as np
 
 from utility_core.disclosure.copies import Z, sample_people
 from utility_core.disclosure.nearest import nearest
-from utility_core.disclosure.ownership import LOOK_ALIKES, Ownership
+from utility_core.disclosure.ownership import NO_COLUMNS, LOOK_ALIKES, Ownership
 from utility_core.disclosure.wildcards import matching_rows
 from utility_core.tables.table import group_rows
 
@@ -38,7 +38,7 @@ def picks(own: Ownership, names: Sequence[str], *, missing_matches_any: bool = F
         return _by_distance(own, names, own.partners[rows], rows, own.share.estimate, 0.0)
     copies = own.copies
     if copies is None or own.merged is None:
-        return "no column can be compared with the original's"
+        return NO_COLUMNS
     if not copies.telling and own.subject.table.made_by is None:
         return LOOK_ALIKES
     # A method run here draws every row afresh, so what cannot be told from chance is chance.

@@ -77,7 +77,7 @@ class Risk:
 
     @property
     def status(self) -> Status:
-        return status_of(self.findings)
+        return status_of(finding.severity for finding in self.findings)
 
     def undefined(self, reason: str, *names: str) -> "Risk":
         return replace(self, reasons={**self.reasons, **dict.fromkeys(names, reason)})

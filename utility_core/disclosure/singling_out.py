@@ -25,7 +25,10 @@ def _alone(own: Ownership, group: np.ndarray) -> np.ndarray:
 def outside_findings(own: Ownership) -> Outcomes:
     if own.kind == "synthetic":
         return []
-    group, names = own.classes, own.outside
+    about, roles = meanings(own.original.table), own.original.roles
+    # Nobody knows their neighbour's sample weight.
+    names = [name for name in own.outside if name != roles.sample_weight and about[name] != "weight"]
+    group = own.classes
     if own.kind == "perturbed":
         # Distorted values differ in every row, but an observer does not know them.
         kept = [name for name in own.original.quasi_identifiers if not is_replaced(own.release, name)]
@@ -39,7 +42,6 @@ def outside_findings(own: Ownership) -> Outcomes:
     total = singled(*map(own.codes, names))
     if not total:
         return []
-    about = meanings(own.original.table)
     known = {
         name for name in names if about[name] in _WIDELY_KNOWN or own.original.column(name).kind == "date"
     }
@@ -55,7 +57,7 @@ def outside_findings(own: Ownership) -> Outcomes:
         f"Someone who also knows {quoted(chosen)} can single out {count_people(count)} whom the "
         "quasi-identifiers alone do not."
     )
-    movable = tuple(name for name in chosen if name != own.original.roles.target)
+    movable = tuple(name for name in chosen if name != roles.target)
     remedy = Remedy("Make the classes larger")
     if movable:
         remedy = Remedy(f"Add {quoted(movable, 3)} to the quasi-identifiers", "quasi_identifiers", movable)

@@ -1,10 +1,18 @@
-"""Risk documents from studies that were saved before there were findings."""
+"""Risk documents from studies, which may have been saved before there were findings."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from utility_core.disclosure.findings import CHECKS
+from utility_core.disclosure.findings import CHECKS, status_of
 from utility_core.disclosure.result import Risk
+from utility_core.disclosure.wording import (
+    finding_lines,
+    not_checked_sentence,
+    risk_rows,
+    risk_sentence,
+    shown,
+)
+from utility_core.measures import RISK
 
 _REASON = "the study was saved before this check existed"
 _UNMEASURED = ("own_row_share", "reidentified_share", "reidentified_share_all_columns", "singled_out_share")
@@ -25,3 +33,21 @@ def upgraded(document: Mapping[str, Any]) -> dict[str, Any]:
             "not_checked": [{"code": code, "reason": _REASON} for code in CHECKS],
         }
     )
+
+
+def checked(document: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored document, upgraded. Raises ValueError unless it can be put into words and adds up."""
+    document = upgraded(document)
+    try:
+        for word in (risk_sentence, finding_lines, not_checked_sentence, risk_rows):
+            word(document)
+        status = status_of(finding["severity"] for finding in document["findings"])
+        shares = [shown(document, key) or 0 for key, measure in RISK.items() if measure.is_share]
+        fits = document["status"] in (status, "not_checked") and all(
+            0 <= share <= 1 + 1e-9 for share in shares
+        )
+    except (KeyError, TypeError) as error:
+        raise ValueError("a risk figure is missing or of the wrong type") from error
+    if not fits:
+        raise ValueError("a risk figure is impossible")
+    return document

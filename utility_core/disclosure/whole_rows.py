@@ -3,12 +3,12 @@
 import numpy as np
 
 from utility_core.disclosure.findings import Finding, NotChecked, Outcomes, Remedy, Severity, count_people
-from utility_core.disclosure.ownership import LOOK_ALIKES, Ownership
+from utility_core.disclosure.ownership import NO_ORIGINAL, NO_COLUMNS, LOOK_ALIKES, Ownership
 from utility_core.disclosure.reidentification import Picks, picks
 from utility_core.errors import InputError
 
 _FEWEST = 5
-_STRONGER = Remedy("Make a release with stronger protection")
+STRONGER = Remedy("Make a release with stronger protection")
 
 
 def unique_findings(own: Ownership, alone: np.ndarray, alone_before: np.ndarray) -> Outcomes:
@@ -16,13 +16,13 @@ def unique_findings(own: Ownership, alone: np.ndarray, alone_before: np.ndarray)
     people, in_original = own.count(alone), own.as_original.count(alone_before)
     outcomes: Outcomes = []
     if not own.has_original:
-        outcomes.append(NotChecked("copied_rows", "there is no original to compare the table with"))
+        outcomes.append(NotChecked("copied_rows", NO_ORIGINAL))
     if not people:
         return outcomes
     names = own.original.quasi_identifiers
     if not own.has_original:
         sentence = f"The quasi-identifiers alone single out {count_people(people)}."
-        return [*outcomes, Finding("unique_rows", "caution", names, sentence, people, _STRONGER)]
+        return [*outcomes, Finding("unique_rows", "caution", names, sentence, people, STRONGER)]
     if 2 * people < in_original and (np.bincount(own.classes)[own.classes[alone]] > 1).all():
         return []  # each is a class of repeated rows, which has a finding of its own
     if _hidden_by_blanks(own):
@@ -30,13 +30,13 @@ def unique_findings(own: Ownership, alone: np.ndarray, alone_before: np.ndarray)
             f"The pattern of blanks singles out {count_people(people)}. Each looks like others only if a "
             "blank is taken to match anything."
         )
-        return [Finding("unique_rows", "caution", names, sentence, people, _STRONGER)]
+        return [Finding("unique_rows", "caution", names, sentence, people, STRONGER)]
     sentence = (
         f"The rows of {count_people(people)} are so little changed that the quasi-identifiers fit them and "
         f"nobody else; in the original, that holds for {in_original:,}."
     )
     severity: Severity = "stop" if 2 * people >= in_original else "caution"
-    return [Finding("copied_rows", severity, names, sentence, people, _STRONGER)]
+    return [Finding("copied_rows", severity, names, sentence, people, STRONGER)]
 
 
 def _hidden_by_blanks(own: Ownership) -> bool:
@@ -66,16 +66,14 @@ def near_copy_findings(own: Ownership, alone: list[tuple[float, float]]) -> Outc
         f"other row does. In the original, that holds for {before:,}."
     )
     return [
-        Finding(
-            "copied_rows", "stop" if grave else "caution", tuple(own.columns), sentence, people, _STRONGER
-        )
+        Finding("copied_rows", "stop" if grave else "caution", tuple(own.columns), sentence, people, STRONGER)
     ]
 
 
 def searched_findings(own: Ownership) -> Outcomes:
     """For rows that were searched for copies."""
     if own.copies is None:
-        return [NotChecked("copied_rows", "no column can be compared with the original's")]
+        return [NotChecked("copied_rows", NO_COLUMNS)]
     share = own.copies.share
     if not own.copies.telling:
         return [NotChecked("copied_rows", LOOK_ALIKES)]
@@ -94,7 +92,7 @@ def searched_findings(own: Ownership) -> Outcomes:
             columns,
             sentence,
             people,
-            _STRONGER,
+            STRONGER,
         )
     ]
 

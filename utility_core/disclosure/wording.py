@@ -12,6 +12,7 @@ from utility_core.measures import RISK
 
 Document = Mapping[str, Any]
 
+_OF_SENSITIVE = ("l", "entropy_l", "t", "disclosed_rows")
 FLOOR = "These checks give a floor on the risk: an observer may know more, or try something else."
 
 
@@ -168,6 +169,19 @@ def risk_rows(*risks: Document) -> list[list[str]]:
         if values[-1] is not None:
             rows.append([figure.title, *map(figure.show, values), figure.meaning])
     return rows
+
+
+SENSITIVE_HEADER = ["Sensitive column", *(RISK[key].title for key in _OF_SENSITIVE)]
+
+
+def sensitive_rows(risk: Document) -> list[list[str]]:
+    """Each sensitive column's own figures, where there are several."""
+    if risk["kind"] != "generalised" or len(risk["by_sensitive"]) < 2:
+        return []
+    return [
+        [name, *(RISK[key].show(own[key]) for key in _OF_SENSITIVE)]
+        for name, own in risk["by_sensitive"].items()
+    ]
 
 
 def sensitive_target_warning(target: str) -> str:

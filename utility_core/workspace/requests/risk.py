@@ -1,0 +1,53 @@
+"""The risk of one loaded release, or of the original."""
+
+from dataclasses import dataclass, replace
+
+from utility_core.api.risk import RiskResult, risk
+from utility_core.disclosure.result import RISK_THRESHOLD
+from utility_core.disclosure.risk import check_threshold
+from utility_core.disclosure.stored import checked
+from utility_core.tables.table import Table
+from utility_core.workspace.inputs import Inputs
+from utility_core.workspace.request import Context, Request, Stored
+
+THE_ORIGINAL = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeasureRisk(Request[RiskResult]):
+    slot = "risk"
+    title = "The risk check"
+    page = "risk"
+
+    table: str | None = None
+    """A release's name, or `THE_ORIGINAL`. Anything else stands for the first release, if there is one."""
+    missing_matches_any: bool = False
+    threshold: float = RISK_THRESHOLD
+
+    def __post_init__(self) -> None:
+        check_threshold(self.threshold)
+
+    def chosen(self, inputs: Inputs) -> Table | None:
+        """The release, or None for the original."""
+        if self.table == THE_ORIGINAL or not inputs.releases:
+            return None
+        return next((own for own in inputs.releases if own.name == self.table), inputs.releases[0])
+
+    def reads(self, inputs: Inputs, result: RiskResult | None = None) -> Inputs:
+        chosen = self.chosen(inputs)
+        return replace(inputs, releases=(chosen,) if chosen else (), config=None, baskets=None)
+
+    def compute(self, context: Context) -> RiskResult:
+        chosen = self.chosen(context.inputs)
+        return risk(
+            context.reader.release(context.inputs, chosen) if chosen else context.original,
+            missing_matches_any=self.missing_matches_any,
+            threshold=self.threshold,
+            progress=context.progress,
+        )
+
+    def store(self, result: RiskResult) -> Stored:
+        return result.to_dict()
+
+    def restore(self, stored: Stored, context: Context) -> RiskResult:
+        return RiskResult(checked(stored))
