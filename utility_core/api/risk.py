@@ -68,7 +68,7 @@ class RiskResult:
         )
 
     def column_table(self) -> pd.DataFrame:
-        """The share of people whom each column, added to the other quasi-identifiers, lets an observer find."""
+        """The share of people whom each column, added to the other quasi-identifiers, gives away."""
         return pd.DataFrame(self._document["exposing_columns"], columns=["name", "quasi_identifier", "adds"])
 
     def row_table(self) -> pd.DataFrame:
@@ -141,7 +141,7 @@ def risk(
         progress(0.9, "Measuring the original")
         document["original_risk"] = measure_owned(own.as_original, threshold).to_json()
         document["quality"] = measure_quality(subject, own.original.hierarchies).to_json()
-        warnings += [text for text in subject.warnings if text not in subject.pairing.warnings]
+        warnings += subject.warnings
     else:
         document["quality_reason"] = "it needs the original"
         warnings += _doubts(subject, missing_matches_any)

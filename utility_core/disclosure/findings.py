@@ -18,8 +18,8 @@ CHECKS = {
     "household": "households",
     "unique_rows": "people whom the quasi-identifiers single out",
     "unique_outside_qi": "people whom other columns single out",
-    "membership": "who is in the data",
-    "inference": "guessing a sensitive column",
+    "membership": "telling who is in the data",
+    "inference": "learning more about members than about others",
 }
 """The codes of findings, and what each check looks for, the gravest first."""
 

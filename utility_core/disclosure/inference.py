@@ -12,8 +12,8 @@ from utility_core.disclosure.ownership import Ownership
 from utility_core.errors import InputError
 from utility_core.measures.measure import Interval
 from utility_core.progress import Progress, part, silent
-from utility_core.tables.original import Original
 from utility_core.tables.columns import Column
+from utility_core.tables.original import Original
 from utility_core.tables.roles import Roles
 
 _CLOSE = 0.2

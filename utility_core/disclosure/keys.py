@@ -5,9 +5,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from utility_core.tables.columns import original_column
 from utility_core.tables.headers import Meaning
 from utility_core.tables.original import Original, looks_like_id
-from utility_core.tables.columns import original_column
 from utility_core.tables.recognise import DIRECT, recognise
 from utility_core.tables.table import Table, group_rows
 from utility_core.tables.values import MISSING, matches

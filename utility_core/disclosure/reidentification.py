@@ -7,7 +7,7 @@ import numpy as np
 
 from utility_core.disclosure.copies import Z, sample_people
 from utility_core.disclosure.nearest import nearest
-from utility_core.disclosure.ownership import NO_COLUMNS, LOOK_ALIKES, Ownership
+from utility_core.disclosure.ownership import LOOK_ALIKES, NO_COLUMNS, Ownership
 from utility_core.disclosure.wildcards import matching_rows
 from utility_core.tables.table import group_rows
 

@@ -88,27 +88,25 @@ def method_notes(risk: Document) -> list[str]:
     """What the figures rest on, and those that no table holds."""
     notes = []
     if membership := risk.get("membership"):
+        found, marked = membership["true_positive_rate"], membership["false_positive_rate"]
         notes.append(
-            f"Set to raise few false alarms, the membership attack finds {membership['true_positive_rate']:.1%} "
-            f"of members, and wrongly marks {membership['false_positive_rate']:.1%} of other people. "
-            + membership["basis"]
+            f"Set to raise few false alarms, the membership attack finds {found:.1%} of members, and wrongly "
+            f"marks {marked:.1%} of other people. {membership['basis']}"
         )
     if population := risk["population"]:
         households = population["expected_reidentifications_households"]
+        through = "" if households is None else f" ({households:,.1f} through households)"
+        highest = RISK["highest_risk"].show(population["highest_individual_risk"])
         notes.append(
             "As this is a sample, someone who does not know who is in it can expect "
-            f"{population['expected_reidentifications']:,.1f} right matches in the population"
-            + ("" if households is None else f" ({households:,.1f} through households)")
-            + f". The highest risk of one person is {RISK['highest_risk'].show(population['highest_individual_risk'])}."
+            f"{population['expected_reidentifications']:,.1f} right matches in the population{through}. "
+            f"The highest risk of one person is {highest}."
         )
-    if risk["people_searched"] and risk["people_searched"] < risk["people"]:
-        notes.append(
-            f"Copies were sought for a sample of {risk['people_searched']:,} of the {risk['people']:,} people."
-        )
+    if (searched := risk["people_searched"]) and searched < risk["people"]:
+        notes.append(f"Copies were sought for a sample of {searched:,} of the {risk['people']:,} people.")
     elif risk["kind"] == "perturbed":
         notes.append("In a large file, the shares of people are estimated from a sample of them.")
     if shown(risk, "t") is not None:
-        notes.append(
-            f"t is measured against the released rows' own distribution, by {risk['t_distance']} distance."
-        )
+        distance = risk["t_distance"]
+        notes.append(f"t is measured against the released rows' own distribution, by {distance} distance.")
     return notes

@@ -3,7 +3,7 @@
 import numpy as np
 
 from utility_core.disclosure.findings import Finding, NotChecked, Outcomes, Remedy, Severity, count_people
-from utility_core.disclosure.ownership import NO_ORIGINAL, NO_COLUMNS, LOOK_ALIKES, Ownership
+from utility_core.disclosure.ownership import LOOK_ALIKES, NO_COLUMNS, NO_ORIGINAL, Ownership
 from utility_core.disclosure.reidentification import Picks, picks
 from utility_core.errors import InputError
 

@@ -68,8 +68,8 @@ def show_exposure(result: RiskResult, risk: wording.Document) -> None:
         st.subheader("Which columns expose most", anchor=False)
         st.markdown(
             md(
-                f"Knowing {quoted([columns[0]['name']])} on top of the other quasi-identifiers lets someone find "
-                f"{columns[0]['adds']:.1%} of people who would otherwise stay hidden."
+                f"Knowing {quoted([columns[0]['name']])} on top of the other quasi-identifiers lets someone "
+                f"find {columns[0]['adds']:.1%} of people who would otherwise stay hidden."
             )
         )
         chart(result.column_figure(), "risk-columns")
