@@ -6,7 +6,7 @@ from hypothesis import assume, given, settings
 
 from tests.rules import brute
 from utility_core.errors import InputError
-from utility_core.rules.assessment import assess, marked_cells
+from utility_core.rules.assessment import assess, mark_table
 from utility_core.rules.baskets import ONE, ZERO, Baskets
 from utility_core.rules.example import EXAMPLE_THRESHOLDS, example_baskets
 from utility_core.rules.hiding import ALGORITHMS, Hiding, hide
@@ -37,13 +37,13 @@ def named(baskets, marks):
 )
 def test_the_worked_example(algorithm, cells, intervals, lost, ghosts, possible, dissimilarity):
     result = assessed(WORKED, [SECRET], algorithm, LIMITS)
-    marks, summary = result.hiding.marks, result.summary()
-    table = marked_cells(WORKED, marks.rows, marks.items, 0)
+    summary = result.summary()
+    table = mark_table(WORKED, result.hiding)
     assert [
         f"{row}:{item}" for row, item in zip(table["basket"], table["item"], strict=True)
     ] == cells.split()
     assert set(table["was"]) == {0 if algorithm == "cr2" else 1}
-    assert list(vars(result.outcomes[0].after).values()) == [Fraction(text) for text in intervals.split()]
+    assert list(vars(result.changes[0].after).values()) == [Fraction(text) for text in intervals.split()]
     assert (summary["lost_rules"], summary["ghost_rules"]) == (lost / 10, ghosts / possible)
     assert (summary["possible_rule_count"], summary["dissimilarity"]) == (possible, dissimilarity)
     assert (summary["hiding_failure"], summary["rules"][0]["hidden"], summary["warnings"]) == (0, True, [])
@@ -126,7 +126,7 @@ def test_a_rule_that_holds_in_every_filling_is_warned_of():
     marks = hide(WORKED, [SECRET], "gih", LIMITS).marks.first(2)
     wrong = Hiding("cr", (SECRET,), marks, 0, WORKED.marked(marks), {}, ())
     result = assess(WORKED, mine(WORKED, LIMITS), wrong)
-    assert result.outcomes[0].after.tight_minconf == Fraction(3, 4)
+    assert result.changes[0].after.tight_minconf == Fraction(3, 4)
     assert "holds however the ? are filled" in result.warnings()[0]
 
 

@@ -4,10 +4,9 @@ import argparse
 import sys
 from typing import Any
 
-from utility_core.cli.terminal import add_list, add_secret, printable, split_list, warn
+from utility_core.cli.terminal import add_list, add_secret, printable, split_list
 from utility_core.rules.layout import LAYOUTS
-from utility_core.rules.read import BasketOptions, Reading, read_baskets
-from utility_core.rules.thresholds import Thresholds
+from utility_core.rules.read import BasketOptions, BasketFile, read_baskets
 from utility_core.tables.delimited import SEPARATORS
 
 
@@ -53,23 +52,21 @@ def add_hiding(parser: Any, required: bool = True) -> None:
     add_secret(parser, "the randomness")
 
 
-def thresholds_from(args: argparse.Namespace) -> Thresholds:
-    return Thresholds.of(
-        args.min_support,
-        args.min_confidence,
-        getattr(args, "safety_margin", 0),
-        any_consequent=args.consequents == "any",
-        max_items=args.max_items,
-    )
+def mining_arguments(args: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in ("min_support", "min_confidence", "consequents", "max_items")}
 
 
-def load(path: str, args: argparse.Namespace) -> Reading:
+def hiding_arguments(args: argparse.Namespace) -> dict[str, Any]:
+    own = {name: getattr(args, name) for name in ("safety_margin", "finish_with_cr", "decoys", "secret")}
+    return {"rules": args.rule, **mining_arguments(args), **own}
+
+
+def load(path: str, args: argparse.Namespace) -> BasketFile:
     """Read the baskets, and say on standard error how they were read."""
     columns = tuple(split_list(args.columns))
     options = BasketOptions(
         args.layout, args.separator, args.id, args.item, columns, args.encoding, args.sheet, args.member
     )
-    reading = read_baskets(path, options)
-    print(printable(reading.receipt), file=sys.stderr)
-    warn(reading.warnings)
-    return reading
+    file = read_baskets(path, options)
+    print(printable(file.receipt), file=sys.stderr)
+    return file

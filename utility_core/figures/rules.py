@@ -2,15 +2,18 @@
 
 import textwrap
 from collections.abc import Collection, Sequence
+from itertools import cycle
 
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from utility_core.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, escape, finish
+from utility_core.rules.hiding import ALGORITHMS
 from utility_core.rules.wording import Summary, interval, status
 
-ALGORITHM_COLOURS = {"gih": ORANGE, "cr": GREEN, "cr2": PURPLE}
+MOST_RULES_DRAWN = 6
+ALGORITHM_COLOURS = dict(zip(ALGORITHMS, cycle((ORANGE, GREEN, PURPLE))))
 
 
 def mined_rules(rules: pd.DataFrame, sensitive: Collection[str]) -> go.Figure:
@@ -54,13 +57,13 @@ def _bar(figure: go.Figure, column: int, place: float, ends: list[float], colour
     )
 
 
-def rule_intervals(
-    summaries: Sequence[Summary], support: float, confidence: float, margin: float, most: int = 6
-) -> go.Figure:
-    """The first `most` sensitive rules, before and after each algorithm."""
+def rule_intervals(summaries: Sequence[Summary]) -> go.Figure:
+    """The first few sensitive rules, before and after each algorithm."""
+    limits = summaries[0]["thresholds"]
+    support, confidence, margin = limits["min_support"], limits["min_confidence"], limits["safety_margin"]
     figure = make_subplots(rows=1, cols=2, shared_yaxes=True, horizontal_spacing=0.05)
     labels: list[str] = []
-    for number, first in enumerate(summaries[0]["rules"][:most]):
+    for number, first in enumerate(summaries[0]["rules"][:MOST_RULES_DRAWN]):
         name = textwrap.shorten(first["rule"], 110, placeholder="…")
         figure.add_annotation(
             text=f"<b>{escape(name)}</b>", x=0, xref="paper", y=len(labels), showarrow=False, xanchor="left"
@@ -92,7 +95,7 @@ def rule_intervals(
                 **legend,
             )
     finish(figure, height=110 + 32 * len(labels), showlegend=True)
-    drawn = [rule for summary in summaries for rule in summary["rules"][:most]]
+    drawn = [rule for summary in summaries for rule in summary["rules"][:MOST_RULES_DRAWN]]
     for column, title, key, threshold in (
         (1, "Support", "sup", support),
         (2, "Confidence", "conf", confidence),

@@ -10,13 +10,13 @@ from utility_core.errors import InputError
 from utility_core.progress import Progress, silent
 from utility_core.rules.baskets import ONE, ZERO, Baskets
 from utility_core.rules.hiding import Hiding
-from utility_core.rules.mining import Mined, mine
+from utility_core.rules.mining import MinedRules, mine
 from utility_core.rules.rule import Intervals, Rule, measure
 from utility_core.rules.thresholds import Thresholds
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RuleChange:
     rule: Rule
     before: Intervals
     after: Intervals
@@ -38,7 +38,7 @@ class Assessment:
     original: Baskets
     hiding: Hiding
     thresholds: Thresholds
-    outcomes: tuple[Outcome, ...]
+    changes: tuple[RuleChange, ...]
     innocent_rules: int
     """Visible in the original and not sensitive."""
     possible_rules: int
@@ -65,15 +65,15 @@ class Assessment:
         found = max(filling.rules_found for filling in self.fillings)
         return (
             f"Filling every ? with one value gets at least {best.wrong_cells:,} of {marks:,} marked cells "
-            f"wrong, {'yet' if found else 'and'} brings back {found} of {len(self.outcomes)} sensitive "
+            f"wrong, {'yet' if found else 'and'} brings back {found} of {len(self.changes)} sensitive "
             "rules. Hiding is no formal guarantee of privacy."
         )
 
     def warnings(self) -> list[str]:
         found, limits = list(self.hiding.warnings), self.thresholds
-        for outcome in self.outcomes:
-            rule, after = outcome.rule, outcome.after
-            if outcome.before.state(limits) != "visible":
+        for change in self.changes:
+            rule, after = change.rule, change.after
+            if change.before.state(limits) != "visible":
                 found.append(f"'{rule}' was not visible at these thresholds to begin with.")
             if not after.hidden(limits):
                 lowest = min(self.hiding.out_of_reach.get(rule, after.minconf), after.minconf)
@@ -89,47 +89,48 @@ class Assessment:
                 )
         return found
 
-    def _rule_summary(self, outcome: Outcome) -> dict[str, Any]:
+    def _rule_summary(self, change: RuleChange) -> dict[str, Any]:
         def described(intervals: Intervals) -> dict[str, Any]:
             numbers = {name: float(value) for name, value in asdict(intervals).items()}
             return {"state": intervals.state(self.thresholds), **numbers}
 
         summary = {
-            "rule": str(outcome.rule),
-            "hidden": outcome.after.hidden(self.thresholds),
-            **described(outcome.after),
-            "holds_in_every_filling": outcome.after.holds_in_every_filling(self.thresholds),
-            "before": described(outcome.before),
+            "rule": str(change.rule),
+            "hidden": change.after.hidden(self.thresholds),
+            **described(change.after),
+            "holds_in_every_filling": change.after.holds_in_every_filling(self.thresholds),
+            "before": described(change.before),
         }
-        if not summary["hidden"] and outcome.rule in self.hiding.out_of_reach:
-            lowest = min(self.hiding.out_of_reach[outcome.rule], outcome.after.minconf)
+        if not summary["hidden"] and change.rule in self.hiding.out_of_reach:
+            lowest = min(self.hiding.out_of_reach[change.rule], change.after.minconf)
             summary["lowest_reachable_minconf"] = float(lowest)
         return summary
 
     def summary(self) -> dict[str, Any]:
         """The figures of `hide --json`."""
         limits, marks = self.thresholds, len(self.hiding.marks)
-        sensitive = [outcome.after for outcome in self.outcomes if outcome.before.state(limits) == "visible"]
+        sensitive = [change.after for change in self.changes if change.before.state(limits) == "visible"]
         found = sum(after.state(limits) == "visible" for after in sensitive)
-        not_hidden = sum(not outcome.after.hidden(limits) for outcome in self.outcomes)
+        not_hidden = sum(not change.after.hidden(limits) for change in self.changes)
         ones = self.original.cells.nnz - self.original.unknown_cells
         return {
             "algorithm": self.hiding.algorithm,
             "transactions": len(self.original),
             "consequents": "any" if limits.any_consequent else "one",
+            "thresholds": limits.to_json(),
             "marked_cells": marks,
             "decoy_cells": self.hiding.decoys,
             "changed_cells": marks / (len(self.original) * len(self.original.items)),
             **_share("dissimilarity", self.marked_ones, ones, "The original has no cell that is 1."),
             **_share("hiding_failure", found, len(sensitive), "No sensitive rule was visible before."),
-            "not_hidden": not_hidden / len(self.outcomes),
+            "not_hidden": not_hidden / len(self.changes),
             **_share("lost_rules", len(self.lost), self.innocent_rules, "The original has no other rule."),
             "lost_rule_count": len(self.lost),
             "innocent_rule_count": self.innocent_rules,
             **_share("ghost_rules", len(self.ghosts), self.possible_rules, "No rule is possible afterwards."),
             "ghost_rule_count": len(self.ghosts),
             "possible_rule_count": self.possible_rules,
-            "rules": [self._rule_summary(outcome) for outcome in self.outcomes],
+            "rules": [self._rule_summary(change) for change in self.changes],
             "fillings": [asdict(filling) for filling in self.fillings],
             "reconstruction": self.reconstruction(),
             "warnings": self.warnings(),
@@ -140,13 +141,18 @@ def _share(key: str, part: int, whole: int, reason: str) -> dict[str, Any]:
     return {key: part / whole} if whole else {key: None, f"{key}_reason": reason}
 
 
-def assess(original: Baskets, mined: Mined, hiding: Hiding, progress: Progress = silent) -> Assessment:
+def assess(original: Baskets, mined: MinedRules, hiding: Hiding, progress: Progress = silent) -> Assessment:
     """Compare `hiding`'s release with the original, whose rules are `mined`."""
     release, thresholds = hiding.release, mined.thresholds
     try:
         after = mine(release, thresholds, progress)
     except InputError as error:
-        raise InputError(f"The marks make too many rules possible to count them. {error}") from error
+        raise InputError(
+            "The marks make too many rules possible to count them. Raise the minimum support, or limit the "
+            "items in a rule.",
+            "min_support",
+            "max_items",
+        ) from error
     # Marks only widen intervals, so every rule of the original is still possible, and has a place.
     held, sensitive = np.zeros((2, len(after.rules)), bool)
     held[after.locate_mined(mined)[mined.visible]] = True
@@ -162,7 +168,7 @@ def assess(original: Baskets, mined: Mined, hiding: Hiding, progress: Progress =
         original=original,
         hiding=hiding,
         thresholds=thresholds,
-        outcomes=tuple(Outcome(r, measure(original, r), measure(release, r)) for r in hiding.rules),
+        changes=tuple(RuleChange(r, measure(original, r), measure(release, r)) for r in hiding.rules),
         innocent_rules=int((held & ~sensitive).sum()),
         possible_rules=len(after.rules),
         lost=after.rule_table(held & ~sensitive & ~after.visible),
@@ -172,13 +178,14 @@ def assess(original: Baskets, mined: Mined, hiding: Hiding, progress: Progress =
     )
 
 
-def marked_cells(original: Baskets, rows: np.ndarray, items: np.ndarray, decoys: int) -> pd.DataFrame:
+def mark_table(original: Baskets, hiding: Hiding) -> pd.DataFrame:
     """The marks in order, by name, with baskets counted from 1. It gives the secret away."""
+    rows, items = hiding.marks.rows, hiding.marks.items
     return pd.DataFrame(
         {
             "basket": rows + 1,
             "item": np.array(original.items, object)[items],
             "was": np.asarray(original.cells[rows, items]) if len(rows) else np.empty(0, np.int8),
-            "decoy": np.arange(len(rows)) >= len(rows) - decoys,
+            "decoy": np.arange(len(rows)) >= len(rows) - hiding.decoys,
         }
     )

@@ -5,7 +5,7 @@ import numpy as np
 from utility_core.rules.baskets import ONE, Baskets
 
 EXAMPLE_NAME = "Example shop (invented)"
-EXAMPLE_THRESHOLDS = ("0.03", "0.6", "0.01")
+EXAMPLE_THRESHOLDS = (0.03, 0.6, 0.01)
 """Support, confidence and margin at which every planted rule is found."""
 EXAMPLE_SECRETS = (
     "folic acid, unscented lotion => pregnancy vitamins",

@@ -12,7 +12,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from utility_core.errors import InputError, suggest
+from utility_core.errors import InputError, Message, ShowShare, suggest
 from utility_core.progress import Progress, silent
 from utility_core.rules.baskets import ONE, UNKNOWN, ZERO, Baskets, Marks
 from utility_core.rules.rule import Rule
@@ -22,6 +22,11 @@ ALGORITHMS = {
     "gih": "Lowers a rule's support: turns 1s of its items into ?, in the smallest baskets first.",
     "cr": "Lowers a rule's confidence: turns 1s of its right side into ?, in the smallest baskets first.",
     "cr2": "Lowers a rule's confidence: turns 0s of its left side into ?, so that more baskets may hold it.",
+}
+FULL_NAMES = {
+    "gih": "generating-itemset hiding",
+    "cr": "confidence reduction by marking 1s",
+    "cr2": "confidence reduction by marking 0s",
 }
 
 
@@ -132,17 +137,23 @@ class _Draft:
 def _check(algorithm: str, thresholds: Thresholds) -> list[str]:
     """Refuse a margin that leaves the algorithm no test to pass; warn if it leaves CR only one."""
     if algorithm not in ALGORITHMS:
-        raise InputError(f"There is no algorithm '{algorithm}'. {suggest(algorithm, ALGORITHMS)}")
+        raise InputError(f"There is no algorithm '{algorithm}'. {suggest(algorithm, ALGORITHMS)}", "algorithm")
     tests = {"support": thresholds.support, "confidence": thresholds.confidence}
     used = {"gih": ["support"], "cr": ["support", "confidence"], "cr2": ["confidence"]}[algorithm]
     dead = [test for test in used if tests[test] <= thresholds.margin]
     if not dead:
         return []
-    limits = " or ".join(f"the minimum {test} ({float(tests[test]):g})" for test in dead)
-    problem = f"The safety margin ({float(thresholds.margin):g}) is not below {limits}"
+
+    def text(share: ShowShare) -> str:
+        limits = " or ".join(f"the minimum {test} ({share(float(tests[test]))})" for test in dead)
+        problem = f"The safety margin ({share(float(thresholds.margin))}) is not below {limits}"
+        if dead == used:
+            return f"{problem}, so {algorithm.upper()} could never finish. Choose a smaller margin."
+        return f"{problem}, so CR stops on {next(test for test in used if test not in dead)} alone."
+
     if dead == used:
-        raise InputError(f"{problem}, so {algorithm.upper()} could never finish. Choose a smaller margin.")
-    return [f"{problem}, so CR stops on {next(test for test in used if test not in dead)} alone."]
+        raise InputError(text, "safety_margin")
+    return [Message(text)]
 
 
 def hide(
@@ -164,9 +175,9 @@ def hide(
     warnings = _check(algorithm, thresholds)
     rules = tuple(dict.fromkeys(rules))
     if not rules:
-        raise InputError("There is no rule to hide. Name at least one, such as 'a, b => c'.")
+        raise InputError("There is no rule to hide. Name at least one, such as 'a, b => c'.", "rules")
     if not 0 <= decoys <= 1:
-        raise InputError(f"{decoys:g} decoys a mark cannot be made. Give a number from 0 to 1.")
+        raise InputError(f"{decoys:g} decoys a mark cannot be made. Give a number from 0 to 1.", "decoys")
     draft, order = _Draft(baskets, thresholds), list(rules)
     columns = {rule: rule.columns(baskets) for rule in rules}
     if algorithm == "gih":

@@ -22,11 +22,18 @@ HEAD_LINES = 2000
 NOTHING = '""'
 """A line of only this is an empty basket. After a comma on the first line, it declares the plain layout."""
 
+_SALE = r"trans|transaction|txn|basket|order|invoice|receipt|bill|ticket|cart|sale|purchase|session"
+_KEY = r"id|no\.?|nr\.?|num|number|#"
+_GOODS = r"item|product|article|goods|sku"
+SALE_NAME = re.compile(rf"(?i)tid|({_SALE})[\s_.-]*({_KEY}|code|ref|reference|key)?")
 ID_NAME = re.compile(
-    r"(?i)(t|(trans|transaction|txn|basket|order|invoice|receipt|bill|ticket|cart|session|customer|member|user"
-    r"|row)[\s_.-]*)?(id|no\.?|nr|num|number|#)?|index|unnamed: 0"
+    rf"{SALE_NAME.pattern}|(t|(customer|member|user|row)[\s_.-]*)?({_KEY})?|index|unnamed: 0"
 )
-ITEM_NAME = re.compile(r"(?i)(item|product|article|goods|sku)(s|\(s\))?[\s_.-]*(id|name|description|list)?")
+ITEM_NAME = re.compile(rf"(?i)({_GOODS})(s|\(s\))?[\s_.-]*(id|name|description|list)?")
+ITEM_CODE = re.compile(
+    rf"(?i)({_GOODS}|stock|part)[\s_.-]*({_KEY}|code|key)|sku|upc|ean|gtin|plu|isbn|asin|bar[\s_-]?code"
+)
+ITEM_TITLE = re.compile(rf"(?i)(line[\s_.-]*)?({_GOODS})s?[\s_.-]*(name|title|desc|description)?|description")
 _NUMBERED_NAME = re.compile(r"(?i)(item|product|article|column|col|v)[\s_.-]*\d+")
 _LABEL = re.compile(r"(?i)(t|tid|txn|trans|transaction|basket|order)[\s_-]*\d+")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
@@ -39,6 +46,10 @@ class Layout:
     header: bool = False
     labelled: bool = False
     """For lines: each starts with its basket's name, which is no item."""
+
+
+def names_items(header: str) -> bool:
+    return any(pattern.fullmatch(header) for pattern in (ITEM_NAME, ITEM_CODE, ITEM_TITLE))
 
 
 def head(text: str) -> str:
@@ -141,12 +152,14 @@ def _unheaded(rows: list[list[str]], name: str) -> Layout:
         ):
             raise InputError(
                 f"Every line of '{name}' has two cells, which could be a basket of two items or a "
-                "transaction and its item. Choose the layout (--layout): lines or pairs."
+                "transaction and its item. Choose the layout: lines or pairs.",
+                "layout",
             )
     if sum(len(set(row) - {""}) < sum(map(bool, row)) for row in rows) > max(2, len(rows) / 2):
         raise InputError(
             f"Most lines of '{name}' repeat a value, as a table without a header would. Add a line that "
-            "names the columns, or choose the layout (--layout) lines."
+            "names the columns, or choose the layout lines.",
+            "layout",
         )
     return lines_layout(rows)
 
@@ -171,7 +184,7 @@ def find_layout(rows: list[list[str]], name: str) -> Layout:
         return _unheaded(rows, name)
     ids = [place for place, cell in enumerate(first[:width]) if cell and ID_NAME.fullmatch(cell)]
     repeated = any(len({row[place] for row in body if len(row) > place}) < len(body) for place in ids)
-    if repeated and (_width(first) == 2 or any(map(ITEM_NAME.fullmatch, first))):
+    if repeated and (_width(first) == 2 or any(map(names_items, first))):
         return Layout("pairs", header=True)
     if lines.header or lines.labelled or (_is_padded(body) and not all(first)):
         return lines

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from utility_core.errors import InputError
+from utility_core.errors import InputError, ShowShare
 from utility_core.progress import Progress, silent
 from utility_core.rules import eclat
 from utility_core.rules.baskets import ONE, Baskets
@@ -32,7 +32,7 @@ def _times(counts: np.ndarray, share: Fraction) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Mined:
+class MinedRules:
     """Every itemset that may be frequent and every rule that may hold, whatever the unknown cells are."""
 
     transactions: int
@@ -77,7 +77,7 @@ class Mined:
         own = pd.Index(self.rules[:, 1].astype(np.int64) << 32 | self.rules[:, 2])
         return own.get_indexer(here[left] << 32 | here[right])
 
-    def locate_mined(self, other: "Mined") -> np.ndarray:
+    def locate_mined(self, other: "MinedRules") -> np.ndarray:
         """The place of each of `other`'s rules among these, or -1."""
         return self._locate(other.itemsets, other.rules[:, 1], other.rules[:, 2])
 
@@ -118,7 +118,7 @@ class Mined:
         return table.sort_values("minsup", ascending=False, kind="stable", ignore_index=True)
 
 
-def _mine(baskets: Baskets, thresholds: Thresholds, most: int, progress: Progress = silent) -> Mined | None:
+def _mine(baskets: Baskets, thresholds: Thresholds, most: int, progress: Progress = silent) -> MinedRules | None:
     """None as soon as there are more than `most` itemsets or rules."""
     least = thresholds.least_count(len(baskets))
     counts = np.diff(baskets.cells.indptr)
@@ -145,7 +145,7 @@ def _mine(baskets: Baskets, thresholds: Thresholds, most: int, progress: Progres
     count = eclat.rules(tree, _times(tree[:, LOW], thresholds.confidence), thresholds.any_consequent, found)
     if count == OVERFLOW:
         return None
-    return Mined(len(baskets), thresholds, tuple(baskets.items[i] for i in order), tree, found[:count].copy())
+    return MinedRules(len(baskets), thresholds, tuple(baskets.items[i] for i in order), tree, found[:count].copy())
 
 
 def _stand_in(baskets: Baskets, thresholds: Thresholds) -> Baskets:
@@ -157,23 +157,30 @@ def _stand_in(baskets: Baskets, thresholds: Thresholds) -> Baskets:
 
 
 def _refusal(baskets: Baskets, thresholds: Thresholds) -> InputError:
-    advice = "Set the most items in a rule (--max-items) to 2 or 3."
+    fitting = None
     # From the top down, so that every trial but the last is small.
     for support in (step for step in _ROUND_SUPPORTS if step > thresholds.support):
         trial = _mine(baskets, replace(thresholds, support=support), _COMFORTABLE)
         if trial is None:
             break
-        advice = (
-            f"Try a minimum support of {float(support):g} ({float(support * 100):g}%), which gives about "
-            f"{len(trial.rules):,} rules, or limit the items in a rule (--max-items)."
+        fitting = float(support), len(trial.rules)
+
+    def text(share: ShowShare) -> str:
+        advice = "Set the most items in a rule to 2 or 3."
+        if fitting:
+            advice = (
+                f"Try a minimum support of {share(fitting[0])}, which gives about {fitting[1]:,} rules, or "
+                "limit the items in a rule."
+            )
+        return (
+            f"A minimum support of {share(float(thresholds.support))} with a minimum confidence of "
+            f"{share(float(thresholds.confidence))} would give more than {MOST:,} itemsets or rules. {advice}"
         )
-    return InputError(
-        f"A minimum support of {float(thresholds.support):g} with a minimum confidence of "
-        f"{float(thresholds.confidence):g} would give more than {MOST:,} itemsets or rules. {advice}"
-    )
+
+    return InputError(text, *(["min_support"] if fitting else []), "max_items")
 
 
-def mine(baskets: Baskets, thresholds: Thresholds, progress: Progress = silent) -> Mined:
+def mine(baskets: Baskets, thresholds: Thresholds, progress: Progress = silent) -> MinedRules:
     """Mine the baskets, or refuse thresholds that give more than MOST itemsets or rules."""
     sample = _stand_in(baskets, thresholds)
     # Thrice the limit, so that the sample's own error does not refuse what would have fitted.

@@ -1,19 +1,78 @@
 """Baskets kept as a table: transaction–item pairs, a 0/1 table, or categories."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from utility_core.errors import InputError, quoted
+from utility_core.errors import InputError, Message, quoted
 from utility_core.rules.baskets import ONE, UNKNOWN, ZERO, Baskets, read_token
-from utility_core.rules.layout import FLAGS, ID_NAME, ITEM_NAME, YES
-from utility_core.tables.table import Table
+from utility_core.rules.layout import FLAGS, ID_NAME, ITEM_CODE, ITEM_NAME, SALE_NAME, YES, names_items
+from utility_core.tables.table import Table, group_rows
 
 Converted = tuple[Baskets, list[str]]
 
+_QUANTITY = re.compile(r"(?i)quantity|qty\.?|units")
 
-def _pair_column(table: Table, given: str | None, named: list[str], place: int, flag: str) -> str:
+
+def _sale_columns(table: Table) -> list[str]:
+    """Those that may name a transaction. An invoice comes before the customer who paid it."""
+    named = list(filter(ID_NAME.fullmatch, table.columns))
+    repeating = [name for name in named if len(table.labels(name)) < table.rows] or named
+    return list(filter(SALE_NAME.fullmatch, repeating)) or repeating
+
+
+def _goods_columns(table: Table, others: list[str]) -> list[str]:
+    """Those that may name an item. Beside a code, its title is taken if the two tell the same items apart."""
+    named = others if len(others) == 1 else list(filter(names_items, others))
+    codes = list(filter(ITEM_CODE.fullmatch, named))
+    if len(named) < 2 or len(codes) != 1:
+        return list(filter(ITEM_NAME.fullmatch, named)) or named
+    count = len(table.labels(codes[0]))
+    for name in named:
+        pairs = len(group_rows([table.codes(name), table.codes(codes[0])])[1])
+        if name != codes[0] and pairs == count == len(table.labels(name)) and table.labels(name)[0]:
+            return [name]
+    return codes
+
+
+def holds_pairs(table: Table) -> bool:
+    """Whether the header and the whole of the table show that a transaction has several rows."""
+    repeats = any(len(table.labels(name)) < table.rows for name in _sale_columns(table))
+    return repeats and any(map(names_items, table.columns))
+
+
+def pairs_doubts(table: Table, id_column: str | None) -> list[str]:
+    """For a table that is read a basket a row: the sign that its rows may be the lines of invoices."""
+    first = table.codes(table.columns[0])
+    runs = 1 + np.count_nonzero(np.diff(first))
+    in_runs = max(10, table.rows / 30) < runs == len(table.labels(table.columns[0]))
+    suspects = [table.resolve(id_column)] if id_column else _sale_columns(table) + table.columns[:in_runs]
+    return [
+        Message(
+            f"Each row of '{table.name}' was read as a basket, though values of '{name}' repeat. If that "
+            "column names the transactions, choose it and the column of items.",
+            "id_column",
+            "item_column",
+        )
+        for name in suspects
+        if len(table.labels(name)) < table.rows
+    ][:1]
+
+
+def quantity_doubts(table: Table) -> list[str]:
+    for name in filter(_QUANTITY.fullmatch, table.columns):
+        amounts = pd.to_numeric(table.labels(name).str.replace(",", "."), errors="coerce")
+        if returns := int(np.asarray(amounts <= 0)[table.codes(name)].sum()):
+            return [
+                f"{returns:,} row(s) of '{table.name}' have 0 or less under '{name}', and count as bought. "
+                "If they are returns, remove them."
+            ]
+    return []
+
+
+def _pair_column(table: Table, given: str | None, named: list[str], place: int) -> str:
     if given:
         return table.resolve(given)
     if len(named) == 1:
@@ -22,15 +81,19 @@ def _pair_column(table: Table, given: str | None, named: list[str], place: int, 
         return table.columns[place]
     raise InputError(
         f"Which column of '{table.name}' holds the {('transactions', 'items')[place]}? "
-        f"Choose it ({flag}) from {quoted(table.columns, 20)}."
+        f"Choose it from {quoted(table.columns, 20)}.",
+        ("id_column", "item_column")[place],
     )
 
 
-def from_pairs(table: Table, id_column: str | None, item_column: str | None) -> Converted:
-    ids = _pair_column(table, id_column, list(filter(ID_NAME.fullmatch, table.columns)), 0, "--id")
+def pair_columns(table: Table, id_column: str | None, item_column: str | None) -> tuple[str, str]:
+    """The column of transactions and the column of items."""
+    ids = _pair_column(table, id_column, _sale_columns(table), 0)
     others = [name for name in table.columns if name != ids]
-    named = others if len(others) == 1 else list(filter(ITEM_NAME.fullmatch, others))
-    items = _pair_column(table, item_column, named, 1, "--item")
+    return ids, _pair_column(table, item_column, _goods_columns(table, others), 1)
+
+
+def from_pairs(table: Table, ids: str, items: str) -> Converted:
     if items == ids:
         raise InputError(f"'{ids}' cannot hold both the transactions and the items. Choose two columns.")
     if table.labels(ids)[0] == "":
@@ -65,7 +128,9 @@ def _flag(table: Table, column: str, label: str) -> int:
         row = np.argmax(table.codes(column) == table.labels(column).get_loc(label)) + 1
         raise InputError(
             f"Row {row:,} of '{table.name}' has '{label}' under '{column}', where a 0/1 table has 0, 1 or ?. "
-            "Correct it, choose the columns (--columns), or choose the layout (--layout) table."
+            "Correct it, choose the columns, or choose the layout table.",
+            "columns",
+            "layout",
         )
     return UNKNOWN if label == "?" else ONE if label.casefold() in YES else ZERO
 

@@ -2,15 +2,17 @@
 
 import math
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_DOWN, Decimal
 from fractions import Fraction
+from numbers import Integral
+from typing import Any
 
 from utility_core.errors import InputError
 
 Number = str | float | Fraction
 
 
-def exact(value: Number, what: str) -> Fraction:
+def exact(value: Number, what: str, *parameters: str) -> Fraction:
     """The fraction that the decimal text of `value` stands for. `5%` and `1/20` are 0.05."""
     text = str(value).strip()
     try:
@@ -21,7 +23,24 @@ def exact(value: Number, what: str) -> Fraction:
             return Fraction(number) / (100 if text.endswith("%") else 1)
     except (ValueError, ArithmeticError):
         pass
-    raise InputError(f"The {what} '{text}' cannot be used. Give a share, such as 0.05 or 5%.")
+    raise InputError(f"The {what} '{text}' cannot be used. Give a share, such as 0.05 or 5%.", *parameters)
+
+
+def _threshold(value: Number, what: str, parameter: str) -> Fraction:
+    found = exact(value, what, parameter)
+    if not 0 < found <= 1:
+        raise InputError(
+            lambda share: f"The {what} is {share(float(found))}. Give a share above 0 and at most "
+            f"{share(1)}, such as {share(0.05)}.",
+            parameter,
+        )
+    return found
+
+
+def fitting_margin(support: float, confidence: float) -> float:
+    """A margin that every algorithm can meet: a third of the lower threshold, to one digit, at most 0.01."""
+    third = Decimal(str(min(support, confidence))) / 3
+    return min(0.01, float(third.quantize(Decimal(1).scaleb(third.adjusted()), ROUND_DOWN)))
 
 
 @dataclass(frozen=True)
@@ -47,19 +66,30 @@ class Thresholds:
         any_consequent: bool = False,
         max_items: int | None = None,
     ) -> "Thresholds":
-        shares = []
-        for value, what in ((support, "minimum support"), (confidence, "minimum confidence")):
-            shares.append(exact(value, what))
-            if not 0 < shares[-1] <= 1:
-                raise InputError(
-                    f"The {what} is {value}. Give a share above 0 and at most 1, such as 0.05 or 5%."
-                )
-        safety = exact(margin, "safety margin")
+        safety = exact(margin, "safety margin", "safety_margin")
         if safety < 0:
-            raise InputError(f"The safety margin is {margin}. Give a share of 0 or more.")
-        if max_items is not None and max_items < 2:
-            raise InputError(f"A rule has two items or more, so {max_items} is too few. Give 2 or more.")
-        return cls(shares[0], shares[1], safety, any_consequent, max_items)
+            raise InputError(
+                lambda share: f"The safety margin is {share(float(safety))}. Give 0 or more.", "safety_margin"
+            )
+        if max_items is not None and not (isinstance(max_items, Integral) and max_items >= 2):
+            raise InputError(f"A rule cannot have at most {max_items} item(s). Give 2 or more.", "max_items")
+        return cls(
+            _threshold(support, "minimum support", "min_support"),
+            _threshold(confidence, "minimum confidence", "min_confidence"),
+            safety,
+            any_consequent,
+            max_items,
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        """Under the names of the public functions' arguments."""
+        return {
+            "min_support": float(self.support),
+            "min_confidence": float(self.confidence),
+            "safety_margin": float(self.margin),
+            "consequents": "any" if self.any_consequent else "one",
+            "max_items": self.max_items,
+        }
 
     @property
     def safe_support(self) -> Fraction:
