@@ -47,6 +47,53 @@ def test_baskets_are_read_as_people_keep_them(layout, text):
     assert "3 baskets of 4 items" in reading.receipt
 
 
+SALES = [
+    (7, "M", "milk"),
+    (7, "B", "bread"),
+    (8, "B", "bread"),
+    (8, "J", "jam"),
+    (8, "T", "tea"),
+    (9, "M", "milk"),
+]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "InvoiceNo,StockCode,Description,Quantity,CustomerID",
+        "Order ID,SKU,Product Name,Qty,Customer",
+        "receipt_ref,barcode,item_desc,units,member_id",
+        "BillNo,ItemCode,Itemname,Quantity,id",
+    ],
+)
+def test_the_lines_of_invoices_are_gathered_into_baskets(header):
+    reading = read("\n".join([header, *(f"{sale},{code},{name},2,55" for sale, code, name in SALES)]))
+    assert (reading.layout, reading.baskets.to_lists(), reading.warnings) == ("pairs", SHOP, ())
+
+
+def test_codes_are_the_items_where_their_descriptions_differ_or_are_missing():
+    text = "Invoice,StockCode,Description,Quantity\n1,M,milk,1\n1,B,,1\n2,M,Milk 1l,-1\n"
+    assert read(text).baskets.to_lists() == [["B", "M"], ["M"]]
+    assert "1 row(s) of 'shop.csv' have 0 or less under 'Quantity'" in read(text).warnings[0]
+
+
+def test_invoices_that_repeat_only_far_into_the_file_are_still_gathered():
+    lines = (f"{row % 2100},item {row % 7 + row // 2100},1" for row in range(4200))
+    assert len(read("\n".join(["order,product,price", *lines])).baskets) == 2100
+
+
+@pytest.mark.parametrize("header", ["invoice,what,price", "Beleg,Ware,Preis"])
+def test_invoice_lines_that_cannot_be_told_are_warned_of(header):
+    text = "\n".join([header, *(f"{100 + row // 3},thing {row % 5},{row % 2 + 3}" for row in range(60))])
+    assert read(text).warnings[0].parameters == ("id_column", "item_column")
+    ids, items, _ = header.split(",")
+    assert len(read(text, id_column=ids, item_column=items).baskets) == 20
+
+
+def test_the_shared_invoices_are_100_baskets(shared):
+    assert len(read_baskets(shared / "faults" / "invoices.csv").baskets) == 100
+
+
 def test_lines_of_one_length_are_still_baskets():
     assert read("a,b\nb,c\na,c\n").baskets.to_lists() == [["a", "b"], ["b", "c"], ["a", "c"]]
 

@@ -1,4 +1,5 @@
 import json
+import warnings
 from math import log2
 
 import numpy as np
@@ -8,6 +9,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import MultinomialNB
 
+import utility_core
 from tests.rules.brute import WORKED
 from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import make_method
@@ -16,7 +18,7 @@ from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.runner import Runner
 from utility_core.progress import silent
 from utility_core.scorecards import cost
-from utility_core.scorecards.clusters import matched
+from utility_core.scorecards.clusters import cluster, matched
 from utility_core.scorecards.consistency import consistency, parse_constraints
 from utility_core.tables.original import Original
 from utility_core.tables.read import read_table
@@ -24,6 +26,7 @@ from utility_core.tables.release import Release
 from utility_core.tables.roles import Roles
 
 BAYES = ("--classifiers", "naive_bayes")
+QUICK = {"active_models": ["naive_bayes"], "n_folds": 3}
 
 
 @pytest.fixture(autouse=True)
@@ -116,6 +119,27 @@ def test_blocking_a_classifier_is_measured_as_plain_scikit_learn_measures_it(sco
     assert [run["size"] for run in methods["mondrian"]["growth"]["rows"]] == [75, 150, 300, 600]
 
 
+def test_the_worst_of_several_sensitive_columns_counts(people):
+    def mondrian(*sensitive):
+        options = {"quasi_identifiers": ["town", "job"], "methods": "mondrian", "k": 15, "config": QUICK}
+        return utility_core.scorecard(people, sensitive=sensitive, **options).to_dict()["methods"][0]
+
+    both, ill = mondrian("coin", "ill"), mondrian("ill")
+    for key in ("hiding_failure", "privacy_level", "sensitive_auc"):
+        assert both["measures"][key] == ill["measures"][key] == both["by_sensitive"]["ill"][key]
+    assert both["by_sensitive"]["coin"]["hiding_failure"] is None
+
+
+def test_published_names_stop_a_method_that_is_within_its_limits(people):
+    named = people.assign(email=[f"person{row}@example.org" for row in range(len(people))])
+    options = {"quasi_identifiers": ["town", "job"], "sensitive": "ill", "methods": "mondrian", "k": 60}
+    stopped, dropped = (
+        utility_core.scorecard(named, drop=drop, config=QUICK, **options).verdicts() for drop in ([], "email")
+    )
+    assert (stopped["status"][0], dropped["status"][0]) == ("stop", "meets")
+    assert "'email'" in stopped["reasons"][0][0]
+
+
 def test_nothing_to_predict_and_no_target_do_not_apply(score, people):
     methods = score(people, "--qi", "town,job", "--sensitive", "coin", "--l", "3", *BAYES)
     measures = methods["mondrian"]["measures"]
@@ -158,6 +182,23 @@ def test_heavy_noise_breaks_clusters_and_constraints(score, blobs):
     assert (measures["misclassification"] > 0.5, measures["consistency"] < 0.4) == (True, True)
 
 
+def test_python_gives_the_commands_document(run_cli, blobs, tmp_path, monkeypatch):
+    monkeypatch.setattr(cost, "cpu_seconds", lambda work, pulse: 1.0)
+    monkeypatch.setattr(cost, "peak_megabytes", lambda work, pulse: (1.0, True))
+    blobs[::4].to_csv(path := tmp_path / "blobs.csv", index=False)
+    flags = "--family", "clusters", "--qi", "x,y", "--secret", "s", "--limit", "data_quality=80%", "--json"
+    options = {"quasi_identifiers": ["x", "y"], "secret": "s", "limits": {"data_quality": 0.8}}
+    result = utility_core.scorecard(path, family="clusters", **options)
+    assert result.to_dict() == json.loads(run_cli("scorecard", path, *flags)[1])
+    assert result.verdicts()["setting"].tolist() == ["α=0.25", "α=0", "k=5"]
+    assert (result.to_dict()["data"], result.to_dict()["settings"]["known_rows"]) == ("blobs.csv", 6)
+
+
+def test_fewer_distinct_rows_than_clusters_raise_no_warning():
+    with warnings.catch_warnings(action="error"):
+        assert cluster(np.array([[0.0, 1], [2, 3], [0, 1]]), 3).tolist() == [0, 1, 0]
+
+
 def test_clusters_are_matched_one_to_one():
     assert matched(np.array([0, 0, 0, 1, 2, 2]), np.array([1, 1, 2, 2, 0, 0]), 3).tolist() == [
         0,
@@ -186,9 +227,12 @@ def test_consistency_counts_what_was_true_and_is_now_violated(constraint, share)
     ("flags", "message"),
     [
         ((), "Which family"),
-        (("--family", "patterns"), "needs --rule"),
+        (("--family", "patterns"), "(--rule, --min-support, --min-confidence)"),
         (("--family", "clusters", "--qi", "town,job"), "two numeric columns"),
-        (("--family", "clusters", "--qi", "town", "--l", "2"), "does not use --l"),
+        (
+            ("--family", "clusters", "--qi", "town", "--l", "2"),
+            "does not use this setting. Leave it out (--l)",
+        ),
         (("--sensitive", "town", "--qi", "town"), "also a quasi-identifier"),
         (("--sensitive", "ill", "--qi", "town", "--methods", "gih"), "no method 'gih'"),
         (("--sensitive", "ill", "--qi", "town", "--constraint", "town > 3"), "Cannot read the constraint"),

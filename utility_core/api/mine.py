@@ -45,7 +45,8 @@ class MiningResult:
         found = self._summary
         unsure = found["possible_rules"] - found["rules"]
         return f"{counted(found['itemsets'], 'frequent itemset')} and {counted(found['rules'], 'rule')}." + (
-            f" The unknown cells leave {counted(unsure, 'more rule')} uncertain." * bool(found["unknown_cells"])
+            f" The unknown cells leave {counted(unsure, 'more rule')} uncertain."
+            * bool(found["unknown_cells"])
         )
 
     def figure(self, sensitive: Collection[str] = ()) -> "Figure":
@@ -55,7 +56,7 @@ class MiningResult:
         return mined_rules(self.rules, sensitive)
 
     def to_dict(self, *, rules: bool = False, itemsets: bool = False) -> dict[str, Any]:
-        """The document that `utility-lens mine --json` prints; with `rules` or `itemsets`, their lists too."""
+        """The document that `utility-lens mine --json` prints; with `rules` or `itemsets`, that list too."""
         document = {"format_version": JSON_FORMAT_VERSION, **plain(self._summary)}
         if rules:
             document["rule_list"] = self.rules.to_dict("records")

@@ -6,7 +6,7 @@ from typing import Any
 
 from utility_core.cli.terminal import add_list, add_secret, printable, split_list
 from utility_core.rules.layout import LAYOUTS
-from utility_core.rules.read import BasketOptions, BasketFile, read_baskets
+from utility_core.rules.read import BasketFile, BasketOptions, read_baskets
 from utility_core.tables.delimited import SEPARATORS
 
 
@@ -53,7 +53,9 @@ def add_hiding(parser: Any, required: bool = True) -> None:
 
 
 def mining_arguments(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in ("min_support", "min_confidence", "consequents", "max_items")}
+    return {
+        name: getattr(args, name) for name in ("min_support", "min_confidence", "consequents", "max_items")
+    }
 
 
 def hiding_arguments(args: argparse.Namespace) -> dict[str, Any]:

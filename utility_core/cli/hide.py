@@ -4,7 +4,8 @@ import argparse
 
 from utility_core.api.hide import hide
 from utility_core.cli.baskets import add_baskets, add_hiding, add_mining, hiding_arguments, load
-from utility_core.cli.terminal import add_json, check_out, print_table, printable, progress_line, warn
+from utility_core.cli.terminal import add_json, print_table, printable, progress_line, warn
+from utility_core.cli.writing import check_out
 from utility_core.rules.hiding import ALGORITHMS
 from utility_core.rules.wording import interval_rows
 

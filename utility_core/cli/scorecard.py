@@ -1,80 +1,68 @@
 """`utility-lens scorecard`: the methods of one family, side by side and against the user's requirements."""
 
 import argparse
-from collections.abc import Collection
 from typing import Any
 
-from utility_core.api.arguments import make_runner
+from utility_core.api.scorecard import choose_family, scorecard
 from utility_core.cli import baskets, options
 from utility_core.cli.terminal import (
     add_json,
     add_list,
     print_table,
-    printable,
     progress_line,
+    say,
     split_list,
     warn,
+    with_flags,
 )
-from utility_core.errors import InputError, suggest
-from utility_core.output import json_text
-from utility_core.progress import Progress
+from utility_core.errors import InputError
 from utility_core.rules.thresholds import exact
-from utility_core.scorecards.card import Scorecard
-from utility_core.scorecards.criteria import FAMILIES
-from utility_core.scorecards.judging import Requirements, conclusion, judge, judged
-from utility_core.scorecards.tables import inapplicable, side_by_side
+from utility_core.scorecards import tables
+from utility_core.scorecards.families import ALL, FAMILIES, PATTERNS, Family
 
-# A flag that the family would ignore is refused, lest the user believe that it was honoured.
-_OWN_FLAGS = {
-    "patterns": ("rule", "min_support", "min_confidence", "decoys", "finish_with_cr", "layout", "max_items"),
-    "classifier": ("qi", "constraint", "k", "l", "t", "suppression", "sensitive", "target", "hierarchy"),
-    "clusters": (
-        "qi",
-        "constraint",
-        "k",
-        "noise",
-        "rotation_noise",
-        "clusters",
-        "recovery_tolerance",
-        "known_rows",
-    ),
+_SOME_FAMILIES = {
+    "rules": "rule",
+    "quasi_identifiers": "qi",
+    "constraints": "constraint",
+    "hierarchies": "hierarchy",
+    **{name: name for name in ("min_support", "min_confidence", "decoys", "finish_with_cr")},
+    **{name: name for name in ("layout", "max_items", "sensitive", "target")},
 }
+"""Beside the methods' settings, the flags that not every family uses, by their argument in Python."""
+
+
+def _heading(family: Family) -> str:
+    standard = [own.key for own in family.standard]
+    others = [key for key in family.contenders if key not in standard]
+    return f"{family.key}: {', '.join(standard)}" + f"; on request {', '.join(others)}" * bool(others)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", metavar="FILE", help="baskets for the family patterns, a table for the others")
     add("--family", choices=list(FAMILIES), help="default: patterns with --rule, classifier with --sensitive")
-    add_list(parser, "--methods", "NAMES", "some of the family's methods (default: all)")
+    add_list(
+        parser, "--methods", "NAMES", f"some of the family's methods, or {ALL} (default: the standard ones)"
+    )
     add_list(parser, "--limit", "MEASURE=VALUE", "the worst that will do, such as hiding_failure=0.1")
     add_list(parser, "--weight", "CRITERION=W", "such as data_quality=3 (default: 1 each)")
+    add_list(parser, "--constraint", "TEXT", "such as 'age in 0..120', 'sex in {F, M}' or 'zip decides city'")
     add_json(parser)
-
-    group: Any = parser.add_argument_group("patterns: gih, cr, cr2")
-    baskets.add_hiding(group, required=False)
-    baskets.add_mining(group, required=False)
-
-    group = parser.add_argument_group("classifier: full-domain, l-diversity, t-closeness, mondrian")
+    added: set[str] = set()
+    for family in FAMILIES.values():
+        group: Any = parser.add_argument_group(_heading(family))
+        if family is PATTERNS:
+            baskets.add_hiding(group, required=False)
+            baskets.add_mining(group, required=False)
+        for name, (parameter, default) in family.settings().items():
+            if name not in added:
+                added.add(name)
+                purpose = parameter.help.replace("%", "%%") + (
+                    f" (default: {default:g})" if default is not None else ""
+                )
+                kind = int if parameter.type == "integer" else float
+                group.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar="N", help=purpose)
     options.add_roles(parser)
-    add = group.add_argument
-    add("--k", type=int, help="default: 5")
-    add("--l", type=float, help="default: 2")
-    add("--t", type=float, help="default: 0.2")
-    add("--suppression", type=float, metavar="SHARE", help="the most rows to suppress (default: 0.05)")
-    add_list(group, "--constraint", "TEXT", "such as 'age in 0..120', 'sex in {F, M}' or 'zip decides city'")
-
-    title = "clusters: noise, rotation, mdav (also --qi, --k, --constraint and --secret)"
-    add = parser.add_argument_group(title).add_argument
-    add("--noise", type=float, metavar="ALPHA", help="in deviations (default: 0.25)")
-    add("--rotation-noise", type=float, metavar="ALPHA", help="noise added after the rotation (default: 0)")
-    add("--clusters", type=int, metavar="N", help="for k-means (default: 3)")
-    add(
-        "--recovery-tolerance",
-        type=float,
-        metavar="D",
-        help="deviations that count as recovered (default: 0.1)",
-    )
-    add("--known-rows", type=int, metavar="N", help="rows that the observer knows (default: 2 × columns + 2)")
     options.add_models(parser)
     options.add_reading(parser)
 
@@ -89,95 +77,41 @@ def _numbers(flag: str, values: list[str]) -> dict[str, float]:
     return numbers
 
 
-def _given(args: argparse.Namespace, known: Collection[str], *names: str) -> dict[str, Any]:
-    """The methods, and those of the flags `names` that were given."""
-    methods = split_list(name.lower() for name in args.methods) or list(known)
-    for method in methods:
-        if method not in known:
-            raise InputError(f"This family has no method '{method}'. {suggest(method, known)}")
-    return {"methods": methods} | {
-        name: value for name in names if (value := getattr(args, name)) is not None
-    }
-
-
-def _patterns(args: argparse.Namespace, progress: Progress) -> Scorecard:
-    from utility_core.rules.hiding import ALGORITHMS
-    from utility_core.rules.rule import parse_rule
-    from utility_core.scorecards.patterns import score_patterns
-
-    if not (args.rule and args.min_support and args.min_confidence):
-        raise InputError(
-            "The family patterns needs --rule, --min-support and --min-confidence. Give all three."
-        )
-    given, thresholds = (
-        _given(args, ALGORITHMS, "finish_with_cr", "decoys", "secret"),
-        baskets.thresholds_from(args),
-    )
-    flags = vars(args) | vars(options.read_options(args, args.data))
-    loaded = baskets.load(args.data, argparse.Namespace(**flags)).baskets
-    rules = [parse_rule(text, loaded) for text in args.rule]
-    return score_patterns(loaded, rules, thresholds, progress=progress, **given)
-
-
-def _classifier(args: argparse.Namespace, progress: Progress) -> Scorecard:
-    from utility_core.scorecards.classifier import METHODS, score_classifier
-
-    given, config = _given(args, METHODS, "k", "l", "t", "suppression"), options.load_config(args)
-    original = options.load_original(args, args.data, config)
-    return score_classifier(
-        original,
-        constraints=args.constraint,
-        config=config,
-        runner=make_runner(args.jobs, args.scheduler),
-        progress=progress,
-        **given,
-    )
-
-
-def _clusters(args: argparse.Namespace, progress: Progress) -> Scorecard:
-    from utility_core.scorecards.clusters import METHODS, score_clusters
-
-    given = _given(
-        args,
-        METHODS,
-        "noise",
-        "rotation_noise",
-        "k",
-        "clusters",
-        "recovery_tolerance",
-        "known_rows",
-        "secret",
-    )
-    return score_clusters(
-        options.load_original(args, args.data), constraints=args.constraint, progress=progress, **given
-    )
-
-
-def _family(args: argparse.Namespace) -> str:
-    family = args.family or ("patterns" if args.rule else "classifier" if args.sensitive else None)
-    if family is None:
-        raise InputError(f"Which family of methods? Give --family. {suggest('', FAMILIES)}")
-    for flag in (flag for flags in _OWN_FLAGS.values() for flag in flags):
-        if getattr(args, flag) and flag not in _OWN_FLAGS[family]:
-            raise InputError(f"The family {family} does not use --{flag.replace('_', '-')}. Leave it out.")
-    return family
-
-
 def run(args: argparse.Namespace) -> None:
-    family = _family(args)
-    requirements = Requirements(_numbers("--limit", args.limit), _numbers("--weight", args.weight))
-    requirements.check(family)
-    with progress_line() as progress:
-        card = {"patterns": _patterns, "classifier": _classifier, "clusters": _clusters}[family](
-            args, progress
+    flags = vars(args)
+    numbers = {name: flags[name] for own in FAMILIES.values() for name in own.settings()}
+    given = {name: value for name, value in numbers.items() if value is not None}
+    named = [name for name, flag in _SOME_FAMILIES.items() if flags[flag]]
+    family = choose_family(args.family, [*named, *(name for name in given if given[name])])
+    given = {name: value for name, value in given.items() if name in family.settings()}
+    given |= {"limits": _numbers("--limit", args.limit), "weights": _numbers("--weight", args.weight)}
+    data: Any
+    if family is PATTERNS:
+        data = baskets.load(
+            args.data, argparse.Namespace(**flags | vars(options.read_options(args, args.data)))
         )
-    warn(card.warnings)
+        given |= baskets.hiding_arguments(args)
+    else:
+        config = options.load_config(args)
+        data = options.load_original(args, args.data, config)
+        given |= {"config": config, "constraints": args.constraint, "secret": args.secret}
+        given |= {"jobs": args.jobs, "scheduler": args.scheduler}
+    with progress_line() as progress:
+        result = scorecard(
+            data, family=family.key, methods=split_list(args.methods), progress=progress, **given
+        )
+    warn(result.warnings)
     if args.json:
-        print(json_text(judged(card, requirements)))
+        print(result.to_json())
         return
-    verdicts = judge(card, requirements)
-    print(conclusion(verdicts, requirements), end="\n\n")
-    table = side_by_side(card, verdicts, requirements)
-    print_table(list(table.columns), table.to_numpy().tolist(), left=3)
-    reasons = [f"{verdict.entry.title}: {reason}" for verdict in verdicts for reason in verdict.reasons]
-    print("", *map(printable, reasons + inapplicable(card)), sep="\n")
+    say(result.conclusion, tables.subject(result._card), "")
+    table = result._side_by_side()
+    print_table(list(table.columns), table.to_numpy().tolist(), left=4)
+    remarks = [
+        f"{own.method.title}: {with_flags(remark)}"
+        for own in result._judgements
+        for remark in (*own.reasons, *own.cautions)
+    ]
+    say("", *remarks, *tables.inapplicable(result._card, result.table()))
+    if not args.methods and (others := list(family.contenders)[len(family.standard) :]):
+        say(f"--methods {ALL} adds {', '.join(others)}.")

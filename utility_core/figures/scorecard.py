@@ -4,39 +4,53 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from utility_core.figures.style import GREEN, GREY, ORANGE, PURPLE, SERIES, SKY, escape, finish
+from utility_core.figures.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    SERIES,
+    SKY,
+    YELLOW,
+    escape,
+    finish,
+)
 from utility_core.scorecards.card import Scorecard
-from utility_core.scorecards.criteria import CRITERIA, FAMILIES
+from utility_core.scorecards.families import CRITERIA
 
 # The first three are those of GIH, CR and CR2 on the Rule hiding page.
-_COLOURS = (ORANGE, GREEN, PURPLE, SKY)
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up")
+_COLOURS = (ORANGE, GREEN, PURPLE, SKY, RED, YELLOW, BLUE, GREY)
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "star")
 
 
-def criteria(card: Scorecard, limits: Mapping[str, float]) -> go.Figure:
-    """One panel a criterion, in its own unit, with the user's limit as a dashed line."""
-    measures = [FAMILIES[card.family].measure(key) for key in CRITERIA]
+def _colour(place: int) -> str:
+    return _COLOURS[place % len(_COLOURS)]
+
+
+def criteria(card: Scorecard, table: pd.DataFrame) -> go.Figure:
+    """One panel a criterion of the tidy `table`, in its own unit, with its limit as a dashed line."""
+    measures = [card.family.measures[key] for key in CRITERIA]
     titles = [
         f"<b>{m.title}</b><br>{'higher' if m.higher_is_better else 'lower'} is better" for m in measures
     ]
     figure = make_subplots(rows=1, cols=5, shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.02)
     figure.update_annotations(font_size=13)
     for column, measure in enumerate(measures, start=1):
-        values = [entry.value(measure.key) for entry in card.entries]
-        lengths = [0 if isinstance(value, str) else max(value, 0) for value in values]
-        texts = [
-            "not run" if entry.error else "does not apply" if isinstance(value, str) else measure.show(value)
-            for entry, value in zip(card.entries, values, strict=True)
-        ]
+        own = table[table["measure"] == measure.key]
+        lengths, limit = own["value"].fillna(0).clip(lower=0).tolist(), own["limit"].iloc[0]
+        names, texts = [escape(title) for title in own["title"]], [escape(text) for text in own["shown"]]
         figure.add_bar(
             x=lengths,
-            y=[entry.title for entry in card.entries],
-            text=[escape(text) for text in texts],
+            y=names,
+            text=texts,
             orientation="h",
-            marker_color=_COLOURS[: len(values)],
+            marker_color=[_colour(place) for place in range(len(own))],
             textposition="none",
             width=0.55,
             hovertemplate=f"%{{y}}: %{{text}}<extra>{measure.title}</extra>",
@@ -44,31 +58,30 @@ def criteria(card: Scorecard, limits: Mapping[str, float]) -> go.Figure:
             row=1,
             col=column,
         )
-        limit = limits.get(measure.key)
-        top = 1 if measure.is_share else max(*lengths, limit or 0, measure.form == ".2f") or 1
+        top = 1 if measure.is_share else np.nanmax([*lengths, limit, measure.form == ".2f"]) or 1
         # The figures stand in a column of their own, where the limit's line cannot cross them.
-        for entry, text, length in zip(card.entries, texts, lengths, strict=True):
-            place = {"x": 1.04 * top if length else 0.04 * top, "y": entry.title, "row": 1, "col": column}
-            figure.add_annotation(text=escape(text), xanchor="left", showarrow=False, font_size=13, **place)
+        for name, text, length in zip(names, texts, lengths, strict=True):
+            place = {"x": 1.04 * top if length else 0.04 * top, "y": name, "row": 1, "col": column}
+            figure.add_annotation(text=text, xanchor="left", showarrow=False, font_size=13, **place)
         figure.update_xaxes(range=[-0.02 * top, 1.75 * top], showticklabels=False, showgrid=False, col=column)
-        if limit is not None:
+        if not np.isnan(limit):
             line = {"color": GREY, "dash": "dash", "width": 2}
             figure.add_vline(limit, line=line, row=1, col=column)
-    finish(figure, height=90 + 48 * len(card.entries), margin={"t": 60})
+    finish(figure, height=90 + 48 * len(card.methods), margin={"t": 60})
     return figure.update_yaxes(autorange="reversed")
 
 
 def growth(card: Scorecard, of: str = "rows") -> go.Figure:
     """CPU time against size. On these axes, linear growth runs parallel to the dotted line."""
     figure = go.Figure()
-    timed = [(place, e.title, e.growth[of]) for place, e in enumerate(card.entries) if e.growth.get(of)]
+    timed = [(place, e.title, e.growth[of]) for place, e in enumerate(card.methods) if e.growth.get(of)]
     for place, title, runs in timed:
         figure.add_scatter(
             x=[run["size"] for run in runs],
             y=[run["seconds"] for run in runs],
-            name=title,
+            name=escape(title),
             mode="lines+markers",
-            marker={"color": _COLOURS[place], "symbol": _SYMBOLS[place], "size": 9},
+            marker={"color": _colour(place), "symbol": _SYMBOLS[place % len(_SYMBOLS)], "size": 9},
             hovertemplate="%{x:,}: %{y:.3g} s",
         )
     sizes = sorted({run["size"] for _, _, runs in timed for run in runs})
@@ -79,7 +92,7 @@ def growth(card: Scorecard, of: str = "rows") -> go.Figure:
         figure.add_scatter(**ends, name="Linear growth", mode="lines", line=line, hoverinfo="skip")
     figure.update_xaxes(type="log", tickvals=sizes, tickformat=",")
     figure.update_yaxes(type="log", dtick="D2", minorloglabels="complete", exponentformat="none")
-    unit = FAMILIES[card.family].rows if of == "rows" else "sensitive rules"
+    unit = card.family.rows if of == "rows" else "sensitive rules"
     return finish(figure, x=unit.capitalize(), y="CPU seconds", height=340)
 
 

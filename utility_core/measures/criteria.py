@@ -59,6 +59,11 @@ _FAMILIES = {
             "The weakest of: cells unchanged, 1 − lost rules, and 1 − ghost rules.",
         ),
         _criterion("not_hidden", "Not past the margin", "Sensitive rules that miss the hidden test."),
+        _criterion(
+            "recovered_rules",
+            "Back if every ? is filled alike",
+            "The sensitive rules that are visible once every ? is set to 1, or every ? to 0.",
+        ),
         _criterion("lost_rules", "Lost rules", "The other rules that are no longer visible."),
         _criterion("ghost_rules", "Ghost rules", "Of the rules now possible, those that did not hold."),
         _criterion("marked_cells", "Changed cells", "Cells turned into ?, decoys included.", **_COUNT),

@@ -137,7 +137,9 @@ class _Draft:
 def _check(algorithm: str, thresholds: Thresholds) -> list[str]:
     """Refuse a margin that leaves the algorithm no test to pass; warn if it leaves CR only one."""
     if algorithm not in ALGORITHMS:
-        raise InputError(f"There is no algorithm '{algorithm}'. {suggest(algorithm, ALGORITHMS)}", "algorithm")
+        raise InputError(
+            f"There is no algorithm '{algorithm}'. {suggest(algorithm, ALGORITHMS)}", "algorithm"
+        )
     tests = {"support": thresholds.support, "confidence": thresholds.confidence}
     used = {"gih": ["support"], "cr": ["support", "confidence"], "cr2": ["confidence"]}[algorithm]
     dead = [test for test in used if tests[test] <= thresholds.margin]

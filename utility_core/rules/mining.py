@@ -118,7 +118,9 @@ class MinedRules:
         return table.sort_values("minsup", ascending=False, kind="stable", ignore_index=True)
 
 
-def _mine(baskets: Baskets, thresholds: Thresholds, most: int, progress: Progress = silent) -> MinedRules | None:
+def _mine(
+    baskets: Baskets, thresholds: Thresholds, most: int, progress: Progress = silent
+) -> MinedRules | None:
     """None as soon as there are more than `most` itemsets or rules."""
     least = thresholds.least_count(len(baskets))
     counts = np.diff(baskets.cells.indptr)
@@ -145,7 +147,9 @@ def _mine(baskets: Baskets, thresholds: Thresholds, most: int, progress: Progres
     count = eclat.rules(tree, _times(tree[:, LOW], thresholds.confidence), thresholds.any_consequent, found)
     if count == OVERFLOW:
         return None
-    return MinedRules(len(baskets), thresholds, tuple(baskets.items[i] for i in order), tree, found[:count].copy())
+    return MinedRules(
+        len(baskets), thresholds, tuple(baskets.items[i] for i in order), tree, found[:count].copy()
+    )
 
 
 def _stand_in(baskets: Baskets, thresholds: Thresholds) -> Baskets:

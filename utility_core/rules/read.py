@@ -24,12 +24,20 @@ from utility_core.rules.layout import (
     split,
 )
 from utility_core.rules.lines import from_lines, unwrap
-from utility_core.rules.tabular import from_columns, from_pairs, holds_pairs, pair_columns, pairs_doubts, quantity_doubts
+from utility_core.rules.tabular import (
+    from_columns,
+    from_pairs,
+    holds_pairs,
+    pair_columns,
+    pairs_doubts,
+    quantity_doubts,
+)
 from utility_core.rules.wording import counted
 from utility_core.tables.delimited import SEPARATORS
+from utility_core.tables.file_kinds import file_kind
 from utility_core.tables.limits import check_shape
 from utility_core.tables.read import read_table
-from utility_core.tables.source import is_workbook, unpack
+from utility_core.tables.source import unpack
 from utility_core.tables.table import ReadOptions, Table, clean
 from utility_core.tables.text import decode
 
@@ -84,7 +92,9 @@ def _layout(rows: list[list[str]], name: str, options: BasketOptions) -> Layout:
     if not any(cell.strip() for row in rows for cell in row):
         raise InputError(f"'{name}' is empty. Give a file with one basket a line, such as 'bread,milk'.")
     if options.layout is not None and options.layout not in LAYOUTS:
-        raise InputError(f"There is no layout '{options.layout}'. {suggest(options.layout, LAYOUTS)}", "layout")
+        raise InputError(
+            f"There is no layout '{options.layout}'. {suggest(options.layout, LAYOUTS)}", "layout"
+        )
     if options.layout == "lines":
         return lines_layout(rows)
     if options.item_column:
@@ -132,7 +142,7 @@ def _read_binary(content: bytes, name: str, options: BasketOptions) -> BasketFil
     def read(header_row: int | None) -> Table:
         return read_table(content, name=name, options=ReadOptions(sheet=options.sheet, header_row=header_row))
 
-    if is_workbook(content):
+    if file_kind(content) == "workbook":
         return _from_cells(read(0), options, lambda: read(None))
     return _from_cells(read(None), options)
 
@@ -142,7 +152,9 @@ def _read_text(content: bytes, name: str, options: BasketOptions) -> BasketFile:
     check_shape(name, content.count(b"\n"), 1)
     text, separator = content.decode(), SEPARATORS.get(options.separator or "", options.separator)
     if separator is not None and separator not in SEPARATORS.values():
-        raise InputError(f"'{separator}' cannot separate items. {suggest(separator, SEPARATORS)}", "separator")
+        raise InputError(
+            f"'{separator}' cannot separate items. {suggest(separator, SEPARATORS)}", "separator"
+        )
     if text.partition("\n")[0].endswith(f",{NOTHING}") and options.layout in (None, "lines"):
         first, *rest = split(text, ",", name)
         baskets, notes = from_lines([first[:-1], *rest], Layout("lines"))
@@ -163,7 +175,9 @@ def _read_text(content: bytes, name: str, options: BasketOptions) -> BasketFile:
     baskets, notes = from_lines(split(text, separator, name), layout)
     titled = re.match(r"(.+\n){1,3}\n(.+\n){5}", sample) and not layout.header
     doubt = f"'{name}' may start with a title, which was read as a basket. If so, remove it."
-    return BasketFile(name, baskets, replace(options, layout="lines"), tuple(notes), (doubt,) if titled else ())
+    return BasketFile(
+        name, baskets, replace(options, layout="lines"), tuple(notes), (doubt,) if titled else ()
+    )
 
 
 def _read_lists(source: Iterable[Any], name: str) -> BasketFile:
@@ -185,8 +199,7 @@ def _is_null(item: object) -> bool:
 def _read(source: BasketData, options: BasketOptions, name: str | None) -> BasketFile:
     if isinstance(source, str | os.PathLike | bytes):
         file = unpack(source, name, options.member)
-        binary = file.content.startswith(b"PAR1\x15") or is_workbook(file.content)
-        return (_read_binary if binary else _read_text)(file.content, file.name, options)
+        return (_read_binary if file_kind(file.content) else _read_text)(file.content, file.name, options)
     name = name or "baskets"
     if isinstance(source, pd.DataFrame):
         cells = source.iloc[0].items() if len(source) else ()

@@ -46,7 +46,7 @@ def holds_pairs(table: Table) -> bool:
 def pairs_doubts(table: Table, id_column: str | None) -> list[str]:
     """For a table that is read a basket a row: the sign that its rows may be the lines of invoices."""
     first = table.codes(table.columns[0])
-    runs = 1 + np.count_nonzero(np.diff(first))
+    runs = 1 + int(np.count_nonzero(np.diff(first)))
     in_runs = max(10, table.rows / 30) < runs == len(table.labels(table.columns[0]))
     suspects = [table.resolve(id_column)] if id_column else _sale_columns(table) + table.columns[:in_runs]
     return [

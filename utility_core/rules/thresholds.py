@@ -30,8 +30,10 @@ def _threshold(value: Number, what: str, parameter: str) -> Fraction:
     found = exact(value, what, parameter)
     if not 0 < found <= 1:
         raise InputError(
-            lambda share: f"The {what} is {share(float(found))}. Give a share above 0 and at most "
-            f"{share(1)}, such as {share(0.05)}.",
+            lambda share: (
+                f"The {what} is {share(float(found))}. Give a share above 0 and at most "
+                f"{share(1)}, such as {share(0.05)}."
+            ),
             parameter,
         )
     return found

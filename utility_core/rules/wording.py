@@ -96,7 +96,7 @@ def caveat(summaries: Sequence[Summary]) -> str:
         sentences.append(f"But filling every ? with one value undoes the hiding{whose(undone)}.")
     if back := [own for own in summaries if rules_recovered(own) and not undone_by_one_value(own)]:
         sentences.append(
-            f"But despite the decoys, filling every ? with one value brings back sensitive rules{whose(back)}."
+            f"But even with decoys, filling every ? with one value brings back sensitive rules{whose(back)}."
         )
     rules = (rule for summary in summaries for rule in summary["rules"])
     if any(rule["hidden"] and rule["holds_in_every_filling"] for rule in rules):

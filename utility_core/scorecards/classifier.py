@@ -1,32 +1,29 @@
 """The family that stops a classifier from predicting a sensitive column."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from utility_core.anonymization.make import AnonymizationResult
-from utility_core.anonymization.methods import make_method
-from utility_core.disclosure.observer import Models, Observer, beats_chance
+from utility_core.anonymization.make import MadeRelease
+from utility_core.disclosure.observer import Attack, Models, Observer, beats_chance
 from utility_core.errors import InputError, quoted
+from utility_core.measures.measure import Value
+from utility_core.measures.scores import gain_kept
 from utility_core.prediction.conditions import Conditions
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.runner import Runner
 from utility_core.prediction.task import PredictionTask
 from utility_core.progress import Progress, part, silent
-from utility_core.scorecards.card import Entry, Scorecard, Value, complement, weakest
+from utility_core.scorecards.card import MeasuredMethod, Scorecard, complement, weakest
 from utility_core.scorecards.consistency import consistency, exact_values, parse_constraints
-from utility_core.scorecards.cost import cost_warnings
-from utility_core.scorecards.releases import release_entry
+from utility_core.scorecards.cost import method_warnings
+from utility_core.scorecards.families import CLASSIFIER, Contender
+from utility_core.scorecards.releases import measure_contenders
 from utility_core.tables.cells import hidden_labels
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
-
-METHODS = {
-    "full-domain": "Generalisation",
-    "l-diversity": "l-diversity",
-    "t-closeness": "t-closeness",
-    "mondrian": "Mondrian",
-}
 
 
 class _Utility:
@@ -36,7 +33,7 @@ class _Utility:
         self.models, self.reason = models, None
         if original.roles.target is None:
             self.reason = "No target is chosen."
-        elif original.roles.target == original.roles.first_sensitive:
+        elif original.roles.target in original.roles.sensitive:
             self.reason = "The target is the sensitive column itself."
         else:
             self.conditions = Conditions(PredictionTask(original), models.config)
@@ -51,7 +48,7 @@ class _Utility:
             return self.reason
         dataset = self.conditions.output(release, real=False).dataset
         after = self.models.scored(dataset, (self.model,), release.name, progress)[self.model].scores.auc
-        return (after - 0.5) / (self.auc - 0.5)
+        return gain_kept(self.auc, after)
 
 
 def _cell_measures(release: Release) -> dict[str, Value]:
@@ -78,69 +75,94 @@ def _cell_measures(release: Release) -> dict[str, Value]:
     }
 
 
+def _secrecy(before: Attack, after: Attack) -> dict[str, Any]:
+    """Of one sensitive column."""
+    failure = float(np.clip(gain_kept(before.auc, after.auc), 0, 1)) if before.beats_chance else None
+    return {
+        "privacy_level": after.privacy_level,
+        "original_privacy_level": before.privacy_level,
+        "hiding_failure": failure,
+        "sensitive_auc": after.auc,
+        "original_sensitive_auc": before.auc,
+    }
+
+
+def _worst(columns: Sequence[Mapping[str, Any]]) -> dict[str, Value]:
+    """Each criterion where it is worst, with the figures of that column which stand behind it."""
+    exposed = min(columns, key=lambda own: own["privacy_level"])
+    failing = max(columns, key=lambda own: -1 if own["hiding_failure"] is None else own["hiding_failure"])
+    worst = {**failing, **{key: exposed[key] for key in ("privacy_level", "original_privacy_level")}}
+    if worst["hiding_failure"] is None:
+        worst["hiding_failure"] = "No classifier predicts the sensitive column even on the original."
+    return worst
+
+
+def _coverage_warnings(original: Original) -> list[str]:
+    roles, found = original.roles, []
+    if len(roles.sensitive) > 1:
+        found.append(f"Privacy level and hiding failure are the worst over {quoted(roles.sensitive, 12)}.")
+    used = {*roles.quasi_identifiers, *roles.identifiers, *roles.sensitive[: len(roles.sensitive) == 1]}
+    if others := [name for name in original.table.columns if name not in used]:
+        found.append(
+            f"The classifiers see only the quasi-identifiers. Columns released unchanged ({quoted(others)}) "
+            f"may tell more about {quoted(roles.sensitive)}."
+        )
+    return found
+
+
 def score_classifier(
     original: Original,
+    contenders: Sequence[Contender],
+    values: Mapping[str, Any],
     *,
-    methods: Sequence[str] = tuple(METHODS),
-    k: int = 5,
-    l: float = 2,  # noqa: E741
-    t: float = 0.2,
-    suppression: float = 0.05,
+    config: ClassificationConfig,
+    runner: Runner,
     constraints: Sequence[str] = (),
-    config: ClassificationConfig | None = None,
-    runner: Runner | None = None,
+    secret: str | None = None,
     progress: Progress = silent,
 ) -> Scorecard:
-    plans = {
-        "full-domain": (f"k={k}", make_method(k=k, suppression=suppression)),
-        "l-diversity": (f"k={k}, l={l:g}", make_method(k=k, l=l, suppression=suppression)),
-        "t-closeness": (f"k={k}, t={t:g}", make_method(k=k, t=t, suppression=suppression)),
-        "mondrian": (f"k={k}", make_method(method="mondrian", k=k)),
+    """`values` are the family's settings."""
+    roles, models = original.roles, Models(config, runner)
+    if not config.models:
+        raise InputError("Every classifier is switched off. Switch on at least one.", "active_models")
+    if not roles.sensitive:
+        raise InputError("No sensitive column is chosen. Choose the column to protect.", "sensitive")
+    declared, steps = parse_constraints(constraints, original), len(roles.sensitive) + 1
+    observers = {name: Observer(original.with_roles(sensitive=name), models) for name in roles.sensitive}
+    opening = part(progress, 0, len(contenders) + 1)
+    before = {
+        name: observer.attack(original.column, "the original", part(opening, step, steps))
+        for step, (name, observer) in enumerate(observers.items())
     }
-    models = Models(config or ClassificationConfig(), runner or Runner())
-    if not models.config.models:
-        raise InputError("Every classifier is switched off. Switch on at least one.")
-    declared, observer, steps = (
-        parse_constraints(constraints, original),
-        Observer(original, models),
-        len(methods) + 1,
-    )
-    before = observer.attack(original.column, "the original", part(progress, 0, 2 * steps))
-    utility = _Utility(original, models, part(progress, 1, 2 * steps))
+    utility = _Utility(original, models, part(opening, steps - 1, steps))
 
-    def measure(made: AnonymizationResult, report: Progress) -> dict[str, Value]:
+    def measure(method: MeasuredMethod, made: MadeRelease, report: Progress) -> MeasuredMethod:
         release, quality = made.release, made.quality
-        after = observer.attack(release.column, release.name, part(report, 0, 2))
-        kept = utility.kept(release, part(report, 1, 2))
+        by_sensitive = {
+            name: _secrecy(
+                before[name], observer.attack(release.column, release.name, part(report, step, steps))
+            )
+            for step, (name, observer) in enumerate(observers.items())
+        }
+        kept = utility.kept(release, part(report, steps - 1, steps))
         loss: Value = f"It is undefined: {quality.reasons['loss']}." if quality.loss is None else quality.loss
-        failure: Value = "No classifier predicts the sensitive column even on the original."
-        if before.beats_chance:
-            failure = float(np.clip((after.auc - 0.5) / (before.auc - 0.5), 0, 1))
-        return _cell_measures(release) | {
-            "privacy_level": after.privacy_level,
-            "hiding_failure": failure,
+        found = _cell_measures(release) | _worst(list(by_sensitive.values()))
+        found |= {
             "data_quality": weakest(complement(loss), kept),
-            "original_privacy_level": before.privacy_level,
-            "sensitive_auc": after.auc,
-            "original_sensitive_auc": before.auc,
             "structural_loss": loss,
             "utility_kept": kept,
             "suppressed_rows": made.risk.suppressed_rows,
             "consistency": consistency(declared, original.column, release.column),
         }
+        return replace(method, values=found, by_sensitive=by_sensitive)
 
-    entries = []
-    for step, method in enumerate(methods, start=1):
-        setting, settings = plans[method]
-        report = part(progress, step, steps, f"{METHODS[method]}: ")
-        entry = Entry(method, METHODS[method], setting)
-        entries.append(release_entry(entry, original, settings, measure, report))
-    warnings = [*original.warnings, *observer.warnings, *cost_warnings(entries)]
-    roles = original.roles
-    used = {*roles.quasi_identifiers, *roles.identifiers, roles.first_sensitive}
-    if others := [name for name in original.table.columns if name not in used]:
-        warnings.append(
-            f"The classifiers see only the quasi-identifiers. Columns released unchanged ({quoted(others)}) "
-            f"may tell more about '{roles.first_sensitive}'."
-        )
-    return Scorecard("classifier", original.table.rows, tuple(entries), tuple(warnings))
+    def rest(share: float, doing: str) -> None:
+        progress((1 + share * len(contenders)) / (len(contenders) + 1), doing)
+
+    methods = measure_contenders(original, contenders, values, measure, secret, rest)
+    noticed = (warning for observer in observers.values() for warning in observer.warnings)
+    warnings = (*original.warnings, *noticed, *method_warnings(methods), *_coverage_warnings(original))
+    settings = {name: getattr(roles, name) for name in ("quasi_identifiers", "sensitive", "target")}
+    settings |= {**values, "constraints": constraints, "n_folds": config.n_folds, "models": config.models}
+    name = original.table.name
+    return Scorecard(CLASSIFIER, original.table.rows, methods, tuple(dict.fromkeys(warnings)), name, settings)

@@ -1,39 +1,48 @@
 """The family that distorts numbers and keeps clusters. All is measured in the original's deviations."""
 
-import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
 from scipy.optimize import linear_sum_assignment
+from scipy.stats import rankdata
 from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
 
-from utility_core.anonymization.make import AnonymizationResult
-from utility_core.anonymization.methods import make_method
+from utility_core.anonymization.make import MadeRelease
 from utility_core.disclosure.linkage import recovered
 from utility_core.errors import InputError, quoted
-from utility_core.progress import Progress, part, silent
-from utility_core.scorecards.card import Entry, Scorecard, Value
+from utility_core.measures.entropy import conditional_bits, total_bits
+from utility_core.progress import Progress, silent
+from utility_core.scorecards.card import MeasuredMethod, Scorecard
 from utility_core.scorecards.consistency import consistency, parse_constraints
-from utility_core.scorecards.cost import cost_warnings
-from utility_core.scorecards.entropy import deciles, uncertainty
-from utility_core.scorecards.releases import release_entry
+from utility_core.scorecards.cost import method_warnings
+from utility_core.scorecards.families import CLUSTERS, Contender
+from utility_core.scorecards.releases import measure_contenders
 from utility_core.tables.original import Original, looks_like_id
 
-METHODS = {"noise": "Noise", "rotation": "Rotation", "mdav": "Microaggregation"}
 _DRAWN = 800
-
-# Microaggregation can leave fewer distinct rows than clusters; the measures show the harm.
-warnings.filterwarnings("ignore", "Number of distinct clusters", ConvergenceWarning)
 
 
 def cluster(points: np.ndarray, count: int, seed: int = 0) -> np.ndarray:
+    """points: shape (n_rows, n_columns). Gives each row's cluster."""
+    distinct, labels = np.unique(points, axis=0, return_inverse=True)
+    # Microaggregation can leave fewer distinct rows than clusters. k-means would give each its own, and warn.
+    if len(distinct) < count:
+        return labels
     return KMeans(count, n_init=10, random_state=seed).fit_predict(points)
+
+
+def _deciles(values: np.ndarray) -> np.ndarray:
+    """Ten bins of equal frequency, as near as ties allow: equal values share a bin."""
+    return ((rankdata(values) - 0.5) * 10 / len(values)).astype(np.int64)
+
+
+def _uncertainty_left(true: np.ndarray, released: np.ndarray) -> float:
+    bins = _deciles(true)
+    return conditional_bits(bins, _deciles(released)) / total_bits(bins)
 
 
 def matched(reference: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
@@ -42,9 +51,16 @@ def matched(reference: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray
     return linear_sum_assignment(table, maximize=True)[1][labels]
 
 
-def suggested_columns(original: Original, numeric: Sequence[str]) -> list[str]:
+def numeric_columns(original: Original) -> list[str]:
+    names = (name for name in original.table.columns if name not in original.roles.identifiers)
+    return [name for name in names if original.column(name).kind == "numeric"]
+
+
+def suggested_columns(original: Original) -> list[str]:
     """A few that can form clusters: no id, no target, and none that is nearly constant."""
-    columns = [original.column(name) for name in numeric if name != original.roles.target]
+    numeric, roles = numeric_columns(original), original.roles
+    apart = roles.target, roles.person, roles.household, roles.sample_weight
+    columns = [original.column(name) for name in numeric if name not in apart]
     varied = [c.name for c in columns if not looks_like_id(c) and c.counts.max() < 0.8 * len(c.codes)]
     return list(varied if len(varied) > 1 else numeric)[:5]
 
@@ -58,14 +74,15 @@ def _usable(original: Original) -> tuple[Original, list[str]]:
     if len(names) < 2:
         raise InputError(
             f"Clusters need two numeric columns whose values vary, but found {len(names)} among "
-            f"{quoted(original.quasi_identifiers)}. Choose (--qi) more numeric columns."
+            f"{quoted(original.quasi_identifiers)}. Choose more numeric columns.",
+            "quasi_identifiers",
         )
     notes = [warning for column in numeric for warning in column.warnings]
     if skipped := [column.name for column in columns if column.name not in names]:
         notes.append(f"Left alone, as constant or not numeric: {quoted(skipped)}.")
     if not complete.all():
         notes.append(f"{int((~complete).sum()):,} row(s) with a missing number are left out.")
-    narrowed = Original(original.table, replace(original.roles, quasi_identifiers=names, sensitive=()))
+    narrowed = original.with_roles(quasi_identifiers=names, sensitive=())
     return narrowed.take(np.flatnonzero(complete)), notes
 
 
@@ -92,64 +109,42 @@ class _Picture:
 
 def score_clusters(
     original: Original,
+    contenders: Sequence[Contender],
+    values: Mapping[str, Any],
     *,
-    methods: Sequence[str] = tuple(METHODS),
-    noise: float = 0.25,
-    rotation_noise: float = 0.0,
-    k: int = 5,
-    clusters: int = 3,
-    recovery_tolerance: float = 0.1,
-    known_rows: int | None = None,
     constraints: Sequence[str] = (),
     secret: str | None = None,
     progress: Progress = silent,
 ) -> Scorecard:
-    """`known_rows` is 2(d + 1) for d columns unless given."""
-    plans = {
-        "noise": (f"α={noise:g}", make_method(method="noise", noise=noise)),
-        "rotation": (f"α={rotation_noise:g}", make_method(method="rotation", noise=rotation_noise)),
-        "mdav": (f"k={k}", make_method(method="mdav", k=k)),
-    }
+    """`values` are the family's settings."""
     original, notes = _usable(original)
-    names, rows, declared = (
-        original.quasi_identifiers,
-        original.table.rows,
-        parse_constraints(constraints, original),
-    )
-    known = 2 * (len(names) + 1) if known_rows is None else known_rows
-    if not 2 <= clusters <= min(rows, 100):
-        raise InputError(
-            f"{clusters} clusters cannot be made of {rows:,} rows. Choose 2 to {min(rows, 100)}."
-        )
-    if not 0 <= known < rows:
-        raise InputError(f"{known} of {rows:,} rows cannot be known. Give fewer known rows (--known-rows).")
-    if not 0 < recovery_tolerance < np.inf:
-        raise InputError(
-            f"The tolerance is {recovery_tolerance:g}. Give more than 0 deviations, such as 0.1."
-        )
-    values = np.column_stack([original.column(name).row_values() for name in names])
-    centre, scale = values.mean(axis=0), values.std(axis=0)
-    true = (values - centre) / scale
+    names, rows, count = original.quasi_identifiers, original.table.rows, values["clusters"]
+    declared = parse_constraints(constraints, original)
+    known = 2 * (len(names) + 1) if values["known_rows"] is None else values["known_rows"]
+    if count > rows:
+        raise InputError(f"{count} clusters cannot be made of {rows:,} rows. Choose 2 to {rows}.", "clusters")
+    if known >= rows:
+        raise InputError(f"{known} of {rows:,} rows cannot be known. Give fewer known rows.", "known_rows")
+    numbers = np.column_stack([original.column(name).row_values() for name in names])
+    centre, scale = numbers.mean(axis=0), numbers.std(axis=0)
+    true = (numbers - centre) / scale
     progress(0, "Clustering the original")
-    reference = cluster(true, clusters)
-    floor = float((matched(reference, cluster(true, clusters, seed=1), clusters) != reference).mean())
+    reference = cluster(true, count)
+    progress(0.05, "Clustering the original again")
+    floor = float((matched(reference, cluster(true, count, seed=1), count) != reference).mean())
     picture = _Picture(true, names)
     picture.add("Original", true, reference)
 
-    def measure(title: str, made: AnonymizationResult, report: Progress) -> dict[str, Value]:
+    def measure(method: MeasuredMethod, made: MadeRelease, report: Progress) -> MeasuredMethod:
         report(0, "clustering the release")
-        released = (
-            np.column_stack([made.release.column(name).row_values() for name in names]) - centre
-        ) / scale
-        labels = matched(reference, cluster(released, clusters), clusters)
-        picture.add(title, released, labels)
-        bits = [
-            uncertainty(deciles(own), deciles(other)) for own, other in zip(true.T, released.T, strict=True)
-        ]
+        shown = np.column_stack([made.release.column(name).row_values() for name in names])
+        released = (shown - centre) / scale
+        labels = matched(reference, cluster(released, count), count)
+        picture.add(method.title, released, labels)
         moved = float((labels != reference).mean())
-        return {
-            "privacy_level": min(left / whole for left, whole in bits),
-            "hiding_failure": recovered(true, released, known, recovery_tolerance),
+        found = {
+            "privacy_level": min(map(_uncertainty_left, true.T, released.T)),
+            "hiding_failure": recovered(true, released, known, values["recovery_tolerance"]),
             "data_quality": 1 - moved,
             "misclassification": moved,
             "restart_floor": floor,
@@ -159,12 +154,9 @@ def score_clusters(
             "completeness": float(np.isfinite(released).mean()),
             "consistency": consistency(declared, original.column, made.release.column),
         }
+        return replace(method, values=found)
 
-    entries = []
-    for step, method in enumerate(methods):
-        title, (setting, settings) = METHODS[method], plans[method]
-        report, entry = part(progress, step, len(methods), f"{title}: "), Entry(method, title, setting)
-        entries.append(
-            release_entry(entry, original, settings, partial(measure, title), report, secret=secret)
-        )
-    return Scorecard("clusters", rows, tuple(entries), (*notes, *cost_warnings(entries)), picture.stored)
+    methods = measure_contenders(original, contenders, values, measure, secret, progress)
+    settings = {"quasi_identifiers": names, **values, "known_rows": known, "constraints": constraints}
+    warnings = (*notes, *method_warnings(methods))
+    return Scorecard(CLUSTERS, rows, methods, warnings, original.table.name, settings, picture.stored)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from utility_core.errors import InputError
-from utility_core.scorecards.card import Value
+from utility_core.measures.measure import Value
 from utility_core.tables.columns import Column
 from utility_core.tables.original import Original
 
@@ -73,7 +73,8 @@ def parse_constraint(text: str, original: Original) -> Constraint:
         name = resolve(found[1])
         if original.column(name).kind != "numeric":
             raise InputError(
-                f"The constraint '{text}' gives a range, but '{name}' is not numeric. List its values."
+                f"The constraint '{text}' gives a range, but '{name}' is not numeric. List its values.",
+                "constraints",
             )
         return Constraint(name, float(found[2] or "-inf"), float(found[3] or "inf"))
     if found := _ALLOWED.fullmatch(text):
@@ -83,12 +84,13 @@ def parse_constraint(text: str, original: Original) -> Constraint:
             values += pd.to_numeric(pd.Series(labels), errors="coerce").dropna().tolist()
         if not values:
             raise InputError(
-                f"'{column.name}' has none of the values in the constraint '{text}'. Check them."
+                f"'{column.name}' has none of the values in the constraint '{text}'. Check them.",
+                "constraints",
             )
         return Constraint(column.name, allowed=frozenset(values))
     if (found := _DEPENDENCY.fullmatch(text)) and resolve(found[1]) != resolve(found[2]):
         return Constraint(resolve(found[1]), decided=resolve(found[2]))
-    raise InputError(f"Cannot read the constraint '{text}'. Write it like {FORMS}.")
+    raise InputError(f"Cannot read the constraint '{text}'. Write it like {FORMS}.", "constraints")
 
 
 def parse_constraints(texts: Iterable[str], original: Original) -> list[Constraint]:

@@ -1,58 +1,88 @@
-"""Efficiency and scalability, by running a method on nested samples."""
+"""Efficiency and scalability, by running a method on nested samples.
+
+Other jobs may run beside this one. Time is therefore read from this thread's own clock. The allocation tracer
+sees every thread, so a peak that was taken while others worked comes with a warning.
+"""
 
 import statistics
 import threading
 import time
 import tracemalloc
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 import numpy as np
 
 from utility_core.errors import InputError
+from utility_core.measures.measure import Value
 from utility_core.progress import Progress
-from utility_core.scorecards.card import Entry, Value
+from utility_core.scorecards.card import MeasuredMethod, Timings
 
-Work = Callable[[], object]
-Runs = list[dict[str, float]]
+Work = Callable[..., object]
+"""The sanitising step. It takes `progress`, through which it can be cancelled."""
 
 _FEWEST_ROWS = 25
 _CLOCK_SECONDS = 0.02
-# The process's clock and the allocation tracer are shared by all visitors, so they take turns.
+_CROWDED = (
+    "Other work ran while memory was measured, so the peak memory may be too high. Score again when nothing "
+    "else is running."
+)
+# The tracer slows every thread, so nothing is timed while it is on.
 _measuring = threading.Lock()
 
 
-@dataclass(frozen=True)
-class Cost:
-    values: dict[str, Value]
-    runs: Runs
+@contextmanager
+def _my_turn(pulse: Callable[[], None]) -> Iterator[Progress]:
+    pulse()
+    while not _measuring.acquire(timeout=0.2):
+        pulse()
+    try:
+        yield lambda share, doing: pulse()
+    finally:
+        _measuring.release()
 
 
-def cpu_seconds(work: Work) -> float:
+def cpu_seconds(work: Work, pulse: Callable[[], None]) -> float:
     """The median of three timings. Quick work is repeated within each, until the clock can tell."""
     timings = []
     for _ in range(3):
-        with _measuring:
-            started, repeats = time.process_time(), 0
-            while (spent := time.process_time() - started) < _CLOCK_SECONDS or not repeats:
-                work()
+        with _my_turn(pulse) as progress:
+            started, repeats = time.thread_time(), 0
+            while (spent := time.thread_time() - started) < _CLOCK_SECONDS or not repeats:
+                work(progress=progress)
                 repeats += 1
         timings.append(spent / repeats)
     return statistics.median(timings)
 
 
-def peak_megabytes(work: Work) -> float:
-    with _measuring:
+def _traced(work: Work, pulse: Callable[[], None]) -> tuple[float, bool]:
+    """The peak in MB, and whether the other threads were all but idle."""
+    with _my_turn(pulse) as progress:
+        callers = tracemalloc.is_tracing()
         tracemalloc.start()
         try:
-            work()
-            return tracemalloc.get_traced_memory()[1] / 1e6
+            tracemalloc.reset_peak()
+            held, everyone, own = tracemalloc.get_traced_memory()[0], time.process_time(), time.thread_time()
+            work(progress=progress)
+            own = time.thread_time() - own
+            others = time.process_time() - everyone - own
+            return (tracemalloc.get_traced_memory()[1] - held) / 1e6, others <= own / 4
         finally:
-            tracemalloc.stop()
+            if not callers:
+                tracemalloc.stop()
 
 
-def slope(runs: Runs, too_few: str) -> Value:
+def peak_megabytes(work: Work, pulse: Callable[[], None]) -> tuple[float, bool]:
+    """The peak, and whether it is the work's alone. Others only add to it, so the lesser of two is kept."""
+    peak, alone = _traced(work, pulse)
+    if alone:
+        return peak, True
+    again, alone = _traced(work, pulse)
+    return min(peak, again), alone
+
+
+def slope(runs: Timings, too_few: str) -> Value:
     """Of log time on log size, by least squares."""
     if len(runs) < 3:
         return too_few
@@ -60,34 +90,44 @@ def slope(runs: Runs, too_few: str) -> Value:
     return float(np.polyfit(sizes, seconds, 1)[0])
 
 
-def measure_cost(rows: int, prepare: Callable[[np.ndarray], Work], progress: Progress) -> Cost:
+def with_cost(
+    method: MeasuredMethod, rows: int, prepare: Callable[[np.ndarray], Work], progress: Progress
+) -> MeasuredMethod:
     """`prepare` takes row numbers and gives the sanitising step on those rows, which must have run once."""
     order = np.random.default_rng(0).permutation(rows)
-    runs: Runs = []
+
+    def timed(work: Work, size: int) -> dict[str, float]:
+        seconds = cpu_seconds(work, lambda: progress(size / rows / 2, f"timing on {size:,} rows"))
+        return {"size": size, "seconds": seconds}
+
+    runs: Timings = []
     for size in (rows // 8, rows // 4, rows // 2):
-        progress(size / rows / 2, f"timing on {size:,} rows")
         # A sample can be too small for settings that suit the whole.
         with suppress(InputError):
             if size >= _FEWEST_ROWS:
-                runs.append({"size": size, "seconds": cpu_seconds(prepare(np.sort(order[:size])))})
-    progress(0.5, f"timing on {rows:,} rows")
+                runs.append(timed(prepare(np.sort(order[:size])), size))
     work = prepare(np.arange(rows))
-    runs.append({"size": rows, "seconds": cpu_seconds(work)})
-    progress(0.85, "measuring memory")
+    runs.append(timed(work, rows))
+    peak, alone = peak_megabytes(work, lambda: progress(0.85, "measuring memory"))
     values = {
         "efficiency": runs[-1]["seconds"],
         "scalability": slope(runs, "The data is too small to be timed at three sizes."),
-        "peak_memory": peak_megabytes(work),
+        "peak_memory": peak,
     }
-    return Cost(values, runs)
+    return replace(
+        method,
+        values={**method.values, **values},
+        growth={"rows": runs, **method.growth},
+        warnings=method.warnings if alone else (*method.warnings, _CROWDED),
+    )
 
 
-def cost_warnings(entries: Iterable[Entry]) -> list[str]:
-    quick = [
-        e.title
-        for e in entries
-        if len(e.growth.get("rows", ())) > 2 and e.growth["rows"][-1]["seconds"] < 0.05
-    ]
-    if not quick:
-        return []
-    return [f"Runs this short ({', '.join(quick)}) are mostly fixed costs, which flatters scalability."]
+def method_warnings(methods: Sequence[MeasuredMethod]) -> list[str]:
+    """The methods' own warnings, once each, and one on runs that were too short to time well."""
+    found = list(dict.fromkeys(warning for own in methods for warning in own.warnings))
+    timed = (own for own in methods if len(own.growth.get("rows", ())) > 2)
+    if quick := [own.title for own in timed if own.growth["rows"][-1]["seconds"] < 0.05]:
+        found.append(
+            f"Runs this short ({', '.join(quick)}) are mostly fixed costs, which flatters scalability."
+        )
+    return found

@@ -1,133 +1,182 @@
 """Which methods meet the user's requirements, and why the rest do not."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from numbers import Real
+from typing import Literal
 
 from utility_core.errors import InputError, suggest
-from utility_core.measures.measure import Measure
-from utility_core.scorecards.card import Entry, Scorecard
-from utility_core.scorecards.criteria import CRITERIA, FAMILIES
+from utility_core.measures.measure import Measure, Value
+from utility_core.rules.wording import listed
+from utility_core.scorecards.card import MeasuredMethod, Scorecard
+from utility_core.scorecards.families import CRITERIA, Family
+
+Standing = Literal["meets", "fails", "stop", "unchecked", "not_run"]
+"""`stop` breaks no limit but has a stop finding; `unchecked` has a limit that does not apply to it."""
 
 _ROUNDING = 1e-9
 _UNNOTICED_SECONDS = 0.1
+_HIDES_NOTHING = "It hides nothing, so it scores 0 whatever else it does well."
 
 
 @dataclass(frozen=True)
-class Requirements:
+class Priorities:
     limits: Mapping[str, float] = field(default_factory=dict)
     """For any measure, the worst value that will do."""
     weights: Mapping[str, float] = field(default_factory=dict)
     """For the five criteria; 1 where not given."""
 
-    def check(self, family: str) -> None:
-        units = {measure.key: measure.is_share for measure in FAMILIES[family].measures}
+    def weight(self, key: str) -> float:
+        return self.weights.get(key, 1.0)
+
+    def check(self, family: Family) -> None:
         for key, limit in self.limits.items():
-            if key not in units:
-                raise InputError(f"This family has no measure '{key}' to limit. {suggest(key, units)}")
-            if units[key] and not 0 <= limit <= (2 if key == "dissimilarity" else 1):
-                raise InputError(f"The limit on {key} is {limit:g}. Give a share, such as 0.1 or 10%.")
+            _check_limit(family, key, limit)
         for key, weight in self.weights.items():
             if key not in CRITERIA:
-                raise InputError(f"There is no criterion '{key}' to weigh. {suggest(key, CRITERIA)}")
-            if not 0 <= weight < math.inf:
-                raise InputError(f"The weight of {key} is {weight:g}. Give 0 or more.")
+                raise InputError(
+                    f"There is no criterion '{key}' to weigh. {suggest(key, CRITERIA)}", "weights"
+                )
+            if not (isinstance(weight, Real) and 0 <= weight < math.inf):
+                raise InputError(f"The weight of {key} is {weight}. Give 0 or more.", "weights")
+
+
+def _check_limit(family: Family, key: str, limit: float) -> None:
+    measures = family.measures
+    if key not in measures:
+        raise InputError(f"This family has no measure '{key}' to limit. {suggest(key, measures)}", "limits")
+    if not (isinstance(limit, Real) and math.isfinite(limit)):
+        raise InputError(f"The limit on {key} is {limit}. Give a number.", "limits")
+    most = 2 if key == "dissimilarity" else 1
+    if measures[key].is_share and not 0 <= limit <= most:
+        raise InputError(
+            lambda share: f"The limit on {key} is {share(limit)}. Give a share from 0 to {share(most)}.",
+            "limits",
+        )
 
 
 @dataclass(frozen=True)
-class Verdict:
-    entry: Entry
-    status: str
-    """`meets`, `fails`, `unchecked` (it fails no limit, but one does not apply to it) or `not_run`."""
+class Judgement:
+    method: MeasuredMethod
+    status: Standing
     reasons: tuple[str, ...]
-    score: float | str
+    """Why it does not meet the requirements."""
+    cautions: tuple[str, ...]
+    """What speaks against it without failing it."""
+    score: Value
     """The weighted mean of `parts`, or why there is none."""
     parts: Mapping[str, float]
     """Each criterion that applies, from 0 (worst) to 1 (best)."""
 
 
-def _parts(entry: Entry, card: Scorecard) -> dict[str, float]:
-    parts = {key: value for key in CRITERIA if not isinstance(value := entry.value(key), str)}
+def within(measure: Measure, value: float, limit: float) -> bool:
+    return (limit - value if measure.higher_is_better else value - limit) <= _ROUNDING
+
+
+def _fastest(card: Scorecard) -> float:
+    """Of the standard methods, so that adding another to the card changes none of their scores."""
+    times = {own.method: time for own in card.methods if not isinstance(time := own.value("efficiency"), str)}
+    return min([times[own.key] for own in card.family.standard if own.key in times] or times.values())
+
+
+def _parts(method: MeasuredMethod, card: Scorecard) -> dict[str, float]:
+    parts = {key: value for key in CRITERIA if not isinstance(value := method.value(key), str)}
     if "hiding_failure" in parts:
         parts["hiding_failure"] = 1 - parts["hiding_failure"]
     if "efficiency" in parts:
-        fastest = min(
-            time for other in card.entries if not isinstance(time := other.value("efficiency"), str)
-        )
         # Without the allowance, a millisecond of noise could decide the ranking.
-        parts["efficiency"] = (fastest + _UNNOTICED_SECONDS) / (parts["efficiency"] + _UNNOTICED_SECONDS)
+        share = (_fastest(card) + _UNNOTICED_SECONDS) / (parts["efficiency"] + _UNNOTICED_SECONDS)
+        parts["efficiency"] = min(1.0, share)
     if "scalability" in parts:
         parts["scalability"] = 1 / max(1.0, parts["scalability"])
     return parts
 
 
-def _breach(measure: Measure, value: float, limit: float) -> str | None:
-    if (limit - value if measure.higher_is_better else value - limit) <= _ROUNDING:
-        return None
+def _breach(measure: Measure, value: float, limit: float) -> str:
     shown, wanted = measure.show(value), measure.show(limit)
     side = "below the least" if measure.higher_is_better else "above the most"
     just = "just " if shown == wanted else ""
     return f"{measure.title} {shown}, {just}{side} that you allow ({wanted})."
 
 
-def _verdict(entry: Entry, card: Scorecard, requirements: Requirements) -> Verdict:
-    if entry.error:
-        return Verdict(entry, "not_run", (entry.error,), entry.error, {})
+def _findings(method: MeasuredMethod, severity: str) -> list[str]:
+    found = method.risk["findings"] if method.risk else ()
+    return [finding["sentence"] for finding in found if finding["severity"] == severity]
+
+
+def _cautions(method: MeasuredMethod, family: Family) -> list[str]:
+    if "recovered_rules" not in family.measures:
+        return _findings(method, "caution") if method.risk else ["Its disclosure risk was not checked."]
+    if isinstance(recovered := method.value("recovered_rules"), str):
+        return ["Whether filling every ? with one value brings the rules back was not checked."]
+    return ["Filling every ? with one value brings sensitive rules back."] * (recovered > 0)
+
+
+def _judgement(method: MeasuredMethod, card: Scorecard, priorities: Priorities) -> Judgement:
+    if method.error:
+        return Judgement(method, "not_run", (method.error,), (), method.error, {})
     breaches, unchecked = [], []
-    for key, limit in requirements.limits.items():
-        measure, value = FAMILIES[card.family].measure(key), entry.value(key)
+    for key, limit in priorities.limits.items():
+        measure, value = card.family.measures[key], method.value(key)
         if isinstance(value, str):
             unchecked.append(f"{measure.title} does not apply, so its limit was not checked. {value}")
-        elif breach := _breach(measure, value, limit):
-            breaches.append(breach)
-    parts = _parts(entry, card)
-    weights = {key: requirements.weights.get(key, 1.0) for key in parts}
-    total = sum(weights.values())
-    score = (
-        sum(weights[key] * parts[key] for key in parts) / total if total else "No weighted criterion applies."
-    )
-    status = "fails" if breaches else "unchecked" if unchecked else "meets"
-    return Verdict(entry, status, (*breaches, *unchecked), score, parts)
+        elif not within(measure, value, limit):
+            breaches.append(_breach(measure, value, limit))
+    parts = _parts(method, card)
+    score: Value = "No weighted criterion applies."
+    if total := sum(map(priorities.weight, parts)):
+        score = sum(priorities.weight(key) * parts[key] for key in parts) / total
+    # Doing nothing is quick and keeps all the quality, which would otherwise outscore every real attempt.
+    if parts.get("hiding_failure", 1) <= _ROUNDING:
+        score = 0.0
+        breaches.append(_HIDES_NOTHING)
+    stops = [f"Stop: {sentence}" for sentence in _findings(method, "stop")]
+    status: Standing = "fails" if breaches else "stop" if stops else "unchecked" if unchecked else "meets"
+    cautions = tuple(_cautions(method, card.family))
+    return Judgement(method, status, (*breaches, *stops, *unchecked), cautions, score, parts)
 
 
-def judge(card: Scorecard, requirements: Requirements) -> list[Verdict]:
-    """One verdict for each of the card's methods, in their order."""
-    requirements.check(card.family)
-    return [_verdict(entry, card, requirements) for entry in card.entries]
+def judge(card: Scorecard, priorities: Priorities) -> list[Judgement]:
+    """One judgement for each of the card's methods, in their order."""
+    priorities.check(card.family)
+    return [_judgement(method, card, priorities) for method in card.methods]
 
 
-def _listed(verdicts: list[Verdict]) -> str:
-    *others, last = (verdict.entry.title for verdict in verdicts)
-    return f"{', '.join(others)} and {last}" if others else last
+def _titles(judgements: Sequence[Judgement], verb: str = "", plural: str = "") -> str:
+    names = listed(own.method.title for own in judgements)
+    return f"{names} {verb if len(judgements) == 1 else plural or verb[:-1]}".strip()
 
 
-def conclusion(verdicts: list[Verdict], requirements: Requirements) -> str:
-    """The answer in a sentence."""
-    meeting = [verdict for verdict in verdicts if verdict.status == "meets"]
-    if not meeting:
-        if unchecked := [verdict for verdict in verdicts if verdict.status == "unchecked"]:
-            return f"No method is shown to meet every limit: one does not apply to {_listed(unchecked)}."
-        if all(verdict.status == "not_run" for verdict in verdicts):
-            return "No method could run with these settings."
-        return "No method meets your requirements with these settings."
-    opening = f"{_listed(meeting)} meet{'s' * (len(meeting) == 1)} your requirements."
-    if not requirements.limits:
-        opening = "No limit is set, so no method fails."
-    scored = [(round(v.score, 2), v) for v in meeting if not isinstance(v.score, str)]
-    if len(scored) < 2:
-        return opening
-    top = max(score for score, _ in scored)
-    best = [verdict for score, verdict in scored if score == top]
-    return f"{opening} By your weights, {_listed(best)} score{'s' * (len(best) == 1)} highest ({top:.2f})."
+def conclusion(judgements: Sequence[Judgement], priorities: Priorities) -> str:
+    """The answer in a few sentences."""
 
+    def having(status: Standing) -> list[Judgement]:
+        return [own for own in judgements if own.status == status]
 
-def judged(card: Scorecard, requirements: Requirements) -> dict[str, Any]:
-    """The document of `scorecard --json`."""
-    document, verdicts = card.to_dict(), judge(card, requirements)
-    for method, verdict in zip(document["methods"], verdicts, strict=True):
-        method |= {"status": verdict.status, "reasons": verdict.reasons, "score": verdict.score}
-        if isinstance(verdict.score, str):
-            method |= {"score": None, "score_reason": verdict.score}
-        method["score_parts"] = verdict.parts
-    return {"conclusion": conclusion(verdicts, requirements), "requirements": vars(requirements), **document}
+    meeting, stopped = having("meets"), having("stop")
+    if meeting and priorities.limits:
+        said = [f"{_titles(meeting, 'meets')} your requirements."]
+    elif meeting:
+        said = ["No limit is set." if stopped or having("fails") else "No limit is set, so no method fails."]
+    elif unchecked := having("unchecked"):
+        said = [f"No method is shown to meet every limit: one does not apply to {_titles(unchecked)}."]
+    elif len(having("not_run")) == len(judgements):
+        said = ["No method could run with these settings."]
+    else:
+        said = ["No method meets your requirements with these settings."]
+    scored = [(round(own.score, 2), own) for own in meeting if not isinstance(own.score, str)]
+    if len(scored) > 1:
+        top = max(score for score, _ in scored)
+        best = [own for score, own in scored if score == top]
+        verb = _titles(best, "scores") + " highest" if len(best) == 1 else f"{_titles(best)} tie"
+        said.append(f"By your weights, {verb} ({top:.2f}).")
+    elif meeting and not priorities.limits and len(judgements) > 1:
+        said.append(f"Only {_titles(meeting)} is in the running.")
+    if stopped:
+        said.append(f"{_titles(stopped, 'breaks')} no limit, but would give people away.")
+    if doubted := [own for own in meeting if own.cautions]:
+        first = {own.cautions[0] for own in doubted}
+        whose = "" if len(doubted) == len(meeting) else f" for {_titles(doubted)}"
+        said.append(f"Caution{whose}: {first.pop() if len(first) == 1 else 'there are findings to read.'}")
+    return " ".join(said)

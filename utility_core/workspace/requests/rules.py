@@ -10,6 +10,7 @@ from utility_core.api.baskets import read_thresholds
 from utility_core.api.hide import HidingResult, hide
 from utility_core.api.mine import MiningResult, mine
 from utility_core.errors import InputError, Message, suggest
+from utility_core.output import JSON_FORMAT_VERSION
 from utility_core.progress import part
 from utility_core.rules import mining, wording
 from utility_core.rules.example import EXAMPLE_THRESHOLDS
@@ -62,7 +63,7 @@ class HidingSettings(MiningSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class MineRequest(MiningSettings, Request[MiningResult]):
+class Mine(MiningSettings, Request[MiningResult]):
     slot, title, page = "mine", "Mining", "rule_hiding"
 
     def compute(self, context: Context) -> MiningResult:
@@ -101,6 +102,10 @@ class HidingComparison:
         parts = wording.comparison(self.summaries), wording.caveat(self.summaries), refused
         return " ".join(filter(None, parts))
 
+    def to_dict(self) -> dict[str, Any]:
+        results = {name: result.to_dict() for name, result in self.results.items()}
+        return {"format_version": JSON_FORMAT_VERSION, "results": results, "refused": dict(self.refused)}
+
     def section(self) -> tuple[list[str], pd.DataFrame]:
         """Sentences and a table for the report: counts and verdicts, with no rule and no basket."""
         first = self.summaries[0]
@@ -112,7 +117,7 @@ class HidingComparison:
 
 
 @dataclass(frozen=True, kw_only=True)
-class HideRequest(HidingSettings, Request[HidingComparison]):
+class Hide(HidingSettings, Request[HidingComparison]):
     slot, title, page = "hide", "Hiding the rules", "rule_hiding"
 
     algorithm: str | None = None
@@ -126,7 +131,10 @@ class HideRequest(HidingSettings, Request[HidingComparison]):
             )
 
     def compute(self, context: Context) -> HidingComparison:
-        file, chosen = context.reader.baskets(context.inputs), [self.algorithm] if self.algorithm else ALGORITHMS
+        file, chosen = (
+            context.reader.baskets(context.inputs),
+            [self.algorithm] if self.algorithm else ALGORITHMS,
+        )
         steps = len(chosen) + 1
         mined = mining.mine(file.baskets, self.thresholds(), part(context.progress, 0, steps))
         results: dict[str, HidingResult] = {}
@@ -152,15 +160,18 @@ class HideRequest(HidingSettings, Request[HidingComparison]):
             {"summary": own._summary, "marks": own.marks, "lost": own.lost_rules, "ghosts": own.ghost_rules}
             for own in result.results.values()
         ]
-        refused = {name: getattr(why, "in_percent", why) for name, why in result.refused.items()}
-        return {"results": results, "refused": refused}
+        return {"results": results, "refused": result.refused}
 
     def restore(self, stored: Stored, context: Context) -> HidingComparison:
         file, results = context.reader.baskets(context.inputs), {}
         for own in stored["results"]:
             marks, summary = own["marks"], own["summary"]
             fits = marks["basket"].between(1, len(file.baskets)) & marks["item"].isin(file.baskets.items)
-            if not fits.all() or len(marks) != summary["marked_cells"] or summary["algorithm"] not in ALGORITHMS:
+            if (
+                not fits.all()
+                or len(marks) != summary["marked_cells"]
+                or summary["algorithm"] not in ALGORITHMS
+            ):
                 raise ValueError("the marked cells do not fit the baskets")
             lost, ghosts = own["lost"][_RULE_COLUMNS], own["ghosts"][_RULE_COLUMNS]
             results[summary["algorithm"]] = HidingResult(lost, ghosts, marks, summary, file)
