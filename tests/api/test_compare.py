@@ -102,6 +102,11 @@ def test_what_a_report_takes_quotes_no_rare_value_and_no_extreme(person):
     assert "Tinyville" not in text + json.dumps(release) and "98.7" not in text
 
 
+def test_a_report_leaves_out_an_intercept_that_is_the_mean_of_a_few_people():
+    frame = PEOPLE.assign(town=PEOPLE.town.mask(PEOPLE.index < 3, "0 Tinyville"))
+    assert discreet(compared(frame, frame, regress="pressure", on="town"))["estimates"] == []
+
+
 @pytest.mark.parametrize(
     "cells",
     [

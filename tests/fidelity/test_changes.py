@@ -11,6 +11,7 @@ from utility_core.fidelity.spread import release_spread
 from utility_core.tables.hierarchy import Hierarchy
 
 PEOPLE = survey()
+TOWNS = Hierarchy.from_rows([[town, region, "*"] for town, region in REGIONS.items()], "towns")
 
 
 def changes(release, frame=PEOPLE, **options):
@@ -55,9 +56,10 @@ def test_one_altered_cell_is_noticed():
     assert changed(PEOPLE.assign(bmi=PEOPLE.bmi.mask(PEOPLE.index == 7, 30.05))) == {"bmi": "perturbed"}
 
 
-def test_shuffled_ranges_and_names_are_not_taken_for_coarsening():
+@pytest.mark.parametrize("hierarchies", [None, {"town": TOWNS}])
+def test_shuffled_ranges_and_names_are_not_taken_for_coarsening(hierarchies):
     release = PEOPLE.assign(age=shuffled(banded(PEOPLE.age)), town=shuffled(PEOPLE.town.map(REGIONS)))
-    assert changed(release) == {"age": "perturbed", "town": "perturbed"}
+    assert changed(release, hierarchies=hierarchies) == {"age": "perturbed", "town": "perturbed"}
 
 
 @pytest.mark.parametrize(("column", "cell"), [("age", "[0, 120]"), ("sex", "{F, M}"), ("town", "Anywhere")])
@@ -95,9 +97,8 @@ def test_a_set_or_a_name_is_spread_over_its_members(labels):
 
 
 def test_a_hierarchy_says_what_names_mean_where_no_rows_do():
-    hierarchy = Hierarchy.from_rows([[town, region, "*"] for town, region in REGIONS.items()], "towns")
     other = survey(700, seed=5).drop(columns="id")
-    release = released(PEOPLE, other.assign(town=other.town.map(REGIONS)), hierarchies={"town": hierarchy})
+    release = released(PEOPLE, other.assign(town=other.town.map(REGIONS)), hierarchies={"town": TOWNS})
     assert release_spread(release, "town").members.toarray().tolist() == [[0.5, 0.5, 0, 0], [0, 0, 0.5, 0.5]]
 
 

@@ -123,10 +123,10 @@ def _resolve(original: Original, name: str, parameter: str) -> str:
     return name
 
 
-def _names(given: object) -> tuple[str, ...]:
+def _names(given: Any) -> tuple[str, ...]:
     if given is None:
         return ()
-    return (str(given),) if isinstance(given, str | int) else tuple(map(str, given))  # type: ignore[attr-defined]
+    return (str(given),) if isinstance(given, str | int) else tuple(map(str, given))
 
 
 def suggested(original: Original, releases: Sequence[Release] = ()) -> Analysis:

@@ -162,11 +162,7 @@ def _classify(release: Release, name: str, after: Spread, gap: float) -> tuple[C
     wide = after.counts[after.wide].sum() / rows
     done = [f"{_share(wide)} of its cells are ranges or groups"] * bool(wide)
     done += [f"{_share(emptied)} of its cells were blanked"] * bool(emptied)
-    wrong = 0.0
-    if partners is not None:
-        fits = compare(name, own, release.column(name)).fits(partners, np.arange(rows))
-        filled = was_blank & ~after.wide[after.codes]
-        wrong = float((~blank & (~fits | filled | after.foreign[after.codes])).mean())
+    wrong = 0.0 if partners is None else _wrong_share(release, after, partners)
     if (~after.blank).sum() == 1 < len(own.distinct) and not wide and (wrong or partners is None):
         return "perturbed", "every cell holds the same value"
     if _names_unrelated(after):
@@ -179,6 +175,17 @@ def _classify(release: Release, name: str, after: Spread, gap: float) -> tuple[C
     if after.named.any() and not wide:
         return "perturbed", "; ".join(["its values were renamed", *done])
     return ("coarsened", "; ".join(done)) if done else ("unchanged", "")
+
+
+def _wrong_share(release: Release, after: Spread, partners: np.ndarray) -> float:
+    """Of the cells, those that do not cover their partner's value."""
+    own, labels = after.own, after.codes
+    fits = compare(own.name, own, release.column(own.name)).fits(partners, np.arange(len(labels)))
+    was_blank = own.missing[own.codes[partners]]
+    if release.pairing.exact and (named := np.flatnonzero(after.named[labels] & ~was_blank)).size:
+        fits[named] = after.members[labels[named], own.rank[own.codes[partners[named]]]] > 0
+    filled = was_blank & ~after.wide[labels]
+    return float((~after.blank[labels] & (~fits | filled | after.foreign[labels])).mean())
 
 
 def _names_unrelated(after: Spread) -> bool:

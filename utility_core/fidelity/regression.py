@@ -98,13 +98,16 @@ def coefficients(
             people=min(map(sample.count_people, groups)),
         )
 
+    def holding(term: _Term, *levels: int) -> list[np.ndarray]:
+        if term.level is None:
+            return []
+        return [rows[term.level[term.spread.codes[rows]] == level] for level in levels]
+
     blanks = iter(estimates)
-    found = [measured(next(blanks), 0, sides)]
+    found = [measured(next(blanks), 0, sides + [own for term in terms for own in holding(term, 0)])]
     for term, start in zip(terms, starts, strict=True):
-        level = None if term.level is None else term.level[term.spread.codes[rows]]
         for place in range(len(term.names)):
-            groups = [] if level is None else [rows[level == 0], rows[level == place + 1]]
-            found.append(measured(next(blanks), start + place, sides + groups))
+            found.append(measured(next(blanks), start + place, sides + holding(term, 0, place + 1)))
     return found
 
 
