@@ -51,6 +51,11 @@ def test_no_rare_number_is_handed_on_and_an_outlier_leaves_no_trace(secret):
     assert drawn[drawn > 0].mean() == pytest.approx(pay[300:-1].mean(), rel=0.05)
 
 
+def test_tiny_numbers_are_not_rounded_away():
+    drawn = synthesised(people().assign(dose=np.linspace(1e-15, 3e-15, 400)))[0]["dose"].astype(float)
+    assert drawn.mean() * 1e15 == pytest.approx(2, rel=0.05)
+
+
 def test_a_rare_label_code_or_spelling_is_never_written():
     frame = people(1000).assign(code=["1", "2", "9", "2"] * 250)
     frame.loc[:3, "job"], frame.loc[4, "code"], frame.loc[5, "code"] = "astronaut", "5", "2.0"

@@ -66,7 +66,10 @@ class Cart(Synthetic):
         ids = [column.name for column in columns if column.name not in needed and looks_like_id(column)]
         if ids:
             notes.append(f"{quoted(ids)} is left out, as it differs in nearly every row, like an id.")
-        sources = [Source(column, original.people) for column in columns if column.name not in ids]
+        sources = []
+        for column in columns:
+            problem.progress(0.0, f"Finding the rare values of '{column.name}'")
+            sources += [] if column.name in ids else [Source(column, original.people)]
         sources.sort(key=lambda source: _turn(source, roles.target))
 
         donors: list[np.ndarray] = []

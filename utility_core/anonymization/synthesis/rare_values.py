@@ -5,7 +5,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from utility_core.anonymization.synthesis.base import MOST_CODES, precision, scales, value_cells
+from utility_core.anonymization.synthesis.base import (
+    MOST_CODES,
+    MOST_DECIMALS,
+    precision,
+    scales,
+    value_cells,
+)
 from utility_core.tables.columns import Column
 from utility_core.tables.labels import cells, value_text
 from utility_core.tables.table import group_rows
@@ -82,6 +88,8 @@ class Source:
         reach = min(FEWEST_PEOPLE, (last - first) / 2)
         centre = np.clip(position, first + reach, last - reach)
         scale = scales(column)[int(np.quantile(precision(column, values), 0.9, method="lower"))]
+        if scale == 10**MOST_DECIMALS:  # tiny numbers need more
+            scale = max(scale, 10 ** (6 - np.floor(np.log10(np.ptp(values)))))
         low, high = (np.interp(centre + side, position, values) for side in (-reach, reach))
         telling = values[self._is_rare[:-1] & ((high - low) * scale > _SPARSE * 2 * reach)]
 
