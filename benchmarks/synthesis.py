@@ -64,7 +64,7 @@ def utility() -> bool:
     runs = pd.DataFrame(found, columns=["method", "kept", "stops"]).groupby("method", sort=False)
     print(runs["kept"].agg(["mean", "min", "max"]).join(runs["stops"].sum()).round(3))
     kept = runs["kept"].mean()
-    cart, low, middle, high = kept["cart leaf=10"], *kept.iloc[-3:]
+    cart, (low, middle, high) = kept["cart leaf=10"], kept.iloc[-3:]
     return all(
         [
             judged("cart, AUC gain kept, at least 0.98", cart, cart >= 0.98),

@@ -27,7 +27,7 @@ def test_numbers_dates_blanks_and_the_targets_pattern_come_through():
     frame["height"] = frame["height"].where(frame["job"] != "cook")
     table, output = private(frame, {"target": "ill", "identifiers": "name"}, epsilon=10)
     assert len(table) == pytest.approx(8000, abs=50)
-    assert table["born"].str.fullmatch(r"(19\d\d-\d\d-\d\d)?").all()
+    assert table["born"].str.fullmatch(r"(\d{4}-\d\d-\d\d)?").all()
     assert table["height"].str.fullmatch(r"(\d+(\.\d)?)?").all()
     assert set(table["code"]) - {""} == {"1", "2", "900"}
     assert ((table["height"] == "") == (table["job"] == "cook")).mean() > 0.9

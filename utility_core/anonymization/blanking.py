@@ -41,9 +41,8 @@ class Blanking:
         self.waiting = np.flatnonzero(codes.any(axis=0))
         """The rows that are not settled."""
 
-    def _settle(self, rows: np.ndarray, visible: Sequence[int]) -> None:
-        self.shown[:, rows] = 0
-        self.shown[np.ix_(visible, rows)] = self.codes[np.ix_(visible, rows)]
+    def _settle(self, rows: np.ndarray, visible: list[int]) -> None:
+        self.shown[:, rows] = self.codes[:, rows] * np.isin(range(len(self.codes)), visible)[:, None]
 
     def search(self, sets: Sequence[tuple[int, ...]], progress: Progress) -> None:
         hosts = np.zeros((len(self.codes), 0), self.codes.dtype)  # the classes so far that have a blank
@@ -54,7 +53,7 @@ class Blanking:
             progress(done / len(sets), "Blanking cells")
             # A class that has just these cells already takes any number of rows.
             open_hosts = hosts[visible][:, ~hosts[list(blanked)].any(axis=0)]
-            cells = self.codes[np.ix_(visible, self.waiting)]
+            cells = self.codes[:, self.waiting][visible]
             group, _ = group_rows(list(np.hstack([cells, open_hosts])))
             group, hosting = np.split(group, [len(self.waiting)])
             large = people_in_classes(group, self.people[self.waiting]) >= self.k
@@ -64,10 +63,10 @@ class Blanking:
             classes = self.shown[:, rows[np.unique(group[settled], return_index=True)[1]]]
             hosts = np.hstack([hosts, classes[:, ~classes.all(axis=0)]])
 
-    def borrow(self, visible: Sequence[int]) -> None:
+    def borrow(self, visible: list[int]) -> None:
         """Settle waiting rows with only `visible` shown, by blanking as much in rows that were settled."""
-        cells = self.shown[list(visible)]
-        cells[:, self.waiting] = self.codes[np.ix_(visible, self.waiting)]
+        cells = self.shown[visible]
+        cells[:, self.waiting] = self.codes[:, self.waiting][visible]
         rows = np.flatnonzero(cells.any(axis=0))
         if not len(rows):
             return

@@ -133,9 +133,8 @@ class DifferentiallyPrivate(Synthetic):
         )
 
         made, blank = {}, {}
-        for column, states in zip(
-            columns, network.draw(self.public_rows or int(rows), rows, random), strict=True
-        ):
+        invented = network.draw(self.public_rows or int(rows), rows, random)
+        for column, states in zip(columns, invented, strict=True):
             problem.progress(1.0, f"Writing '{column.name}'")
             drawn = domains[column.name].cells(column, states, random)
             # A file's list of missing codes would say whether the original used such a code.

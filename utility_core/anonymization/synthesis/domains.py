@@ -120,7 +120,7 @@ class Finder:
 
     def numbers(self, column: Column, counts: np.ndarray, bounds: Sequence[float] | None) -> Ranges:
         values = cell_values(column)
-        values = values if bounds is None else np.clip(values, *bounds)
+        values = values if bounds is None else np.clip(values, bounds[0], bounds[1])
         if (codes := self._codes(values, counts)) is not None:
             return Ranges.of_values(codes.index.to_numpy(float), codes.sum())
         values, counts = values[~np.isnan(values)], counts[~np.isnan(values)]
