@@ -9,16 +9,57 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from utility_core.errors import InputError
 
 if _TYPE_CHECKING:
+    from utility_core.api.anonymize import AnonymizationResult, anonymize
+    from utility_core.api.compare import ComparisonResult, compare
     from utility_core.api.evaluate import evaluate
+    from utility_core.api.hide import HidingResult, hide
+    from utility_core.api.mine import MiningResult, mine
+    from utility_core.api.risk import RiskResult, risk
+    from utility_core.api.scorecard import ScorecardResult, scorecard
+    from utility_core.api.sweep import SweepResult, sweep
     from utility_core.evaluation.results import Evaluation
     from utility_core.prediction.config import ClassificationConfig
+    from utility_core.reports.report import Report, report
+    from utility_core.studies.study import Study, open_study
 
-__all__ = ["ClassificationConfig", "Evaluation", "InputError", "evaluate"]
+__all__ = [
+    "AnonymizationResult",
+    "ClassificationConfig",
+    "ComparisonResult",
+    "Evaluation",
+    "HidingResult",
+    "InputError",
+    "MiningResult",
+    "Report",
+    "RiskResult",
+    "ScorecardResult",
+    "Study",
+    "SweepResult",
+    "anonymize",
+    "compare",
+    "evaluate",
+    "hide",
+    "mine",
+    "open_study",
+    "report",
+    "risk",
+    "scorecard",
+    "sweep",
+]
 
 # Loaded on first use, so that `utility-lens --help` does not wait for scikit-learn.
 _HOMES = {
+    "AnonymizationResult": "api.anonymize",
     "ClassificationConfig": "prediction.config",
+    "ComparisonResult": "api.compare",
     "Evaluation": "evaluation.results",
+    "HidingResult": "api.hide",
+    "MiningResult": "api.mine",
+    "Report": "reports.report",
+    "RiskResult": "api.risk",
+    "ScorecardResult": "api.scorecard",
+    "Study": "studies.study",
+    "SweepResult": "api.sweep",
     "anonymize": "api.anonymize",
     "compare": "api.compare",
     "evaluate": "api.evaluate",

@@ -16,7 +16,7 @@ TERMS = {
     "Direct identifier": "A column that names a person by itself, such as a name or an e-mail address.",
     "Target": "The column that the models try to predict.",
     "Sensitive column": "The column that an outsider should not learn about a person.",
-    "Baseline": "A guess from the classes' shares alone, which needs no personal data.",
+    "Baseline": "A guess from the classes' shares or the mean alone, which needs no personal data.",
     "Input": "A model trained and tested on the original.",
     "Output": "A model trained and tested on the release.",
     "Real rows": "A model trained on the release and tested on the original's people, as a recipient would "
@@ -30,11 +30,17 @@ TERMS = {
     "l-diversity": "Every equivalence class has at least l different sensitive values.",
     "t-closeness": "In every equivalence class, the sensitive values are spread within a distance t of how "
     "they are spread in the whole release.",
+    "Local suppression": "Blanking single cells of the rows that stand out.",
+    "Synthetic data": "Invented rows with the original's patterns. No row is a person's own, but a careless "
+    "generator can still copy some.",
+    "Differential privacy": "A proven limit, ε, on how much any one person can sway what is published. "
+    "Smaller is safer, and noisier.",
+    "Holdout": "People of the same population who were not used to make a release.",
     "ROC curve": "The share of members found against the share of false alarms, as the threshold moves.",
     "Calibration": "Whether, of the people given a probability of 30%, about 30% are members.",
     "Precision": "The share of those flagged who really are members.",
     "95% interval": "The range of true values that these rows cannot rule out.",
-    "Tolerance": "The share of the AUC gain that a release must keep to count as kept.",
+    "Tolerance": "The share of the AUC gain, or of the R², that a release must keep to count as kept.",
     "Verdict": "Kept, if the whole interval of the gain kept is at or above the tolerance; lost, if it is "
     "all below; otherwise cannot tell.",
     "Paired": "Each row of the release is tied to its row of the original, so both are graded on the same "

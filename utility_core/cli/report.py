@@ -2,27 +2,39 @@
 
 import argparse
 
-from utility_core.cli import evaluate
-from utility_core.cli.terminal import add_json, check_out, printable
-from utility_core.output import json_text, write_file
-from utility_core.reports.build import make_report
+from utility_core.cli import evaluate, options
+from utility_core.cli.terminal import add_json, say, warn
+from utility_core.cli.writing import check_out
+from utility_core.errors import InputError
+from utility_core.reports.report import report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    evaluate.add_inputs(parser)
+    parser.add_argument(
+        "original", metavar="ORIGINAL|STUDY", help="the table before anonymisation, or a study"
+    )
+    parser.add_argument("releases", metavar="RELEASE", nargs="*", help="the table's anonymised releases")
     parser.add_argument("--out", metavar="FILE.html", required=True, help="where to write the report")
+    options.add_roles(parser)
+    options.add_models(parser)
+    options.add_reading(parser)
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    check_out(args.out, [args.original, *args.releases, *filter(None, [args.config])])
-    evaluation = evaluate.compute(args)
-    sensitive = evaluation._conditions.original.roles.first_sensitive
-    write_file(args.out, make_report(evaluation, sensitive=sensitive).encode())
-    verdicts = {release.name: release.verdict().status for release in evaluation.releases}
+    check_out(args.out, [args.original, *args.releases, *options.input_files(args)])
+    if not args.releases:
+        for name, value in vars(args).items():
+            if value not in (None, []) and name not in ("original", "out", "json"):
+                flag = f"--{name.replace('_', '-')}"
+                raise InputError(f"{flag} needs an original and a release. A study has its own settings.")
+    made = report(evaluate.compute(args) if args.releases else args.original, out=args.out)
+    warn(made.missing)
     if args.json:
-        print(json_text({"report": args.out, "verdicts": verdicts}))
-    else:
-        for name, status in verdicts.items():
-            print(printable(f"{name}: {status}"))
-        print(printable(f"Wrote {args.out}"))
+        print(made.to_json())
+        return
+    for name, risk in made.risks.items():
+        say(f"{name}: {made.verdicts.get(name, 'not evaluated')}")
+        if risk in ("stop", "caution"):
+            say(f"Risk in {name}: {risk}. The report has the findings.")
+    say(f"Wrote {args.out}")

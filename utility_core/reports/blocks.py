@@ -6,9 +6,10 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from utility_core.fidelity.distributions import FEWEST_PEOPLE
 from utility_core.figures.inline import inline
 
-FEWEST = 10
+FEWEST = FEWEST_PEOPLE
 """No figure is given for fewer people."""
 
 Style = Literal["h1", "h2", "h3", "p", "note", "caution", "code", "good", "bad", "unsure", "neutral"]

@@ -1,7 +1,6 @@
 """What a report is about: the releases, each with every current result on it."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -20,6 +19,7 @@ from utility_core.workspace.reader import Reader
 from utility_core.workspace.requests.anonymise import Anonymise
 from utility_core.workspace.requests.compare import CompareRequest
 from utility_core.workspace.requests.evaluate import Evaluate
+from utility_core.workspace.requests.risk import MeasureRisk
 from utility_core.workspace.requests.sweep import Sweep
 from utility_core.workspace.requests.who_pays import MeasureColumns
 from utility_core.workspace.state import State
@@ -39,10 +39,16 @@ class Subject:
     comparison_notes: tuple[str, ...] = ()
     """What the estimates do not allow for, or why there are none."""
     quality: Document | None = None
+    notes: tuple[str, ...] = ()
+    """What its method says of it, such as what a guarantee covers."""
+
+    @property
+    def title(self) -> str:
+        return self.result._title if self.result else self.name
 
     @property
     def result(self) -> ReleaseResult | None:
-        return self.evaluation and next(own for own in self.evaluation.releases if own.name == self.name)
+        return self.evaluation._release(self.name) if self.evaluation else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,20 +61,28 @@ class Contents:
     missing: tuple[str, ...] = ()
     """What was asked for and is not here."""
     state: State | None = None
+    original_risk: Document | None = None
+    """As the Risk page measured it, if it did."""
+
+    @property
+    def title(self) -> str:
+        name = self.original.table.name if self.original else "this data"
+        return f"What anonymising {name} cost, and what it bought"
 
 
 def of_evaluation(evaluation: Evaluation) -> Contents:
-    subjects = [Subject(own.name, own._release, own.risk, evaluation) for own in evaluation.releases]
+    subjects = [Subject(own.name, own._release, _risk(own), evaluation) for own in evaluation.releases]
     return Contents(evaluation._original, _completed(subjects), evaluation, _ranked(evaluation))
 
 
-def of_state(state: State, reader: Reader) -> Contents:
+def of_state(state: State, reader: Reader, notices: Iterable[str] = ()) -> Contents:
     """Only results that are current are used."""
     missing = [
         f"{run.request.title} is left out: it is from earlier settings or data. Nothing is concluded from it."
         for run in state.runs.values()
         if state.status(type(run.request)) == "outdated"
     ]
+    missing += notices
     if state.inputs.table is None:
         return Contents(missing=tuple(missing), state=state)
     try:
@@ -79,23 +93,43 @@ def of_state(state: State, reader: Reader) -> Contents:
     subjects = _loaded(state, reader, evaluation, missing)
     lead = state.request(Evaluate).release
     if made := state.current(Anonymise):
-        name = _add(subjects, Subject(made.name, Release(made._table, original), made._document))
-        lead = lead if evaluation else name
+        added = _add(
+            subjects,
+            Subject(
+                made.name,
+                Release(made._table, original),
+                made._document,
+                notes=tuple(made._document["notes"]),
+            ),
+        )
+        lead = lead if evaluation else added
     if sweep and (best := sweep.recommendation.name):
         lead = _add(subjects, _recommended(sweep, best, original, subjects))
     if sweep is None and Sweep.slot not in state.runs and evaluation:
         sweep = _ranked(evaluation)
     subjects.sort(key=lambda subject: subject.name != lead)
+    original_risk = None
+    if measured := state.current(MeasureRisk):
+        chosen = state.request(MeasureRisk).chosen(state.inputs)
+        original_risk = None if chosen else measured._document
+        name = chosen.name if chosen else None
+        subjects = [replace(own, risk=measured._document) if own.name == name else own for own in subjects]
     compared = state.current(CompareRequest)
-    return Contents(
-        original, _completed(subjects, compared and compared.to_dict()), evaluation, sweep, tuple(missing), state
-    )
+    completed = _completed(subjects, compared.to_dict() if compared else None)
+    return Contents(original, completed, evaluation, sweep, tuple(missing), state, original_risk)
+
+
+def _risk(result: ReleaseResult) -> Document:
+    return result.risk or measure_risk(result._release).to_json()
 
 
 def _loaded(state: State, reader: Reader, evaluation: Evaluation | None, missing: list[str]) -> list[Subject]:
     if evaluation:
         losses = own.tables if (own := state.current(MeasureColumns)) else {}
-        return [Subject(r.name, r._release, r.risk, evaluation, losses.get(r.name, {})) for r in evaluation.releases]
+        return [
+            Subject(r.name, r._release, _risk(r), evaluation, losses.get(r.name, {}))
+            for r in evaluation.releases
+        ]
     subjects = []
     for table in state.inputs.releases:
         try:
@@ -109,7 +143,7 @@ def _loaded(state: State, reader: Reader, evaluation: Evaluation | None, missing
 def _recommended(sweep: SweepResult, name: str, original: Original, loaded: list[Subject]) -> Subject:
     entry, evaluation = sweep._entry(name), sweep._evaluation
     if evaluation:
-        release = next(own._release for own in evaluation.releases if own.name == name)
+        release = evaluation._release(name)._release
         return Subject(name, release, entry["risk"], evaluation._with_tolerance(sweep._view.tolerance))
     if name in sweep._candidates.tables:
         return Subject(name, Release(sweep._candidates.tables[name], original), entry["risk"])
@@ -128,8 +162,8 @@ def _add(subjects: list[Subject], new: Subject) -> str:
 
 
 def _ranked(evaluation: Evaluation) -> SweepResult | None:
-    """The evaluated releases on the trade-off's chart, unless a model is missing that could rank them otherwise."""
-    if not evaluation.models or evaluation.unfinished:
+    """The evaluated releases on the trade-off's chart, unless a model did not finish."""
+    if not evaluation.models or evaluation._protocol.missing_models:
         return None
     return SweepResult._of(evaluation, evaluation.config.tolerance)
 

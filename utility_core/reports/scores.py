@@ -1,218 +1,118 @@
-"""Gather what the report shows, leave out what could point at a person, and fill the template."""
-
-import datetime
-import platform
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from importlib.metadata import version
-from typing import Any
+"""A release's scores and who pays for it, with no figure for a class or group that is too small."""
 
 import numpy as np
-import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from utility_core.disclosure import wording
-from utility_core.disclosure.risk import measure_risk
-from utility_core.errors import InputError
 from utility_core.evaluation import summary
-from utility_core.evaluation.export import conditions_of
-from utility_core.evaluation.results import Evaluation, ReleaseResult
-from utility_core.evaluation.who_pays import column_sentence, group_text, most_unequal, showable
-from utility_core.figures import curves, scores
-from utility_core.figures.inline import inline, library
-from utility_core.figures.trade_off import trade_off
+from utility_core.evaluation.column_losses import column_sentence
+from utility_core.evaluation.comparison import ReleaseResult
+from utility_core.evaluation.headline import headline
+from utility_core.evaluation.results import Evaluation
+from utility_core.evaluation.who_pays import GroupLosses, group_text, most_unequal, showable
+from utility_core.figures import curves
 from utility_core.figures.who_pays import column_figure, group_figure
-from utility_core.glossary import TERMS
-from utility_core.measures import SCORES
-from utility_core.prediction.cache import PredictionCache
 from utility_core.prediction.models import MODELS
-from utility_core.prediction.runner import Runner
-from utility_core.sweeps.choice import View, choose, decided, table_of
-from utility_core.sweeps.grid import Grid
-from utility_core.sweeps.run import run_sweep
-from utility_core.tables.original import Original
-from utility_core.tables.receipt import Receipt, original_receipt, release_receipt
-from utility_core.tables.release import Release
+from utility_core.reports.blocks import FEWEST, Block, chart, table, text
+from utility_core.reports.contents import Subject
 
-FEWEST = 10
 _MOST_CURVE_CLASSES = 4
 _MOST_GROUPS = 12
-_LIBRARIES = ("utility-lens", "scikit-learn", "numpy", "scipy", "pandas", "numba", "pyarrow", "plotly")
-_EXPLAINED = ("Baseline", "Input", "Output", "Real rows", "k-anonymity", "l-diversity", "Verdict", "Paired")
 
 
-def make_report(
-    evaluation: Evaluation,
-    *,
-    lead: str | None = None,
-    sensitive: str | None = None,
-    sweep: Mapping[str, Any] | None = None,
-    columns: Mapping[str, Mapping[str, Any]] | None = None,
-    credit: str | None = None,
-) -> str:
-    """`columns` holds the column losses that were measured, by release and model."""
-    original = evaluation._conditions.original
-    if evaluation.rows < FEWEST:
-        raise InputError(
-            f"'{original.table.name}' has only {evaluation.rows} people, and a report gives no figure for "
-            f"fewer than {FEWEST}. Use evaluate instead."
-        )
-    releases = [result._release for result in evaluation.releases]
-    if (
-        sensitive != original.roles.first_sensitive
-    ):  # chosen since the evaluation, which does not depend on it
-        original = Original(
-            original.table, replace(original.roles, sensitive=(sensitive,) if sensitive else ())
-        )
-        releases = [Release(release.source, original) for release in releases]
-    before = measure_risk(original).to_json()
-    sections = [
-        _release(evaluation, result, release, before, (columns or {}).get(result.name, {}))
-        for result, release in zip(evaluation.releases, releases, strict=True)
+def verdict(subject: Subject) -> list[Block]:
+    if (result := subject.result) is None:
+        return text("neutral", "Not evaluated: nothing here says how well it still predicts.")
+    sentence, tone, caveats = headline(result)
+    return [
+        *text(tone, sentence),
+        *text("note", *caveats, None if result._others_changed else result.changes),
     ]
-    first = next((section for section in sections if section["name"] == lead), sections[0])
-    templates = Environment(
-        loader=PackageLoader("utility_core.reports", "."), autoescape=True, undefined=StrictUndefined
+
+
+def scores(subject: Subject) -> list[Block]:
+    evaluation, result = subject.evaluation, subject.result
+    if evaluation is None or result is None:
+        return []
+    blocks = [*text("h3", "Scores"), *table(summary.score_rows(evaluation, result))]
+    if (model := result._leading_model) is None:
+        return blocks
+    blocks += (
+        text("note", "No test on real rows.", result.real_reason)
+        if result.real_basis is None
+        else text("note", summary.real_sentence(result))
     )
-    return templates.get_template("report.html").render(
-        library=library(),
-        today=datetime.date.today().isoformat(),
-        evaluation=evaluation,
-        original=_receipt(original_receipt(original)),
-        folds=evaluation._conditions.count,
-        first=first,
-        lead_groups=first["groups"] and inline(group_figure(first["groups"][0], 6), 200),
-        sections=sections,
-        comparison=summary.release_rows(evaluation),
-        kept=evaluation.config.models and inline(scores.kept_figure(evaluation, evaluation.config.tolerance)),
-        trade_off=_trade_off(evaluation, original, releases, sweep),
-        warnings=_discreet(evaluation.warnings),
-        config=evaluation.config.replace(
-            target=evaluation.target, feature_cols=evaluation.quasi_identifiers
-        ).to_json(),
-        roles=original.roles,
-        versions={"Python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
-        terms={term: TERMS[term] for term in _EXPLAINED} | {m.title: m.help for m in SCORES.values()},
-        fewest=FEWEST,
-        credit=credit,
+    blocks += table(summary.kept_rows(result))
+    blocks += text(
+        "h3", f"Output minus input, with {'paired' if result.paired else 'unpaired'} 95% intervals"
     )
+    blocks += chart(evaluation.difference_figure(result))
+    if evaluation.classes:
+        return blocks + _curves(evaluation, result, model)
+    blocks += text("h3", f"Predictions and errors of {MODELS[model].in_sentence}")
+    blocks += chart(evaluation.prediction_figure(result, model), 340)
+    return blocks + chart(evaluation.residual_figure(result, model), 300)
 
 
-def _discreet(messages: Iterable[str | None]) -> list[str]:
-    return [getattr(message, "discreet", message) for message in messages if message]
-
-
-def _receipt(receipt: Receipt) -> dict[str, Any]:
-    table = pd.DataFrame(
-        {
-            "Column": column.name,
-            "Role": column.role,
-            "Type": column.type,
-            "Missing": f"{column.missing_share:.1%}",
-            "Notes": " ".join(_discreet(column.notes)),
-        }
-        for column in receipt.columns
-        if column.role != "other"
-    )
-    return {"name": receipt.name, "sentences": receipt.sentences, "table": table, "sha256": receipt.sha256}
-
-
-def _release(
-    evaluation: Evaluation,
-    result: ReleaseResult,
-    release: Release,
-    before: Mapping[str, Any],
-    columns: Mapping[str, Any],
-) -> dict[str, Any]:
-    verdict, risk = result.verdict(), measure_risk(release).to_json()
-    section = {
-        "name": result.name,
-        "title": summary.release_title(result),
-        "paired": result.paired,
-        "verdict": verdict,
-        "risk_sentence": wording.risk_sentence(risk),
-        "risk_before": wording.risk_sentence(before),
-        "risk_warnings": risk["warnings"],
-        "risk": pd.DataFrame(
-            wording.risk_rows(before, risk), columns=["Figure", "Original", "Release", "Meaning"]
-        ),
-        "scores": summary.score_rows(evaluation, result),
-        "kept": summary.kept_rows(result),
-        "differences": summary.difference_rows(result),
-        "real_reason": _discreet([result.real_reason]),
-        "receipt": _receipt(release_receipt(result._release)),
-        "groups": [],
-        "model": None,
-        "columns": None,
-    }
-    if verdict.model is None:
-        return section
-    own = result.classifiers[verdict.model]
-    conditions = conditions_of(evaluation.baseline, own)
+def _curves(evaluation: Evaluation, result: ReleaseResult, model: str) -> list[Block]:
+    own = result.classifiers[model]
+    conditions = own._conditions
     # A class's scores also describe everyone outside it, so both sides must be large enough.
-    sizes = {
-        name: min(
+    sizes = [
+        min(
             min(s.per_class[name].rows, s.confusion.to_numpy().sum() - s.per_class[name].rows)
             for s in conditions.values()
         )
         for name in evaluation.classes
-    }
-    large = showable(np.array(list(sizes.values())), FEWEST)
-    shown = [name for name, enough in zip(sizes, large, strict=True) if enough]
+    ]
+    large = showable(np.array(sizes), FEWEST)
+    shown = [name for name, enough in zip(evaluation.classes, large, strict=True) if enough]
     by_size = sorted(shown, key=lambda name: -evaluation.baseline.per_class[name].rows)
-    drawn = by_size[-1:] if len(sizes) == 2 else by_size[:_MOST_CURVE_CLASSES]
+    blocks = []
+    for name in by_size[-1:] if len(sizes) == 2 else by_size[:_MOST_CURVE_CLASSES]:
+        blocks += text("h3", f"ROC, precision and calibration of {MODELS[model].in_sentence} for '{name}'")
+        blocks += chart(curves.roc_figure(conditions, name), 340)
+        blocks += chart(curves.precision_recall_figure(conditions, name), 300)
+        blocks += chart(curves.calibration_figure(conditions, name, FEWEST), 300)
     classes = summary.class_rows(evaluation, own)
-    section |= {
-        "model": MODELS[verdict.model].in_sentence,
-        "difference_chart": inline(scores.difference_figure(result)),
-        "classes": classes[classes["Class"].isin(shown)],
-        "curves": {
-            name: [
-                inline(curves.roc_figure(conditions, name), 340),
-                inline(curves.precision_recall_figure(conditions, name), 300),
-                inline(curves.calibration_figure(conditions, name, FEWEST), 300),
-            ]
-            for name in drawn
-        },
-    }
-    if result.paired:
-        groups = most_unequal(evaluation, result, verdict.model, FEWEST)
-        section["groups"] = [losses for losses in groups if len(losses.table)]
-        section["group_tables"] = [
-            group_text(g.table.head(_MOST_GROUPS)).drop(columns="People") for g in section["groups"]
+    return blocks + table(classes[classes["Class"].isin(shown)])
+
+
+def _groups(subject: Subject) -> list[GroupLosses]:
+    evaluation, result = subject.evaluation, subject.result
+    if evaluation is None or result is None or not result.paired or result._leading_model is None:
+        return []
+    return [own for own in most_unequal(evaluation, result, result._leading_model, FEWEST) if len(own.table)]
+
+
+def _approximate(losses: GroupLosses) -> list[Block]:
+    doubt = "Approximate: the rows were matched, and this column could not be matched exactly."
+    return [] if losses.sure else text("note", doubt)
+
+
+def who_pays_most(subject: Subject) -> list[Block]:
+    if subject.result is None:
+        return []
+    blocks = text("h2", "Who pays")
+    if groups := _groups(subject):
+        worst = groups[0]
+        return [
+            *blocks,
+            *text("p", worst.sentence),
+            *_approximate(worst),
+            *chart(group_figure(worst, 6), 200),
         ]
-    if verdict.model in columns:
-        table = pd.DataFrame(columns[verdict.model])
-        section["columns"] = (
-            column_sentence(table, -own.differences["auc"].estimate),
-            inline(column_figure(table)),
-        )
-    return section
+    if not subject.result.paired:
+        return blocks + text("p", "The release is unpaired, so nothing says whose row is whose.")
+    return blocks + text("p", f"There is no model, or no group of at least {FEWEST} people, to show.")
 
 
-def _trade_off(
-    evaluation: Evaluation, original: Original, releases: list[Release], sweep: Mapping[str, Any] | None
-) -> dict[str, Any] | None:
-    """The sweep, if it is of this task; otherwise the evaluated releases on the same chart."""
-    if not evaluation.config.models:
-        return None
-    if sweep is None or not _same_task(evaluation, original, sweep):
-        runner = Runner(cache=PredictionCache.holding(evaluation._predictions))
-        sweep = run_sweep(
-            original, Grid(methods=(), k=()), evaluation.config, loaded=releases, runner=runner
-        ).document
-        if all(entry["risk"]["distorted"] for entry in sweep["releases"]):
-            sweep = decided(sweep, replace(View(**sweep["view"]), privacy="linked_share"))
-    view = replace(View(**sweep["view"]), tolerance=evaluation.config.tolerance)
-    return {
-        "choice": choose(sweep, view),
-        "chart": inline(trade_off(decided(sweep, view)), 290),
-        "table": pd.DataFrame(table_of(sweep, view)),
-    }
-
-
-def _same_task(evaluation: Evaluation, original: Original, sweep: Mapping[str, Any]) -> bool:
-    """Equal scores on the original, to the last digit, mean the same data, folds and settings."""
-    ours = {name: own.input.brier for name, own in evaluation.releases[0].classifiers.items()}
-    theirs = {name: own["input"]["brier"] for name, own in sweep["releases"][0]["classifiers"].items()}
-    return ours == theirs and sweep["sensitive"] == original.roles.first_sensitive
+def who_pays(subject: Subject) -> list[Block]:
+    blocks = []
+    for losses in _groups(subject):
+        blocks += [*text("h3", f"Who pays, by {losses.column}, worst first"), *_approximate(losses)]
+        blocks += table(group_text(losses, _MOST_GROUPS).drop(columns="People"))
+    for model, columns in subject.column_losses.items():
+        assert subject.evaluation is not None and subject.result is not None
+        blocks += text("h3", f"Which column costs {MODELS[model].in_sentence} the most")
+        blocks += text("p", column_sentence(columns, subject.result, model))
+        blocks += chart(column_figure(columns, subject.evaluation._scoring.headline_title))
+    return blocks

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from utility_core.reports.report import has_report, state_report
+from utility_core.reports.report import state_report, too_few
 from utility_core.studies.study import SUFFIX, read_study, study_bytes
 from utility_core.ui import form, state
 from utility_core.ui.server import release_memory
-from utility_core.ui.widgets import reported
-from utility_core.ui.work import download_state
+from utility_core.ui.widgets import download, reported
+from utility_core.ui.work import download_state, workspace_at_click
 from utility_core.workspace.visitors import idle_minutes
 
 
@@ -18,17 +18,17 @@ def take_away() -> None:
         return
     st.divider()
     with st.container(horizontal=True, vertical_alignment="center"):
-        if workspace.state.runs:
-            ready = has_report(workspace.state)
-            download_state(
+        inputs = workspace.inputs
+        if workspace.state.runs or (inputs.table and inputs.releases):
+            purpose = "One HTML file that opens offline and prints well. It holds no row of data."
+            now = workspace_at_click()
+            download(
                 "Download the report",
-                lambda now: state_report(now).html.encode(),
+                lambda: state_report((own := now()).state, own.reader).html.encode(),
                 "utility-lens-report.html",
                 mime="text/html",
-                disabled=not ready,
-                help="One HTML file that opens offline and prints well. It holds no row of data."
-                if ready
-                else "A report needs a result that is up to date, on at least 10 people.",
+                disabled=too_few(workspace.state),
+                help="A report gives no figure for so few people." if too_few(workspace.state) else purpose,
             )
         purpose = "Tables, roles, settings and results in one file, to open later on the Data page."
         download_state("Save the study", study_bytes, f"study{SUFFIX}", help=purpose)

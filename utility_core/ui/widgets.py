@@ -3,21 +3,15 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any
 
 import streamlit as st
 
 from utility_core.errors import READ_OPTIONS, TYPE_FLAGS, InputError, worded
+from utility_core.evaluation.headline import VERDICT_TONES as VERDICT_TONES
+from utility_core.evaluation.headline import Tone as Tone
 from utility_core.figures.style import PLOT_CONFIG
 from utility_core.tables.roles import ROLE_ARGUMENTS
-
-Tone = Literal["good", "bad", "unsure", "neutral"]
-VERDICT_TONES: dict[str, Tone] = {
-    "kept": "good",
-    "lost": "bad",
-    "cannot tell": "unsure",
-    "nothing to lose": "neutral",
-}
 
 _CONTROLS = {
     **dict.fromkeys((*ROLE_ARGUMENTS, *TYPE_FLAGS, "identifiers"), "see Columns, on the Data page"),

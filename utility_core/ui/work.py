@@ -14,6 +14,7 @@ from utility_core.ui.widgets import Tone, answer, download, show_error
 from utility_core.workspace.request import Request, Result
 from utility_core.workspace.state import State
 from utility_core.workspace.visitors import VISITORS
+from utility_core.workspace.workspace import Workspace
 
 T = TypeVar("T")
 _QUICK_SECONDS = 0.3
@@ -59,25 +60,25 @@ def lead(kind: type[Request[Any]], button: str, sentence: str, tone: Tone = "neu
     answer(f"Earlier: {sentence}", "neutral")
 
 
-def _state_at_click() -> Callable[[], State]:
+def workspace_at_click() -> Callable[[], Workspace]:
     visitor = state.visitor()
 
-    def now() -> State:
+    def now() -> Workspace:
         # The click itself commits a value that was typed without Enter, and that change must come first.
         time.sleep(_SETTLE_SECONDS)
         if (workspace := VISITORS.peek(visitor)) is None:
             raise InputError("The data has been forgotten. Load it again.")
-        return workspace.state
+        return workspace
 
     return now
 
 
 def at_click(kind: type[Request[Result]], content: Callable[[Result], T]) -> Callable[[], T]:
     """A download's content, from the result as it is at the click. It raises if that is then outdated."""
-    now = _state_at_click()
+    now = workspace_at_click()
 
     def make() -> T:
-        if (result := now().current(kind)) is None:
+        if (result := now().state.current(kind)) is None:
             raise InputError("The settings have changed since this result. Bring it up to date first.")
         return content(result)
 
@@ -86,8 +87,8 @@ def at_click(kind: type[Request[Result]], content: Callable[[Result], T]) -> Cal
 
 def download_state(label: str, content: Callable[[State], bytes], file_name: str, **options: Any) -> None:
     """A download made from the workspace as it is at the click."""
-    now = _state_at_click()
-    download(label, lambda: content(now()), file_name, **options)
+    now = workspace_at_click()
+    download(label, lambda: content(now().state), file_name, **options)
 
 
 def download_result(

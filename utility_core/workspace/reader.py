@@ -4,7 +4,7 @@ import threading
 from dataclasses import replace
 
 from utility_core.errors import InputError
-from utility_core.rules.read import Reading, read_baskets
+from utility_core.rules.read import BasketFile, read_baskets
 from utility_core.tables.original import Original
 from utility_core.tables.pairing import Pairing
 from utility_core.tables.release import Release
@@ -20,7 +20,7 @@ class Reader:
         self._digest = ""
         self._original: Original | None = None
         self._releases: dict[str, Release] = {}
-        self._baskets: tuple[BasketSource, Reading] | None = None
+        self._baskets: tuple[BasketSource, BasketFile] | None = None
 
     def original(self, inputs: Inputs) -> Original:
         """Raises InputError if there is none, or the roles do not fit."""
@@ -41,7 +41,7 @@ class Reader:
                 self._releases[table_key(table)] = Release(table, original, pairing)
             return self._releases[table_key(table)]
 
-    def baskets(self, inputs: Inputs) -> Reading:
+    def baskets(self, inputs: Inputs) -> BasketFile:
         source = inputs.baskets
         if source is None:
             raise InputError("No baskets are loaded. Load some on the Rule hiding page.")

@@ -139,7 +139,9 @@ class Workspace:
         """Add a release, unless it is there already. Returns the name that it has here."""
         with self._lock:
             for held in self.inputs.releases:
-                if held.name.startswith(table.name) and table_key(replace(table, name=held.name)) == table_key(held):
+                if held.name.startswith(table.name) and table_key(
+                    replace(table, name=held.name)
+                ) == table_key(held):
                     return held.name
             name = free_name(table.name, [held.name for held in self.inputs.releases])
             self._set_inputs(releases=(*self.inputs.releases, replace(table, name=name)))

@@ -16,6 +16,7 @@ from utility_core.example import CREDIT, example_hierarchies
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.models.base import Predictions
 from utility_core.studies.archive import read_parquet
+from utility_core.studies.version1 import risk
 from utility_core.studies.version1.old import OldStudy, old_digest
 from utility_core.tables.automatic_hierarchy import build_hierarchy, styles_for
 from utility_core.tables.columns import original_column
@@ -30,7 +31,7 @@ from utility_core.workspace.requests.evaluate import Evaluate
 from utility_core.workspace.requests.who_pays import ColumnLosses, MeasureColumns
 from utility_core.workspace.state import State
 
-_PAGES: tuple[Callable[[OldStudy], None], ...] = ()
+_PAGES: tuple[Callable[[OldStudy], None], ...] = (risk.migrate,)
 
 
 def migrate(

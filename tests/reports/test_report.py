@@ -7,18 +7,17 @@ import pytest
 import utility_core
 from tests.samples import QI, evaluate, generalised, people
 from utility_core.figures.inline import library
-from utility_core.reports import make_report
 
 
-def body(evaluation, **options):
-    return make_report(evaluation, **options).replace(library(), "")
+def body(source):
+    return utility_core.report(source).html.replace(library(), "")
 
 
 def test_the_first_page_serves_a_data_owner_and_the_rest_lets_it_be_repeated():
     evaluation = evaluate(people(), generalised(people()))
-    report = body(evaluation, sensitive="job")
+    report = body(evaluation)
     first = html.unescape(report.split("</section>")[0])
-    assert re.findall(r"<h2>(\w+)", first) == ["Verdict", "Risk", "Trade", "Who"]
+    assert re.findall(r"<h2>(\w+)", first) == ["Verdict", "Risk", "Estimates", "Trade", "Who"]
     assert evaluation.releases[0].verdict().sentence in first
     assert evaluation.to_dict()["receipt"]["sha256"] in report
     assert not re.search(r"""(src|href)=["']?(https?:)?//""", report)
@@ -71,4 +70,4 @@ def test_a_small_group_cannot_be_had_by_subtraction_nor_an_extreme_value_from_a_
     assert "Nextville" not in report
     assert "to 117" not in report
     with pytest.raises(utility_core.InputError, match="only 8 people"):
-        make_report(evaluate(people(8), people(8)))
+        body(evaluate(people(8), people(8)))
