@@ -48,7 +48,7 @@ class GroupLosses:
             f"{self.suppressed:.1%} of all rows are suppressed" if self.suppressed else "No row is suppressed"
         )
         if not (top.more_suppressed or top.more_error):
-            return f"No group of '{self.column}' fares worse than the rest by more than chance. {overall}."
+            return f"No group of '{self.column}' fares worse than the rest, beyond chance. {overall}."
         parts = [f"By {self.column}, '{top.group}' pays most."]
         if top.more_suppressed:
             parts.append(

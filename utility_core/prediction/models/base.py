@@ -24,6 +24,8 @@ class Setting:
     help: str
     choices: tuple[Any, ...] = ()
     section: Literal["params", "preprocessing"] = "params"
+    mixed: bool = False
+    """Whether it takes values of several types, such as 5, 0.01 or None."""
 
 
 @dataclass(frozen=True, eq=False)

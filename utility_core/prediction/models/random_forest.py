@@ -98,17 +98,27 @@ MODEL = Model(
             "sqrt",
             "How many columns each split chooses from: sqrt or log2 of their number, None for all, a count "
             "(2) or a share (0.5).",
+            mixed=True,
         ),
         Setting(
             "criterion",
             "gini",
-            "How a split's purity is measured. A regression uses squared error.",
+            "How a split's purity is measured.",
             _CRITERIA,
         ),
-        Setting("min_samples_leaf", 5, "The fewest rows in a leaf: a count (5) or a share (0.01)."),
-        Setting("max_leaf_nodes", 100, "The most leaves in a tree, best splits first. None sets no limit."),
+        Setting(
+            "min_samples_leaf", 5, "The fewest rows in a leaf: a count (5) or a share (0.01).", mixed=True
+        ),
+        Setting(
+            "max_leaf_nodes",
+            100,
+            "The most leaves in a tree, best splits first. None sets no limit.",
+            mixed=True,
+        ),
         Setting("bootstrap", True, "Grow each tree on rows drawn with replacement, not on all rows."),
-        Setting("max_samples", 1.0, "The rows drawn for each tree: a share (1.0) or a count (5000)."),
+        Setting(
+            "max_samples", 1.0, "The rows drawn for each tree: a share (1.0) or a count (5000).", mixed=True
+        ),
     ),
     fast=_fit,
     uncovered=_uncovered,

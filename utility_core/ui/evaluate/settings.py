@@ -9,14 +9,13 @@ import streamlit as st
 from utility_core.errors import InputError
 from utility_core.glossary import TERMS
 from utility_core.prediction.config import ClassificationConfig
-from utility_core.prediction.models import CLASSIFIERS, MODELS
+from utility_core.prediction.models import MODELS
 from utility_core.prediction.models.base import Model, Setting
 from utility_core.ui import form, state
+from utility_core.ui.evaluate.running import scoring
 from utility_core.ui.widgets import reported
 from utility_core.ui.work import download_state
 
-# These take values of several types, such as 5, 0.01 or None.
-_MIXED = ("max_features", "min_samples_leaf", "max_leaf_nodes", "max_samples")
 _WORDS = {"none": None, "": None, "true": True, "false": False}
 
 
@@ -36,7 +35,7 @@ def _setter(*path: str) -> Callable[[Any], None]:
 
 def tolerance_control(**options: Any) -> None:
     form.percent(
-        "AUC gain to keep",
+        scoring().kept.title.replace("kept", "to keep"),
         state.workspace().config.tolerance,
         _setter("tolerance"),
         key="tolerance",
@@ -46,14 +45,15 @@ def tolerance_control(**options: Any) -> None:
 
 
 def settings_sidebar() -> None:
-    now = state.workspace().config._written_out()
+    now, task = state.workspace().config._written_out(), scoring().task
     with st.sidebar:
         st.subheader("Settings", anchor=False)
         with st.expander("Cross-validation"):
             _folds(now)
         for name, model in MODELS.items():
-            with st.expander(model.title):
-                _model(model, now["classifiers"][name])
+            if model.serves(task) and not (model.baseline and task == "regression"):
+                with st.expander(model.title):
+                    _model(model, now["classifiers"][name], task)
         _files()
 
 
@@ -73,15 +73,17 @@ def _folds(now: dict[str, Any]) -> None:
     enter(st.radio, "Engine", "engine", purpose, options=["fast", "reference"], horizontal=True)
 
 
-def _model(model: Model, now: dict[str, Any]) -> None:
+def _model(model: Model, now: dict[str, Any], task: str) -> None:
     st.caption(model.about)
-    if model.name in CLASSIFIERS:
+    if not model.baseline:
         apply, purpose = _setter("classifiers", model.name, "enabled"), "A model that is off is not fitted."
         form.control(
             st.toggle, f"Use {model.in_sentence}", now["enabled"], apply, key=model.name, help=purpose
         )
     for setting in model.settings:
-        _control(model, setting, now[setting.section][setting.name])
+        value = now[setting.section][setting.name]
+        if not (task == "regression" and model.for_classes_only(setting.name, value)):
+            _control(model, setting, value)
     own = {name: now["params"][name] for name in model.defaults()}
     others = {name: value for name, value in now["params"].items() if name not in own}
     form.control(
@@ -92,7 +94,7 @@ def _model(model: Model, now: dict[str, Any]) -> None:
         key=f"{model.name}-others",
         placeholder='{"name": value}',
         height=68,
-        help=f"Any other parameter of scikit-learn's {model.estimator.__name__}, as a JSON object.",
+        help=f"Any other parameter of scikit-learn's {type(model.build(task, {})).__name__}, as a JSON object.",
     )
 
 
@@ -117,7 +119,7 @@ def _control(model: Model, setting: Setting, value: Any) -> None:
         form.choice(name, value, {one: str(one) for one in (*setting.choices, value)}, apply, **options)
     elif kind is bool:
         form.control(st.toggle, name, bool(value), apply, **options)
-    elif name not in _MIXED and isinstance(value, int | float):
+    elif not setting.mixed and isinstance(value, int | float):
         options |= {"step": 1} if kind is int else {"step": 0.1, "format": "%g"}
         form.control(st.number_input, name, kind(value), apply, **options)
     else:

@@ -4,14 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from utility_core.evaluation.results import Evaluation, ReleaseResult
-from utility_core.evaluation.who_pays import (
-    SMALL_GROUP,
-    column_sentence,
-    group_losses,
-    group_text,
-    most_unequal,
-)
+from utility_core.evaluation.column_losses import column_sentence, why_not_by_column
+from utility_core.evaluation.comparison import ReleaseResult
+from utility_core.evaluation.results import Evaluation
+from utility_core.evaluation.who_pays import SMALL_GROUP, group_losses, group_text, most_unequal
 from utility_core.figures.who_pays import MOST_BARS, column_figure, group_figure
 from utility_core.ui import form, state, work
 from utility_core.ui.evaluate.results import text_table
@@ -25,7 +21,7 @@ _MOST_ROWS = 500
 
 def choose_column(evaluation: Evaluation, release: ReleaseResult, model: str) -> str:
     worst = most_unequal(evaluation, release, model)[0].column
-    columns = {name: name for name in dict.fromkeys([worst, *evaluation._conditions.original.table.columns])}
+    columns = {name: name for name in dict.fromkeys([worst, *evaluation._original.table.columns])}
     purpose = "Any column of the original. At first, the quasi-identifier whose groups fare most unequally."
     held, remember = form.remembered("who_pays/groups", worst)
     return form.choice("Groups by", held, columns, remember, key="groups-by", help=purpose)
@@ -47,16 +43,20 @@ def show_groups(evaluation: Evaluation, release: ReleaseResult, model: str, colu
         f" {MOST_BARS} of {len(losses.table):,} groups are drawn." if len(losses.table) > MOST_BARS else ""
     )
     st.caption(
-        f"Worst first. Dashed lines are the figures for everyone, and whiskers 95% intervals. A group of "
-        f"fewer than {SMALL_GROUP} people is marked small: its figures may be chance.{shown}"
+        "Worst first. A coloured bar is worse than the rest beyond chance; a grey one is not. Dashed lines "
+        "are the figures for everyone, and whiskers 95% intervals. A group of fewer than "
+        f"{SMALL_GROUP} people is marked small.{shown}"
     )
-    text_table(group_text(losses.table.head(_MOST_ROWS)))
+    text_table(group_text(losses, _MOST_ROWS), left=2)
     work.download_result(Evaluate, "Groups (CSV)", lambda _: losses.table, "groups.csv")
 
 
 def show_columns(release: ReleaseResult, model: str) -> None:
     st.subheader("Which column costs the most?", anchor=False)
-    workspace = state.workspace()
+    if reason := why_not_by_column(release):
+        st.info(md(reason), icon=":material/info:")
+        return
+    workspace, metric = state.workspace(), release._protocol.scoring.headline_title
     measured = workspace.state.current(MeasureColumns)
     table = measured.tables.get(release.name, {}).get(model) if measured else None
     if table is None:
@@ -65,13 +65,14 @@ def show_columns(release: ReleaseResult, model: str) -> None:
         work.run_button(MeasureColumns, "Measure the columns", "play_arrow", on_click=ask)
         work.show_ending(MeasureColumns)
         return
-    answer(column_sentence(table, -release.classifiers[model].differences["auc"].estimate))
-    chart(column_figure(table), "columns")
+    answer(column_sentence(table, release, model))
+    chart(column_figure(table, metric), "columns")
     st.caption("Columns stand in for one another, so the parts need not add up to the whole.")
     titles = {
         "column": "Column",
-        "causes": "AUC lost if it alone is changed",
-        "returns": "AUC regained if it alone is intact",
+        "causes": f"{metric} lost if it alone is changed",
+        "returns": f"{metric} regained if it alone is intact",
     }
-    text_table(table[list(titles)].round(4).rename(columns=titles))
+    shown = table.assign(**{key: table[key].map("{:z.4f}".format) for key in ("causes", "returns")})
+    text_table(shown[list(titles)].rename(columns=titles))
     work.download_result(MeasureColumns, "Columns (CSV)", lambda _: table, "columns.csv")

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from utility_core.errors import InputError
-from utility_core.evaluation.column_losses import column_losses
+from utility_core.evaluation.column_losses import LOSS_COLUMNS, column_losses
 from utility_core.output import JSON_FORMAT_VERSION, plain
 from utility_core.workspace.inputs import Inputs
 from utility_core.workspace.request import Context, Request, Stored, view
@@ -57,4 +57,7 @@ class MeasureColumns(Request[ColumnLosses]):
         return result.tables
 
     def restore(self, stored: Stored, context: Context) -> ColumnLosses:
+        for table in (table for models in stored.values() for table in models.values()):
+            if table.empty or "column" not in table or {*table.select_dtypes("number")} != {*LOSS_COLUMNS}:
+                raise ValueError("The columns' losses are malformed.")
         return ColumnLosses(stored)

@@ -1,0 +1,57 @@
+"""What the Evaluate page leads with: the verdict, what speaks against the release, and four figures."""
+
+import streamlit as st
+
+from utility_core.disclosure.wording import shown
+from utility_core.evaluation.comparison import ReleaseResult
+from utility_core.evaluation.results import Evaluation
+from utility_core.glossary import TERMS
+from utility_core.measures import RISK, SCORES
+from utility_core.ui import work
+from utility_core.ui.evaluate.running import BUTTON
+from utility_core.ui.risk.findings import show_findings
+from utility_core.ui.widgets import VERDICT_TONES, md
+from utility_core.workspace.requests.evaluate import Evaluate
+
+
+def show_verdict(evaluation: Evaluation, release: ReleaseResult) -> None:
+    verdict, risk = release.verdict(), release.risk
+    sentence, tone, caveats = verdict.sentence, VERDICT_TONES[verdict.status], verdict.caveats
+    if tone == "good" and release._others_changed:
+        sentence, tone, caveats = f"{sentence} {caveats[-1]}", "unsure", caveats[:-1]
+    if risk and risk["status"] == "stop":
+        tone = "bad"
+    work.lead(Evaluate, BUTTON, sentence, tone)
+    for caveat in caveats:
+        st.caption(md(caveat))
+    if risk:
+        show_findings(risk, "evaluate")
+    _show_figures(evaluation, release)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if release.changes and not release._others_changed:
+            st.caption(md(release.changes), width="content")
+        st.page_link("pages/estimates.py", label="What else changed?", icon=":material/compare_arrows:")
+        st.page_link("pages/risk.py", label="Whom could someone find?", icon=":material/person_search:")
+
+
+def _show_figures(evaluation: Evaluation, release: ReleaseResult) -> None:
+    # Cards of a fixed width wrap on a projector, where columns would cut their text short.
+    row, verdict, scoring = st.container(horizontal=True), release.verdict(), evaluation._scoring
+
+    def card(title: str, value: str, purpose: str) -> None:
+        row.container(width=210).metric(title, value, help=purpose, border=True)
+
+    if verdict.gain_kept and verdict.model:
+        card(scoring.kept.title, scoring.kept.show(verdict.gain_kept.estimate), scoring.kept.help)
+        result = release.classifiers[verdict.model]
+        before, after = result._judged
+        title = f"{scoring.headline_title}, input → {'output' if after is result.output else 'real rows'}"
+        card(title, f"{before.headline:z.3f} → {after.headline:z.3f}", SCORES[scoring.headline].help)
+    if risk := release.risk:
+        if (k := shown(risk, "k")) is not None:
+            purpose = f"What the anonymisation bought. k-anonymity: {TERMS['k-anonymity']}"
+            card("Each hides among (k)", f"{risk['k_in_people'] or k:,}", purpose)
+        elif (share := shown(risk, "reidentified_share")) is not None:
+            measure = RISK["reidentified_share"]
+            card(measure.title, measure.show(share), measure.help)
+    card("Rows suppressed", f"{release.suppressed_rows / evaluation.rows:.1%}", TERMS["Suppression"])
