@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from utility_core.disclosure.stored import checked
 from utility_core.errors import Message
 from utility_core.evaluation.comparison import ModelResult, Protocol, ReleaseResult
 from utility_core.evaluation.results import Evaluation
@@ -138,7 +139,7 @@ def _restore(
                 classifiers=models,
                 real_basis=own["real_basis"],
                 real_reason=own["real_reason"] and _restore_text(own["real_reason"]),
-                risk=own["risk"],
+                risk=own["risk"] and checked(own["risk"]),
                 _changes=own["changes"],
                 _suppressed=suppressed,
                 _describe=partial(dict, own["description"]),

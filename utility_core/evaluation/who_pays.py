@@ -69,8 +69,8 @@ class GroupLosses:
 
 def unpaired_reason(result: ReleaseResult) -> str:
     return (
-        f"'{result.name}' is unpaired, so nothing says whose row is whose. If its rows are real people's, give "
-        "it with an id, or in the original's order."
+        f"'{result.name}' is unpaired, so nothing says whose row is whose. If its rows are real people's, "
+        "give it with an id, or in the original's order."
     )
 
 

@@ -30,7 +30,7 @@ def choose_model(release: ReleaseResult) -> str:
 
 
 def text_table(frame: pd.DataFrame, left: int = 1) -> None:
-    """A small table of text. The columns after the first `left` hold numbers, and are aligned on the right."""
+    """A small table of text. The columns after the first `left` hold numbers, aligned on the right."""
     helps = {measure.title: measure.help for measure in SCORES.values()}
     columns = {
         name: st.column_config.TextColumn(help=helps.get(name), alignment="left" if place < left else "right")

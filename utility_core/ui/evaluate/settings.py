@@ -94,7 +94,7 @@ def _model(model: Model, now: dict[str, Any], task: str) -> None:
         key=f"{model.name}-others",
         placeholder='{"name": value}',
         height=68,
-        help=f"Any other parameter of scikit-learn's {type(model.build(task, {})).__name__}, as a JSON object.",
+        help=f"Any other parameter of scikit-learn's {type(model.build(task, {})).__name__}, in JSON.",
     )
 
 

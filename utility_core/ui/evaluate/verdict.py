@@ -2,12 +2,15 @@
 
 import streamlit as st
 
-from utility_core.disclosure.wording import shown
+from utility_core.disclosure.risk import measure_risk
+from utility_core.disclosure.wording import risk_sentence, shown
 from utility_core.evaluation.comparison import ReleaseResult
 from utility_core.evaluation.results import Evaluation
 from utility_core.glossary import TERMS
 from utility_core.measures import RISK, SCORES
-from utility_core.ui import work
+from utility_core.tables.original import Original
+from utility_core.tables.release import Release
+from utility_core.ui import state, work
 from utility_core.ui.evaluate.running import BUTTON
 from utility_core.ui.risk.findings import show_findings
 from utility_core.ui.widgets import VERDICT_TONES, md
@@ -19,11 +22,16 @@ def show_verdict(evaluation: Evaluation, release: ReleaseResult) -> None:
     sentence, tone, caveats = verdict.sentence, VERDICT_TONES[verdict.status], verdict.caveats
     if tone == "good" and release._others_changed:
         sentence, tone, caveats = f"{sentence} {caveats[-1]}", "unsure", caveats[:-1]
+    alone = risk is not None and shown(risk, "k") == 1
     if risk and risk["status"] == "stop":
         tone = "bad"
+    elif tone == "good" and risk and alone:
+        sentence, tone = f"{sentence} But {risk_sentence(risk)}", "unsure"
     work.lead(Evaluate, BUTTON, sentence, tone)
     for caveat in caveats:
         st.caption(md(caveat))
+    if alone and (lenient := _k(release._release, missing_matches_any=True)) != 1:
+        st.caption(f"k is 1; if a missing cell may match anything, as in sdcMicro, it is {lenient}.")
     if risk:
         show_findings(risk, "evaluate")
     _show_figures(evaluation, release)
@@ -32,6 +40,16 @@ def show_verdict(evaluation: Evaluation, release: ReleaseResult) -> None:
             st.caption(md(release.changes), width="content")
         st.page_link("pages/estimates.py", label="What else changed?", icon=":material/compare_arrows:")
         st.page_link("pages/risk.py", label="Whom could someone find?", icon=":material/person_search:")
+
+
+def _k(subject: Original | Release, missing_matches_any: bool = False) -> int | None:
+    def measure() -> int | None:
+        risk = measure_risk(subject, missing_matches_any=missing_matches_any)
+        return risk.k_in_people or risk.k
+
+    original = subject if isinstance(subject, Original) else subject.original
+    version = subject.table.digest, original.roles
+    return state.workspace().memo(f"evaluate/k {missing_matches_any}", version, measure)
 
 
 def _show_figures(evaluation: Evaluation, release: ReleaseResult) -> None:
@@ -50,7 +68,11 @@ def _show_figures(evaluation: Evaluation, release: ReleaseResult) -> None:
     if risk := release.risk:
         if (k := shown(risk, "k")) is not None:
             purpose = f"What the anonymisation bought. k-anonymity: {TERMS['k-anonymity']}"
-            card("Each hides among (k)", f"{risk['k_in_people'] or k:,}", purpose)
+            card(
+                "Each hides among (k)",
+                f"{_k(evaluation._original) or 'n/a'} → {risk['k_in_people'] or k:,}",
+                purpose,
+            )
         elif (share := shown(risk, "reidentified_share")) is not None:
             measure = RISK["reidentified_share"]
             card(measure.title, measure.show(share), measure.help)
