@@ -128,6 +128,7 @@ def test_what_is_declared_public_is_used_and_named():
     assert (len(table), set(table["town"])) == (1234, {"A", "B", ""})
     assert pd.to_numeric(table["age"]).agg(["min", "max"]).tolist() == [30, 60]
     assert table["born"].str.fullmatch(r"(196.*)?").all()
+    assert "'age' 30 to 60" in output.notes[2]
     assert "'born' (date)" in output.notes[0]
     assert "declared of 'age', 'town', 'born', 'code'. So is the row count" in output.notes[0]
 

@@ -25,7 +25,7 @@ def promise(epsilon: float, delta: float) -> str:
 
 
 def scope_notes(roles: Roles, privacy: Mapping[str, Any]) -> list[str]:
-    """What counts as public, and who counts as one person. `privacy` is that key of the JSON."""
+    """What is public, who is one person, and where numbers end. `privacy` is that key of the JSON."""
     types = ", ".join(f"'{name}' ({kind})" for name, kind in privacy["public_columns"].items())
     public = (
         "Taken as public, and not protected: the columns' names and types, with their decimal mark and date "
@@ -43,6 +43,13 @@ def scope_notes(roles: Roles, privacy: Mapping[str, Any]) -> list[str]:
     ]
     if roles.household not in (None, roles.person):
         notes.append("ε protects each person, not a whole household. For that, name its key as the person's.")
+    ends = {name: own["bounds"] for name, own in privacy["values"].items() if own.get("bounds")}
+    if ranges := ", ".join(f"'{name}' {low} to {high}" for name, (low, high) in ends.items()):
+        notes.append(
+            Message(
+                f"Rarer extremes than these are cut off, which can shift a mean far: {ranges}.", cells=ranges
+            )
+        )
     if roles.merge_spellings:
         notes.append("Spellings are not merged, as one person can decide which is the commonest.")
     return notes
