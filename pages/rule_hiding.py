@@ -3,55 +3,50 @@
 import streamlit as st
 
 from utility_core.errors import InputError
-from utility_core.ui import rules_inputs, rules_results, rules_state, widgets
+from utility_core.ui import state, work
+from utility_core.ui.rule_hiding import loading, picking, results, settings
+from utility_core.ui.widgets import answer, heading, md, show_error, show_warnings
+from utility_core.workspace.requests.rules import Hide, Mine
 
-widgets.heading("Rule hiding", "Can I hide these association rules, and at what cost?")
-page = rules_state.page()
+heading("Rule hiding", "Can I hide these association rules, and at what cost?")
 with st.sidebar:
-    rules_inputs.settings()
+    settings.sidebar()
+now = state.workspace().state
 
-if "source" not in page:
-    widgets.answer("No baskets are loaded yet. Try the example, or give a file of your own.")
-    rules_inputs.offer_baskets()
+source = now.inputs.baskets
+if source is None:
+    answer("No baskets are loaded yet. Try the example, or give a file of your own.")
+    loading.offer_baskets()
     st.stop()
 
-lead = st.container()
-with st.expander(f"Baskets: {widgets.md(page['source']['name'])}", icon=":material/shopping_basket:"):
-    rules_inputs.reading_options()
-    rules_inputs.offer_baskets()
+lead, file = st.container(), None
 try:
-    with st.spinner("Reading the baskets"):
-        reading = rules_state.reading()
+    file = loading.baskets()
 except InputError as error:
-    lead.error(f"{widgets.md(error)} The options are under **Baskets** below.", icon=":material/error:")
+    with lead:
+        show_error(error)
+with st.expander(f"Baskets: {md(source.name)}", icon=":material/shopping_basket:", expanded=file is None):
+    loading.reading_options(source, file)
+    loading.offer_baskets()
+if file is None:
     st.stop()
-st.caption(widgets.md(reading.receipt))
-widgets.show_warnings(reading.warnings)
+st.caption(md(file.receipt))
+show_warnings(file.warnings)
 
-if st.button("Mine rules", icon=":material/search:", type="secondary" if "mined" in page else "primary"):
-    with widgets.reported(), widgets.working() as progress:
-        rules_state.run_mining(progress)
-        st.rerun()
-
-if "mined" in page:
-    if page["mined"]["inputs"] != rules_state.mining_inputs():
-        widgets.show_stale("Mine rules")
-    rules_inputs.pick_rules()
-    sensitive = rules_state.sensitive_texts()
-    st.caption(
-        widgets.md(f"Sensitive: {'; '.join(sensitive[:10]) or 'none yet; tick a rule in the table'}")
-        + (f" and {len(sensitive) - 10:,} more" if len(sensitive) > 10 else "")
-    )
-    with st.container(horizontal=True):
-        pressed = st.button(
-            "Hide rules", icon=":material/visibility_off:", type="primary", disabled=not sensitive
-        )
-        st.button("Clear the choice", on_click=rules_inputs.clear_rules, disabled=not sensitive)
-    if pressed:
-        with widgets.reported(), widgets.working() as progress:
-            rules_state.run_hiding(progress)
+mined, hidden = now.result(Mine), now.result(Hide)
+if now.status(Mine) != "current":
+    work.run_button(Mine, results.MINE, "search")
+    work.show_ending(Mine)
+    if mined and hidden:
+        st.caption("The rules below were mined with earlier settings.")
+if mined:
+    picking.show_mined(mined)
+if mined or hidden or now.request(Hide).rules:
+    chosen = picking.sensitive_rules()
+    work.run_button(Hide, results.HIDE, "visibility_off", disabled=not chosen)
+    work.show_ending(Hide)
 
 with lead:
-    rules_results.lead()
-if "hidden" in page:
-    rules_results.results(page["hidden"], reading)
+    results.lead()
+if hidden:
+    results.show_hidden(hidden, file.warnings)

@@ -1,5 +1,3 @@
-import numpy as np
-import pandas as pd
 from playwright.sync_api import expect
 
 from utility_core.rules.baskets import ONE
@@ -22,11 +20,11 @@ def test_mine_pick_hide_three_ways_and_read_the_scorecard(visit, tmp_path):
     visitor = visit("rule-hiding")
     visitor.press("Load the example baskets")
     visitor.press("Mine rules")
-    visitor.sees("Mining finds 39 rules")
-    visitor.fill("Find rules", "lotion => pregnancy")
+    visitor.sees("Mining finds 94 frequent itemsets and 39 rules")
+    visitor.fill("Find rules", "lotion, folic => pregnancy")
     tick_first_rule(visitor)
     visitor.press("Hide rules")
-    visitor.sees("Each algorithm hid every sensitive rule")
+    visitor.sees("GIH, CR and CR2 each hid every sensitive rule")
     chart = visitor.page.locator(".st-key-rule-intervals")
     for label in (SECRET, "GIH: hidden", "CR: hidden", "CR2: hidden"):
         expect(chart).to_contain_text(label)
@@ -41,6 +39,9 @@ def test_mine_pick_hide_three_ways_and_read_the_scorecard(visit, tmp_path):
     visitor.press("Score the methods")
     visitor.sees("your requirements. By your weights")
     expect(visitor.page.locator(".st-key-scorecard-growth-rows .scatterlayer .trace")).to_have_count(4)
+    visitor.fill("Privacy level, at least (%)", 5)
+    visitor.fill("Privacy level, at least (%)", "")
+    visitor.sees("your requirements. By your weights")
     visitor.fill("Privacy level, at least (%)", 10)
     visitor.sees("No method meets your requirements")
     visitor.sees("Privacy level 0.0%, below the least that you allow (10.0%)")
@@ -53,40 +54,11 @@ def test_mine_pick_hide_three_ways_and_read_the_scorecard(visit, tmp_path):
     visitor.sees("No method meets your requirements")
     assert visitor.page.get_by_text("from earlier settings").count() == 0
     visitor.go("Rule hiding")
-    visitor.sees("Each algorithm hid every sensitive rule")
+    visitor.sees("GIH, CR and CR2 each hid every sensitive rule")
     assert visitor.page.get_by_text("from earlier settings").count() == 0
-    visitor.fill("Safety margin (points)", 2)
+    visitor.fill("Safety margin (%)", 2)
     visitor.sees("from earlier settings")
+    expect(visitor.page.get_by_role("button", name="Baskets sanitised by GIH").first).to_be_disabled()
     visitor.expand("Baskets: Example shop")
     visitor.upload("Baskets file", path)
     visitor.sees("with 308 unknown cells")
-
-
-def test_the_scorecard_judges_both_families_of_tables(visit, tmp_path):
-    random = np.random.default_rng(0)
-    group = random.integers(0, 3, 300)
-    table = pd.DataFrame(
-        {
-            "age": 25 + 20 * group + random.integers(0, 8, 300),
-            "hours": 20 + 15 * (group % 2) + random.integers(0, 8, 300),
-            "diagnosis": np.where(random.random(300) < 0.1 + 0.4 * group, "ill", "well"),
-            "income": np.where(random.random(300) < 0.2 + 0.3 * group, "high", "low"),
-        }
-    )
-    table.to_csv(tmp_path / "people.csv", index=False)
-    visitor = visit()
-    visitor.upload("Original", tmp_path / "people.csv")
-    visitor.go("Scorecard")
-    visitor.page.get_by_text("Distort numbers, keep clusters").click()
-    visitor.settle()
-    visitor.press("Score the methods")
-    visitor.sees("Hiding failure 100.0%, above the most that you allow")
-    expect(visitor.page.locator(".st-key-scorecard-clusters .annotation-text")).to_have_text(
-        ["Original", "Noise", "Rotation", "Microaggregation"]
-    )
-    visitor.page.get_by_text("Stop a classifier").click()
-    visitor.settle()
-    visitor.choose("Sensitive column", "diagnosis")
-    visitor.press("Score the methods")
-    expect(visitor.page.locator(".st-key-scorecard-criteria")).to_contain_text("t-closeness")
-    visitor.sees("above the most that you allow (70.0%)")

@@ -20,6 +20,7 @@ from utility_core.progress import silent
 from utility_core.scorecards import cost
 from utility_core.scorecards.clusters import cluster, matched
 from utility_core.scorecards.consistency import consistency, parse_constraints
+from utility_core.scorecards.families import CLASSIFIER, CLUSTERS
 from utility_core.tables.original import Original
 from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
@@ -72,6 +73,14 @@ def test_a_method_that_fails_or_cannot_run_is_not_called_a_success(score):
     methods = hide_worked(score, "--safety-margin", "0.3", "--limit", "hiding_failure=0")
     assert [method["status"] for method in methods.values()] == ["not_run", "meets", "fails"]
     assert (methods["gih"]["score"], methods["cr2"]["measures"]["privacy_level"]) == (None, None)
+
+
+def test_on_chess_the_algorithm_that_marks_nothing_scores_lowest(shared):
+    limits = {"min_support": 0.95, "min_confidence": 0.9}
+    result = utility_core.scorecard(shared / "baskets" / "chess.dat.gz", rules="62 => 58", **limits)
+    verdicts = result.verdicts().set_index("method")
+    assert (verdicts.loc["cr2", "status"], verdicts["score"].idxmin()) == ("fails", "cr2")
+    assert "CR2" not in result.conclusion
 
 
 @pytest.fixture(scope="module")
@@ -138,6 +147,27 @@ def test_published_names_stop_a_method_that_is_within_its_limits(people):
     )
     assert (stopped["status"][0], dropped["status"][0]) == ("stop", "meets")
     assert "'email'" in stopped["reasons"][0][0]
+
+
+def test_synthetic_rows_are_judged_on_the_real_people(people):
+    roles = {"quasi_identifiers": ["town", "job"], "sensitive": "ill", "target": "rich", "config": QUICK}
+    faithful, blurred = (
+        utility_core.scorecard(people, methods="cart", leaf_size=leaf, secret="s", **roles).to_dict()
+        for leaf in (10, 600)
+    )
+    kept, lost = (document["methods"][0]["measures"] for document in (faithful, blurred))
+    # Fine leaves hand on the link between town and illness, and a single leaf none of it.
+    assert kept["hiding_failure"] > 0.85 > 0.6 > lost["hiding_failure"]
+    assert kept["utility_kept"] > 0.8
+    assert kept["data_quality"] == min(kept["fidelity"], kept["utility_kept"])
+    assert (kept["accuracy"], faithful["methods"][0]["setting"][-3:]) == (None, "=10")
+
+
+def test_further_methods_wait_until_they_are_asked_for():
+    standard = [own.key for own in CLASSIFIER.chosen(None)]
+    assert standard == ["full-domain", "l-diversity", "t-closeness", "mondrian"]
+    assert {"cart", "dp", "local-suppression"} < {own.key for own in CLASSIFIER.chosen("all")}
+    assert [own.key for own in CLUSTERS.chosen("all")] == ["noise", "rotation", "mdav"]
 
 
 def test_nothing_to_predict_and_no_target_do_not_apply(score, people):
@@ -234,6 +264,7 @@ def test_consistency_counts_what_was_true_and_is_now_violated(constraint, share)
             "does not use this setting. Leave it out (--l)",
         ),
         (("--sensitive", "town", "--qi", "town"), "also a quasi-identifier"),
+        (("--sensitive", "ill", "--qi", "town", "--epsilon", "1"), "Only dp would use"),
         (("--sensitive", "ill", "--qi", "town", "--methods", "gih"), "no method 'gih'"),
         (("--sensitive", "ill", "--qi", "town", "--constraint", "town > 3"), "Cannot read the constraint"),
         (("--sensitive", "ill", "--qi", "town", "--limit", "efficiency"), "NAME=VALUE"),

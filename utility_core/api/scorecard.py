@@ -98,6 +98,10 @@ class ScorecardResult:
     def _side_by_side(self) -> pd.DataFrame:
         return tables.side_by_side(self._card, self.table(), self._judgements)
 
+    def _sheet(self) -> pd.DataFrame:
+        """`_side_by_side`, followed by all that a reader needs to tell what was scored."""
+        return pd.concat([self._side_by_side(), tables.provenance(self._card, self.conclusion)]).fillna("")
+
 
 def _accepted(family: Family) -> set[str]:
     if family is PATTERNS:

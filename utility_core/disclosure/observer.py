@@ -11,13 +11,16 @@ from utility_core.prediction.conditions import Conditions
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.dataset import Dataset, Feature, build_dataset
 from utility_core.prediction.engines import Fit, make_recipe
-from utility_core.prediction.metrics import ScoredPredictions
+from utility_core.prediction.metrics import score_predictions
+from utility_core.prediction.models import MODELS
 from utility_core.prediction.runner import Runner
+from utility_core.prediction.scores import ScoredPredictions
 from utility_core.prediction.task import PredictionTask
 from utility_core.prediction.uncertainty import paired_estimates
 from utility_core.progress import Progress, part
 from utility_core.tables.columns import Column
 from utility_core.tables.original import Original
+from utility_core.tables.release import Release
 
 # Mondrian's hundreds of sets, times a dozen classes, would keep logistic regression busy for many minutes.
 _MOST_WEIGHTS = 1000
@@ -92,14 +95,27 @@ class Observer:
         names = self.models.config.models
         scored: list[ScoredPredictions] = []
         for step, name in enumerate(names):
-            seen = pooled if name == "logistic_regression" else features
+            seen = pooled if MODELS[name].weight_for_each_label else features
             if seen is not features:
                 self.warnings.append(
-                    f"For speed, logistic regression saw the rarest labels of {about} as one. Any other "
-                    "classifier saw them all."
+                    f"For speed, {MODELS[name].title.lower()} saw the rarest labels of {about} as one. Any "
+                    "other classifier saw them all."
                 )
             dataset = build_dataset(seen, own.classes, own.y_true, own.y_true, own.folds, own.priors)
             scored += self.models.scored(dataset, (name,), about, part(progress, step, len(names))).values()
+        return self._best(scored)
+
+    def attack_synthetic(self, release: Release, progress: Progress) -> Attack:
+        """Learn from invented rows, whose sensitive column is published, and predict the real people's."""
+        output = self.conditions.output(release)
+        dataset, people = output.dataset, output.dataset.real_rows
+        if people is None:
+            raise InputError(f"'{release.name}' cannot be tried on the real people. {output.real_reason}")
+        scored = self.models.scored(dataset, self.models.config.models, release.name, progress)
+        return self._best([score_predictions(own.y_proba, people, dataset.classes) for own in scored.values()])
+
+    def _best(self, scored: list[ScoredPredictions]) -> Attack:
+        own = self.conditions
         best = max(scored, key=lambda each: each.scores.auc)
         chances = (each.y_proba[each.rows.slot, own.y_true] for each in scored)
         log_loss = min(-np.log(np.maximum(chance, np.finfo(float).eps)).mean() for chance in chances)

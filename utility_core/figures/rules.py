@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Collection, Sequence
 from itertools import cycle
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
@@ -12,12 +13,14 @@ from utility_core.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, e
 from utility_core.rules.hiding import ALGORITHMS
 from utility_core.rules.wording import Summary, interval, status
 
+_MOST_POINTS = 2000
 MOST_RULES_DRAWN = 6
 ALGORITHM_COLOURS = dict(zip(ALGORITHMS, cycle((ORANGE, GREEN, PURPLE))))
 
 
 def mined_rules(rules: pd.DataFrame, sensitive: Collection[str]) -> go.Figure:
-    """Each rule by its lowest support and confidence."""
+    """The first rules, and all the sensitive ones, by their lowest support and confidence."""
+    rules = rules[rules["rule"].isin(list(sensitive)) | (np.arange(len(rules)) < _MOST_POINTS)]
     picked, visible = rules["rule"].isin(list(sensitive)), rules["state"] == "visible"
     groups = (
         ("Visible", visible & ~picked, {"color": BLUE, "size": 8, "opacity": 0.7}),

@@ -78,7 +78,8 @@ _FAMILIES = {
             "column's entropy. 100% means that the release tells nothing about it.",
             "The share that remains of the best classifier's gain on the sensitive column: "
             "(AUC′ − 0.5) / (AUC − 0.5).",
-            "The weaker of: 1 − structural loss, and the utility kept for the target.",
+            "The weaker of: 1 − structural loss (for synthetic rows, fidelity), and the utility kept for the "
+            "target.",
         ),
         _criterion(
             "original_privacy_level",
@@ -90,9 +91,15 @@ _FAMILIES = {
         _criterion("original_sensitive_auc", "AUC, original", "The same, before the method.", **_NUMBER),
         _criterion("structural_loss", "Structural loss", "0 for exact cells, 100% if all are *."),
         _criterion(
+            "fidelity",
+            "Fidelity",
+            "How well the columns' distributions and associations survive.",
+            higher_is_better=True,
+        ),
+        _criterion(
             "utility_kept",
             "Utility kept",
-            "The share of the AUC gain on the target that stays.",
+            "The share of the AUC gain (or of R²) on the target that stays.",
             higher_is_better=True,
         ),
         _criterion("suppressed_rows", "Suppressed rows", "Rows with no quasi-identifier left.", **_COUNT),

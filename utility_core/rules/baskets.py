@@ -96,6 +96,10 @@ class Baskets:
     def unknown_cells(self) -> int:
         return int(np.count_nonzero(self.cells.data == UNKNOWN))
 
+    def same_as(self, other: "Baskets") -> bool:
+        alike = (self.items, len(self)) == (other.items, len(other))
+        return alike and not (self.cells != other.cells).nnz
+
     def column(self, item: int) -> np.ndarray:
         """One item's cell in every row, as a new array."""
         start, stop = self.cells.indptr[item : item + 2]

@@ -12,7 +12,7 @@ from utility_core.errors import InputError, quoted, suggest
 from utility_core.rules.baskets import ONE, ZERO, Baskets
 from utility_core.rules.thresholds import Thresholds
 
-_ARROW = re.compile(r"=>|->|→|⇒")
+ARROW = re.compile(r"=>|->|→|⇒")
 _NEEDS_QUOTES = re.compile(r'[,"]|(^|\s)(=>|->|→|⇒)')
 
 
@@ -68,7 +68,7 @@ def _side(text: str, baskets: Baskets) -> list[str]:
 
 def _readings(text: str, baskets: Baskets) -> Iterator[tuple[list[str], list[str]]]:
     # An item can hold an arrow (`income=>50K`), so each is tried; those that stand apart come first.
-    arrows = sorted(_ARROW.finditer(text), key=lambda arrow: not text[: arrow.start()].endswith(" "))
+    arrows = sorted(ARROW.finditer(text), key=lambda arrow: not text[: arrow.start()].endswith(" "))
     for arrow in arrows:
         yield _side(text[: arrow.start()], baskets), _side(text[arrow.end() :], baskets)
 

@@ -7,17 +7,19 @@ from typing import Any
 import numpy as np
 
 from utility_core.anonymization.make import MadeRelease
-from utility_core.disclosure.observer import Attack, Models, Observer, beats_chance
+from utility_core.disclosure.observer import Attack, Models, Observer
 from utility_core.errors import InputError, quoted
+from utility_core.evaluation.plan import evaluate_releases
 from utility_core.measures.measure import Value
 from utility_core.measures.scores import gain_kept
 from utility_core.prediction.conditions import Conditions
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.runner import Runner
 from utility_core.prediction.task import PredictionTask
+from utility_core.prediction.uncertainty import paired_estimates
 from utility_core.progress import Progress, part, silent
 from utility_core.scorecards.card import MeasuredMethod, Scorecard, complement, weakest
-from utility_core.scorecards.consistency import consistency, exact_values, parse_constraints
+from utility_core.scorecards.consistency import Constraint, consistency, exact_values, parse_constraints
 from utility_core.scorecards.cost import method_warnings
 from utility_core.scorecards.families import CLASSIFIER, Contender
 from utility_core.scorecards.releases import measure_contenders
@@ -25,9 +27,12 @@ from utility_core.tables.cells import hidden_labels
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
 
+_INVENTED = "Synthetic rows stand for no row of the original."
+_BY_ROW = ("structural_loss", "suppressed_rows", "accuracy", "dissimilarity", "completeness", "consistency")
+
 
 class _Utility:
-    """The protocol's headline: the share of the AUC gain that the best model on the original keeps."""
+    """The evaluation's headline: the share of its gain that the best model on the original keeps."""
 
     def __init__(self, original: Original, models: Models, progress: Progress) -> None:
         self.models, self.reason = models, None
@@ -37,18 +42,39 @@ class _Utility:
             self.reason = "The target is the sensitive column itself."
         else:
             self.conditions = Conditions(PredictionTask(original), models.config)
-            scored = models.scored(self.conditions.input, models.config.models, "the original", progress)
-            self.model = max(scored, key=lambda name: scored[name].scores.auc)
-            self.auc = scored[self.model].scores.auc
-            if not beats_chance(scored[self.model], self.conditions.count):
-                self.reason = "No model predicts the target on the original, so there was nothing to lose."
+            self.reason = self._choose_model(progress)
 
-    def kept(self, release: Release, progress: Progress) -> Value:
+    def _choose_model(self, progress: Progress) -> str | None:
+        scoring = self.conditions.task.scoring
+        if not (names := self.models.config.models_for(scoring.task)):
+            return f"None of the models that are switched on can do a {scoring.task}."
+        scored = self.models.scored(self.conditions.input, names, "the original", progress)
+        self.model = max(scored, key=lambda name: scored[name].scores.headline)
+        self.best = best = scored[self.model]
+        estimates = paired_estimates(best, best, "headline", paired=True, folds=self.conditions.count)
+        if not estimates.clearly_above(scoring.origin):
+            return "No model predicts the target on the original, so there was nothing to lose."
+        return None
+
+    def kept(self, made: MadeRelease, progress: Progress) -> Value:
         if self.reason:
             return self.reason
+        release = made.release
+        if not made.method.keeps_rows:
+            return self._kept_on_real_people(release, progress)
         dataset = self.conditions.output(release, real=False).dataset
-        after = self.models.scored(dataset, (self.model,), release.name, progress)[self.model].scores.auc
-        return gain_kept(self.auc, after)
+        after = self.models.scored(dataset, (self.model,), release.name, progress)[self.model]
+        return gain_kept(
+            self.best.scores.headline, after.scores.headline, self.conditions.task.scoring.origin
+        )
+
+    def _kept_on_real_people(self, release: Release, progress: Progress) -> Value:
+        config, runner = self.models.config.replace(active_models=[self.model]), self.models.runner
+        evaluation = evaluate_releases(
+            release.original, [release], config, runner=runner, progress=progress, findings=False
+        )
+        kept = evaluation.releases[0].classifiers[self.model].headline_gain_kept
+        return "The release could not be scored on real people." if kept is None else kept.estimate
 
 
 def _cell_measures(release: Release) -> dict[str, Value]:
@@ -73,6 +99,28 @@ def _cell_measures(release: Release) -> dict[str, Value]:
         "completeness": 1 - blanked / cells,
         "dissimilarity": drift / known,
     }
+
+
+def _quality(made: MadeRelease, kept: Value, declared: Sequence[Constraint]) -> dict[str, Value]:
+    release, quality = made.release, made.quality
+    common: dict[str, Value] = {"utility_kept": kept, "fidelity": quality.fidelity}
+    if not made.method.keeps_rows:
+        return common | dict.fromkeys(_BY_ROW, _INVENTED) | {"data_quality": weakest(quality.fidelity, kept)}
+    loss: Value = f"It is undefined: {quality.reasons['loss']}." if quality.loss is None else quality.loss
+    return {
+        **common,
+        **_cell_measures(release),
+        "data_quality": weakest(complement(loss), kept),
+        "structural_loss": loss,
+        "suppressed_rows": made.risk.suppressed_rows,
+        "consistency": consistency(declared, release.original.column, release.column),
+    }
+
+
+def _attack(observer: Observer, made: MadeRelease, progress: Progress) -> Attack:
+    if made.method.keeps_rows:
+        return observer.attack(made.release.column, made.release.name, progress)
+    return observer.attack_synthetic(made.release, progress)
 
 
 def _secrecy(before: Attack, after: Attack) -> dict[str, Any]:
@@ -137,24 +185,12 @@ def score_classifier(
     utility = _Utility(original, models, part(opening, steps - 1, steps))
 
     def measure(method: MeasuredMethod, made: MadeRelease, report: Progress) -> MeasuredMethod:
-        release, quality = made.release, made.quality
         by_sensitive = {
-            name: _secrecy(
-                before[name], observer.attack(release.column, release.name, part(report, step, steps))
-            )
+            name: _secrecy(before[name], _attack(observer, made, part(report, step, steps)))
             for step, (name, observer) in enumerate(observers.items())
         }
-        kept = utility.kept(release, part(report, steps - 1, steps))
-        loss: Value = f"It is undefined: {quality.reasons['loss']}." if quality.loss is None else quality.loss
-        found = _cell_measures(release) | _worst(list(by_sensitive.values()))
-        found |= {
-            "data_quality": weakest(complement(loss), kept),
-            "structural_loss": loss,
-            "utility_kept": kept,
-            "suppressed_rows": made.risk.suppressed_rows,
-            "consistency": consistency(declared, original.column, release.column),
-        }
-        return replace(method, values=found, by_sensitive=by_sensitive)
+        found = _quality(made, utility.kept(made, part(report, steps - 1, steps)), declared)
+        return replace(method, values=found | _worst(list(by_sensitive.values())), by_sensitive=by_sensitive)
 
     def rest(share: float, doing: str) -> None:
         progress((1 + share * len(contenders)) / (len(contenders) + 1), doing)

@@ -1,7 +1,7 @@
 """The families of methods: the criteria that they share, the methods that each compares, and its settings."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from utility_core.anonymization.method import Method
@@ -50,8 +50,17 @@ class Contender:
         }
 
     @property
+    def is_random(self) -> bool:
+        return self.method is not None and (self.method.uses_secret or not self.method.keeps_rows)
+
+    @property
     def settings(self) -> dict[str, FamilySetting]:
-        return {self.renamed.get(name, name): own for name, own in self._parameters().items()}
+        found = self._parameters()
+        for name, other in self.renamed.items():
+            parameter, default = found.pop(name)
+            title = f"{parameter.title} after {self.title.lower()}"
+            found[other] = FamilySetting(replace(parameter, title=title), default)
+        return found
 
     def made(self, values: Mapping[str, Any]) -> Method:
         assert self.method is not None
@@ -132,7 +141,7 @@ CLASSIFIER = Family(
         Contender("t-closeness", "t-closeness", FullDomain, {"t": 0.2}),
         Contender(Mondrian.key, Mondrian.title, Mondrian),
     ),
-    admits=lambda method: method.kind == "generalised",
+    admits=lambda method: method.kind != "perturbed",
 )
 CLUSTERS = Family(
     "clusters",

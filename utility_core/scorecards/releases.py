@@ -38,12 +38,12 @@ def _measured(
 ) -> MeasuredMethod:
     try:
         made = make_release(original, method, secret=secret, progress=part(progress, 0, 3))
+        measured = measure(named, made, part(progress, 1, 3))
     except InputError as error:
         return replace(named, error=error.message)
     risk = made.risk.to_json()
-    named = replace(named, risk={key: risk[key] for key in ("status", "findings", "not_checked")})
     return with_cost(
-        measure(named, made, part(progress, 1, 3)),
+        replace(measured, risk={key: risk[key] for key in ("status", "findings", "not_checked")}),
         original.table.rows,
         lambda rows: _step_alone(original, method, rows),
         part(progress, 2, 3),

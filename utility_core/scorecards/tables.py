@@ -92,3 +92,12 @@ def subject(card: Scorecard) -> str:
     else:
         about = f"{given['clusters']} clusters in {quoted(given['quasi_identifiers'], 12)}"
     return f"'{card.data}' ({size}): {about}."
+
+
+def provenance(card: Scorecard, conclusion: str) -> pd.DataFrame:
+    """The data, every setting and the conclusion, as lines under `side_by_side`'s first column."""
+    lines = ["", f"Data: {card.data} ({card.rows:,} {card.family.rows})"]
+    for name, value in card.settings.items():
+        shown = "; ".join(value) if isinstance(value, list | tuple) else value
+        lines.append(f"{name}: {'none' if shown is None or shown == '' else shown}")
+    return pd.DataFrame({"Measure": [*lines, conclusion]})

@@ -1,173 +1,133 @@
-"""The Scorecard's controls: each family's settings, and the user's requirements.
+"""The Scorecard's controls: the family, the user's requirements, and the methods' settings."""
 
-`pages["scorecard"]` holds the chosen `family` and, under each family's key, its `settings`, `limits`,
-`weights` and, once measured, `inputs`, `card` and `picture`.
-"""
-
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
-from utility_core.scorecards.criteria import CRITERIA, FAMILIES, Measure
-from utility_core.scorecards.judging import Requirements
-from utility_core.ui import state
+from utility_core.measures.measure import Measure
+from utility_core.rules.wording import listed
+from utility_core.scorecards.families import CRITERIA, FamilySetting
+from utility_core.ui import form
+from utility_core.ui.widgets import md
+from utility_core.workspace.requests.scorecard import (
+    SCORECARDS,
+    ScoreClassifier,
+    ScoreFamily,
+    ScorePatterns,
+    ScoreTables,
+)
 
-# name: (label, default, least, most, step, help)
-_K = ("k", 5, 1, None, 1, "The fewest rows that may look alike.")
-_NUMBERS: dict[str, dict[str, tuple[Any, ...]]] = {
-    "patterns": {},
-    "classifier": {
-        "k": _K,
-        "l": (
-            "l",
-            2,
-            1,
-            None,
-            1,
-            "l-diversity: the fewest different sensitive values among rows that look alike.",
-        ),
-        "t": (
-            "t",
-            0.2,
-            0.0,
-            1.0,
-            0.05,
-            "t-closeness: how far a group's sensitive values may be from the table's.",
-        ),
-        "suppression": (
-            "Share of rows to suppress",
-            0.05,
-            0.0,
-            1.0,
-            0.01,
-            "The most that a method may blank.",
-        ),
-        "folds": (
-            "Folds",
-            3,
-            2,
-            20,
-            1,
-            "The Evaluate page and the command use 10, which takes three times as long.",
-        ),
-    },
-    "clusters": {
-        "noise": ("Noise", 0.25, 0.01, 100.0, 0.05, "Its deviation, as a share of each column's own."),
-        "rotation_noise": (
-            "Noise after rotation",
-            0.0,
-            0.0,
-            100.0,
-            0.05,
-            "With none, a few known rows undo it.",
-        ),
-        "k": _K,
-        "clusters": ("Clusters", 3, 2, 8, 1, "How many clusters k-means makes."),
-        "recovery_tolerance": (
-            "Counts as recovered within",
-            0.1,
-            0.01,
-            None,
-            0.05,
-            "In deviations of the value's column.",
-        ),
-        "known_rows": (
-            "Rows that an observer knows",
-            None,
-            0,
-            None,
-            1,
-            "If empty, twice the columns, plus 2.",
-        ),
-    },
-}
-_FIRST_LIMITS = {
-    "patterns": {"hiding_failure": 0.0, "not_hidden": 0.0, "data_quality": 0.8},
-    "classifier": {"hiding_failure": 0.7, "data_quality": 0.5},
-    "clusters": {"hiding_failure": 0.5, "data_quality": 0.8},
-}
+_UNITS = {"seconds": " (s)", "megabytes": " (MB)"}
 
 
-def page() -> dict[str, Any]:
-    return state.workspace().pages.setdefault("scorecard", {"family": "patterns"})
-
-
-def remembered(family: str) -> dict[str, Any]:
-    settings = {name: control[1] for name, control in _NUMBERS[family].items()}
-    first = {
-        "settings": settings,
-        "limits": dict(_FIRST_LIMITS[family]),
-        "weights": dict.fromkeys(CRITERIA, 1),
-    }
-    return page().setdefault(family, first)
-
-
-def choose_family() -> str:
-    page()["family"] = st.segmented_control(
+def choose_family() -> type[ScoreFamily]:
+    chosen, apply = form.remembered("scorecard/family", "")
+    family = form.choice(
         "What the method must do",
-        list(FAMILIES),
-        default=page()["family"],
+        chosen,
+        {key: kind.family.title for key, kind in SCORECARDS.items()},
+        apply,
+        key="scorecard-family",
+        widget=st.segmented_control,
         required=True,
-        format_func=lambda family: FAMILIES[family].title,
-        key=state.key("scorecard-family"),
         help="Methods are compared within a family, as each family has its own idea of failure and quality.",
     )
-    return page()["family"]
+    return SCORECARDS[family]
 
 
-def method_settings(family: str) -> None:
-    if not _NUMBERS[family]:
+def _entry(controls: form.Form[Any], field: str, name: str) -> dict[str, Any]:
+    """Binds a control to one entry of a mapping. Emptying the control takes the entry out."""
+
+    def apply(value: float | None) -> None:
+        held = {**getattr(controls.request, field), name: value}
+        controls.ask(**{field: {key: own for key, own in held.items() if own is not None}})
+
+    return {"apply": apply, "key": controls.key(f"{field}-{name}")}
+
+
+def _limit(controls: form.Form[Any], measure: Measure) -> None:
+    label = f"{measure.title}, at {'least' if measure.higher_is_better else 'most'}"
+    limit = controls.request.limits.get(measure.key)
+    options = _entry(controls, "limits", measure.key)
+    options |= {"value": None, "min_value": 0.0, "placeholder": "No limit", "help": measure.help}
+    if measure.is_share:
+        form.percent(label, limit, step=5.0, **options)
+    else:
+        label += _UNITS.get(measure.form, "")
+        form.control(st.number_input, label, limit, step=0.1, format="%g", **options)
+
+
+def requirements(kind: type[ScoreFamily]) -> None:
+    """They judge what was measured, so a change shows at once, and stops no run."""
+    controls, measures = form.Form(kind), kind.family.measures
+    st.subheader("Your requirements", anchor=False)
+    for key in CRITERIA:
+        _limit(controls, measures[key])
+    more = [measure for key, measure in measures.items() if key not in CRITERIA]
+    with st.expander("More limits"):
+        for measure in more:
+            _limit(controls, measure)
+    with st.expander("Weights"):
+        for key in CRITERIA:
+            form.control(
+                st.slider,
+                measures[key].title,
+                round(controls.request.weights.get(key, 1)),
+                **_entry(controls, "weights", key),
+                min_value=0,
+                max_value=5,
+                help="How much this criterion counts in the score that ranks the methods.",
+            )
+
+
+def _setting(controls: form.Form[Any], name: str, setting: FamilySetting) -> None:
+    parameter, value = setting.parameter, controls.request.settings.get(name, setting.default)
+    options = _entry(controls, "settings", name) | {"help": parameter.help}
+    if parameter.type == "share":
+        form.percent(parameter.title, value, **options)
         return
+    number: Callable[[Any], Any] = int if parameter.type == "integer" else float
+    options |= {"value": None, "placeholder": "Automatic"} if setting.default is None else {}
+    options |= {"step": number(parameter.step), "format": "%d" if number is int else "%g"}
+    form.control(st.number_input, parameter.title, None if value is None else number(value), **options)
+
+
+def say_if_random(kind: type[ScoreFamily]) -> None:
+    asked = form.Form(kind).request
+    if isinstance(asked, ScoreTables):
+        drawn = [own.title for own in asked.contenders if own.is_random]
+    else:
+        drawn = ["The decoys"] if isinstance(asked, ScorePatterns) and asked.decoys else []
+    if drawn:
+        st.caption(md(f"{listed(drawn)}: drawn afresh in each run, so the figures vary from run to run."))
+
+
+def methods(kind: type[ScoreFamily]) -> None:
+    if not issubclass(kind, ScoreTables):
+        return
+    controls, family = form.Form(kind), kind.family
+    chosen = controls.request.contenders
     st.subheader("Methods", anchor=False)
-    settings = remembered(family)["settings"]
-    for name, (label, _, least, most, step, purpose) in _NUMBERS[family].items():
-        key = state.key(f"scorecard-{family}-{name}")
-        settings[name] = st.number_input(label, least, most, settings[name], step, key=key, help=purpose)
-    settings["constraints"] = st.text_area(
+    form.choices(
+        "Methods to score",
+        [own.key for own in chosen],
+        {key: own.title for key, own in family.contenders.items()},
+        lambda keys: controls.ask(methods=keys),
+        key=controls.key("methods"),
+        help="Each is run several times to time it, so fewer are quicker.",
+    )
+    for name, setting in family.settings(chosen).items():
+        _setting(controls, name, setting)
+    if kind is ScoreClassifier:
+        purpose = "The Evaluate page and the command use 10, which takes three times as long."
+        controls.enter(st.number_input, "Folds", "folds", min_value=2, max_value=20, help=purpose)
+    form.control(
+        st.text_area,
         "Constraints",
-        settings.get("constraints", ""),
-        key=state.key(f"scorecard-{family}-constraints"),
+        "\n".join(controls.request.constraints),
+        lambda text: controls.ask(constraints=tuple(line for line in text.splitlines() if line.strip())),
+        key=controls.key("constraints"),
         placeholder="age in 17..90",
         help="For consistency, one a line: `age in 0..120`, `sex in {F, M}` or `postcode decides city`.",
     )
-
-
-def _limit(family: str, measure: Measure, limits: dict[str, float]) -> None:
-    scale, unit = {"share": (100, " (%)"), "s": (1, " (s)"), "MB": (1, " (MB)")}.get(measure.unit, (1, ""))
-    value = st.number_input(
-        f"{measure.title}, at {'least' if measure.higher_is_better else 'most'}{unit}",
-        0.0,
-        100.0 if scale == 100 else None,
-        round(limits[measure.key] * scale, 9) * 1.0 if measure.key in limits else None,
-        5.0 if scale == 100 else 0.1,
-        format="%g",
-        placeholder="No limit",
-        key=state.key(f"scorecard-{family}-limit-{measure.key}"),
-        help=measure.help,
-    )
-    limits.pop(measure.key, None)
-    if value is not None:
-        limits[measure.key] = value / scale
-
-
-def requirements(family: str) -> Requirements:
-    """They judge what was measured, so a change shows at once."""
-    own, measures = remembered(family), FAMILIES[family].measures
-    st.subheader("Your requirements", anchor=False)
-    more = [measure for measure in measures if measure.key not in CRITERIA]
-    for key in CRITERIA:
-        _limit(family, FAMILIES[family].measure(key), own["limits"])
-    with st.expander("More limits"):
-        for measure in more:
-            _limit(family, measure, own["limits"])
-    with st.expander("Weights"):
-        for key in CRITERIA:
-            own["weights"][key] = st.slider(
-                FAMILIES[family].measure(key).title,
-                0,
-                5,
-                own["weights"][key],
-                key=state.key(f"scorecard-{family}-weight-{key}"),
-                help="How much this criterion counts in the score that ranks the methods.",
-            )
-    return Requirements(own["limits"], own["weights"])

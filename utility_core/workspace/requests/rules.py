@@ -166,12 +166,9 @@ class Hide(HidingSettings, Request[HidingComparison]):
         file, results = context.reader.baskets(context.inputs), {}
         for own in stored["results"]:
             marks, summary = own["marks"], own["summary"]
+            counts = (len(marks), len(file.baskets)) == (summary["marked_cells"], summary["transactions"])
             fits = marks["basket"].between(1, len(file.baskets)) & marks["item"].isin(file.baskets.items)
-            if (
-                not fits.all()
-                or len(marks) != summary["marked_cells"]
-                or summary["algorithm"] not in ALGORITHMS
-            ):
+            if not (counts and fits.all() and summary["algorithm"] in ALGORITHMS):
                 raise ValueError("the marked cells do not fit the baskets")
             lost, ghosts = own["lost"][_RULE_COLUMNS], own["ghosts"][_RULE_COLUMNS]
             results[summary["algorithm"]] = HidingResult(lost, ghosts, marks, summary, file)
