@@ -1,14 +1,18 @@
 """Anonymisation's speed targets, as ratios of CPU time within one run.
 
-python -m benchmarks.anonymize [anjana] [scaling] [sweep] [quality] [--anjana-python PATH]
+python -m benchmarks.anonymize [anjana] [scaling] [sweep] [quality] [wide] [--anjana-python PATH]
 
 anjana pins other versions of numpy and pandas, so it needs an environment of its own:
 python -m venv ../anjana && ../anjana/bin/pip install anjana==1.2.3
 """
 
 import argparse
+import os
 import subprocess
+import sys
+import tempfile
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,9 +21,12 @@ from benchmarks.adult import ORIGINAL, QUASI_IDENTIFIERS, RELEASE, ROLES
 from benchmarks.timing import SHARED, machine, timed
 from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import METHODS, make_method
-from utility_core.evaluation.plan import Plan, evaluate_releases
+from utility_core.evaluation.plan import evaluate_releases
+from utility_core.prediction.conditions import Conditions
 from utility_core.prediction.config import ClassificationConfig
+from utility_core.prediction.engines import Fit, make_recipe
 from utility_core.prediction.runner import Runner
+from utility_core.prediction.task import PredictionTask
 from utility_core.sweeps.grid import Grid
 from utility_core.sweeps.run import run_sweep
 from utility_core.tables.hierarchy import Hierarchy, read_hierarchy
@@ -30,6 +37,7 @@ from utility_core.tables.roles import Roles
 from utility_core.tables.table import Table
 
 FOREST = ClassificationConfig(active_models=["random_forest"])
+SKEW = (0.4, 0.2, 0.15, 0.1, 0.07, 0.05, 0.02, 0.01)
 ANJANA = """
 import statistics, sys, time
 import pandas as pd
@@ -88,7 +96,7 @@ def scaling() -> bool:
         make_release(Original(table, roles), make_method(method=method, k=10), secret="benchmark")
 
     met = []
-    for method in METHODS:
+    for method in (key for key, own in METHODS.items() if own.keeps_rows):
         make(drawn(1000), method)
         small, large = (
             timed(partial(make, tables[0], method), 3).cpu,
@@ -108,7 +116,9 @@ def sweep() -> bool:
     ours = timed(lambda: run_sweep(Original(table, ROLES, given), grid, ClassificationConfig()))
     original = Original(table, ROLES)
     release = Release(read_table(RELEASE), original)
-    tasks = Plan(original, [release], FOREST.replace(engine="reference")).tasks["random_forest"]
+    conditions = Conditions(PredictionTask(original), FOREST.replace(engine="reference"))
+    recipe = make_recipe(conditions.config, "random_forest", conditions.classes)
+    tasks = [Fit(dataset, recipe, "") for dataset in (conditions.input, conditions.output(release).dataset)]
     before, after = (timed(partial(Runner().run, [task])).cpu for task in tasks)
     print(f"{len(grid.settings(original))} releases and the input, all models: {ours}")
     print(f"reference forest: {before:.2f} s CPU for the input, {after:.2f} s for one release's output")
@@ -132,6 +142,45 @@ def quality() -> bool:
     return all(met)
 
 
+def wide() -> bool:
+    """Whole commands on 5,000 rows of many quasi-identifiers, a fifth of whose cells are blank."""
+    random, rows, met = np.random.default_rng(0), 5000, []
+    frame = pd.DataFrame(
+        {
+            f"q{n}": random.integers(0, 100, rows) if n % 2 else random.choice(list("abcdefgh"), rows, p=SKEW)
+            for n in range(20)
+        }
+    )
+    outcome = np.where(frame["q1"] + 40 * (frame["q0"] == "a") + random.normal(0, 30, rows) > 70, "yes", "no")
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "wide.csv")
+        frame.astype(str).mask(random.random(frame.shape) < 0.2).assign(y=outcome).to_csv(source, index=False)
+
+        def cpu(columns: int, *flags: str) -> float:
+            command = [
+                sys.executable,
+                "-m",
+                "utility_core",
+                "anonymize",
+                source,
+                "--out",
+                Path(folder, "r.csv"),
+            ]
+            before = sum(os.times()[2:4])
+            qi = ",".join(frame.columns[:columns])
+            subprocess.run([*command, "--qi", qi, *flags], check=True, capture_output=True)  # type: ignore[list-item]
+            return sum(os.times()[2:4]) - before
+
+        cpu(3, "--target", "y")  # compiles
+        for columns, flags, most in ((12, (), 3), (20, ("--target", "y"), 10)):
+            mondrian, ours = cpu(columns, "--method", "mondrian"), cpu(columns, *flags)
+            what = (
+                f"{columns} columns {' '.join(flags)}: full-domain {ours:.1f} s / Mondrian {mondrian:.1f} s"
+            )
+            met.append(judged(f"{what}, at most {most}", ours / mondrian, ours <= most * mondrian))
+    return all(met)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -144,6 +193,7 @@ def main() -> None:
         "scaling": scaling,
         "sweep": sweep,
         "quality": quality,
+        "wide": wide,
     }
     chosen = args.parts or list(parts)
     if set(chosen) - set(parts):

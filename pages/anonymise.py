@@ -1,31 +1,27 @@
-"""Make a release, and measure any."""
+"""What would a release with these settings look like?"""
 
 import streamlit as st
 
-from utility_core.ui import anonymise, anonymise_shared, risk, widgets
+from utility_core.anonymization.methods import METHODS
+from utility_core.ui import state, work
+from utility_core.ui.anonymise import results, settings
+from utility_core.ui.anonymise.hierarchies import hierarchy_box
+from utility_core.ui.data.roles import show_roles
+from utility_core.ui.widgets import heading
+from utility_core.workspace.requests.anonymise import Anonymise
 
-widgets.heading("Anonymise", "What would a release with these settings look like?")
-controls, lead = anonymise.controls(), st.container()
-original = anonymise_shared.columns(controls)
+heading("Anonymise", "What would a release with these settings look like?")
+lead = st.container()
+show_roles()
+original = state.need_original()
 with st.sidebar:
-    method = anonymise.method_picker(controls)
-if method == "full-domain":
-    anonymise_shared.hierarchy_box(original)
-with st.sidebar:
-    asked, secret = anonymise.sidebar(controls, original)
-anonymise_shared.show_roles(original)
+    secret = settings.sidebar(original)
+editing = METHODS[settings.FORM.request.method].uses_hierarchies and hierarchy_box(original)
+work.run_button(Anonymise, results.BUTTON, "blur_on", secret=secret, disabled=editing)
 
-if st.button(anonymise.BUTTON, icon=":material/blur_on:", type="primary"):
-    with widgets.reported(), widgets.working() as progress:
-        anonymise.make(controls, original, asked, secret, progress)
-
-result = controls.page.get("result")
+result = state.workspace().state.result(Anonymise)
 with lead:
-    if result and controls.page["inputs"] != anonymise.inputs(original, asked):
-        widgets.show_stale(anonymise.BUTTON)
-    anonymise.lead(result)
+    work.show_ending(Anonymise)
+    results.lead(result)
 if result:
-    anonymise.results(controls, original)
-
-with st.expander("Measure the original or a loaded release", icon=":material/straighten:"):
-    risk.measure_loaded(original)
+    results.show(result)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import r2_score, roc_auc_score
+from sklearn.model_selection import KFold
 
 from tests.anonymization.tables import adult, original_of, people
 from utility_core.anonymization import for_target
@@ -18,6 +19,7 @@ RUNNER = Runner()
 QUICK = ClassificationConfig(active_models=["naive_bayes"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("k", [2, 5, 10, 25, 100])
 def test_the_release_for_the_target_beats_both_of_arxs(shared, k):
     original = adult(shared)
@@ -60,3 +62,21 @@ def test_the_proxy_tests_suppressed_rows_as_the_mode_and_never_trains_on_them():
         alike = ill[(folds != folds[row]) & (town == label)]
         chance[row] = (alike.sum() + 2 * ill[folds != folds[row]].mean()) / (len(alike) + 2)
     assert made.to_json()["search"]["shortlist"][0]["proxy_auc"] == pytest.approx(roc_auc_score(ill, chance))
+
+
+def test_the_proxy_of_a_weighted_number_is_the_r2_of_each_classs_mean():
+    random, frame = np.random.default_rng(0), people()
+    frame = frame.assign(
+        pay=frame["town"].map(ord) + random.normal(size=400), weight=random.uniform(1, 9, 400)
+    )
+    original = original_of(frame, ["town"], target="pay", sample_weight="weight")
+    config = ClassificationConfig(active_models=["linear_regression"])
+    made = make_release(original, make_method(k=2, for_target=True), config=config)
+    guess, weight = np.empty(400), frame["weight"] / frame["weight"].mean()
+    for train, test in KFold(5, shuffle=True, random_state=43).split(frame):
+        town, pay, own = frame["town"].iloc[train], frame["pay"].iloc[train], weight.iloc[train]
+        prior = np.average(pay, weights=own)
+        means = ((pay * own).groupby(town).sum() + 2 * prior) / (own.groupby(town).sum() + 2)
+        guess[test] = frame["town"].iloc[test].map(means)
+    expected = r2_score(frame["pay"], guess, sample_weight=weight)
+    assert made.to_json()["search"]["shortlist"][0]["proxy_r2"] == pytest.approx(expected)

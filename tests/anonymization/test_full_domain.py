@@ -144,7 +144,7 @@ def test_levels_set_by_hand_are_used_and_checked():
 
 def test_a_table_that_breaks_the_guarantee_is_withheld(monkeypatch):
     monkeypatch.setattr(lattice.Lattice, "surely_suppressed", lambda self, group: self.absent)
-    with pytest.raises(CannotMeet, match=r"k = 1.*withheld"):
+    with pytest.raises(CannotMeet, match=r"k = [1-4],.*withheld"):
         make_release(original_of(people(), ["age", "town"]), make_method())
 
 

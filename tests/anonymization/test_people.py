@@ -44,7 +44,9 @@ def test_k_is_counted_in_people_and_their_key_can_be_dropped(method):
 @pytest.mark.parametrize("method", ["full-domain", "mondrian"])
 def test_one_persons_many_values_are_no_diversity(method):
     frame = visits()
-    made = make_release(original_of(frame, QIS, person="name", sensitive="job"), make_method(method, k=1, l=3))
+    made = make_release(
+        original_of(frame, QIS, person="name", sensitive="job"), make_method(method, k=1, l=3)
+    )
     assert classes(made, frame)[["name", "job"]].nunique().min().min() >= 3
 
 
@@ -57,7 +59,9 @@ def test_mondrian_keeps_t_though_its_cuts_part_a_persons_rows(t):
 @pytest.mark.parametrize("method", ["full-domain", "mondrian"])
 def test_l_holds_in_every_sensitive_column_and_blanks_add_nothing(method):
     frame = people()
-    frame["test"] = np.random.default_rng(1).choice(["pos", "neg", "", "NA"], len(frame), p=[0.4, 0.2, 0.2, 0.2])
+    frame["test"] = np.random.default_rng(1).choice(
+        ["pos", "neg", "", "NA"], len(frame), p=[0.4, 0.2, 0.2, 0.2]
+    )
     made = make_release(original_of(frame, QIS, sensitive=("job", "test")), make_method(method, k=2, l=2))
     for _, rows in classes(made, frame):
         assert rows["job"].nunique() >= 2
@@ -112,7 +116,11 @@ def test_a_kept_column_is_not_blanked_and_a_level_can_be_capped():
     plain = make_release(original, make_method(k=20))
     blanked = plain.quality.given_up[0]
     assert blanked not in make_release(original, make_method(k=20, keep=blanked.upper())).quality.given_up
-    assert plain.levels["age"] > 2 >= make_release(original, make_method(k=20, max_levels={"age": 2})).levels["age"]
+    assert (
+        plain.levels["age"]
+        > 2
+        >= make_release(original, make_method(k=20, max_levels={"age": 2})).levels["age"]
+    )
     with pytest.raises(CannotMeet, match="fewer kept or capped columns"):
         make_release(original, make_method(k=20, max_levels={"height": 0}))
     with pytest.raises(InputError, match="kept or capped at level 1"):

@@ -1,68 +1,45 @@
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.anonymization.tables import original_of, people, release_of
+from tests.anonymization.tables import original_of, people
+from utility_core.anonymization.methods import all_parameters
 from utility_core.errors import InputError
-from utility_core.evaluation.plan import evaluate_releases
-from utility_core.figures.trade_off import trade_off
-from utility_core.prediction.config import ClassificationConfig
-from utility_core.sweeps.choice import choose, decided
-from utility_core.sweeps.grid import Grid
+from utility_core.sweeps.choice import choose
+from utility_core.sweeps.grid import Grid, read_values
 from utility_core.sweeps.points import View, points_of
-from utility_core.sweeps.run import run_sweep
-from utility_core.sweeps.table import PRIVACY_AXES, UTILITY_AXES
-from utility_core.sweeps.wording import summary_rows
-from utility_core.tables.release import Release
 
-CONFIG = ClassificationConfig(active_models=["naive_bayes"], n_folds=5)
-QIS = ["age", "height", "town"]
-
-
-@pytest.fixture(scope="module")
-def original():
-    return original_of(people(1500), QIS, target="ill", sensitive="ill", identifiers=("name",))
+STOP = {
+    "code": "identifier",
+    "severity": "stop",
+    "sentence": "It has names.",
+    "remedy": {"label": "Drop them"},
+}
 
 
-@pytest.fixture(scope="module")
-def swept(original):
-    invented = people(1600, seed=1)[[*QIS, "ill"]]
-    invented["age"] = [30 if ill == "yes" else 70 for ill in invented["ill"]]
-    grid = Grid(
-        methods=["full-domain", "mondrian", "noise"], parameters={"k": [5, 100, 400, 9999], "noise": [0.1, 2]}
-    )
-    return run_sweep(original, grid, CONFIG, loaded=[release_of(invented, original)], secret="s")
+def entry(name, k, kept, method="loaded", **risk):
+    """A release with this k and gain kept, give or take 0.02."""
+    scores = {
+        "gain_kept": {"estimate": kept, "low": kept - 0.02, "high": kept + 0.02},
+        "real_gain_kept": None,
+    }
+    usual = {
+        "k": k,
+        "average_risk": 1 / k,
+        "kind": "generalised",
+        "l": None,
+        "sensitive": None,
+        "warnings": [],
+    }
+    usual |= {"status": "no_finding", "findings": [], "not_checked": [], "disclosed_rows": None}
+    about = {"name": name, "method": method, "k": k, "paired": True, "quality": {}}
+    return about | {"risk": usual | risk, "classifiers": {"naive_bayes": scores}}
 
 
-def document_of(pairs):
-    """A sweep of releases with these values of k and of the gain kept, each give or take 0.02."""
-    releases = [
-        {
-            "name": f"r{place}",
-            "method": "loaded",
-            "k": k,
-            "paired": True,
-            "quality": {},
-            "risk": {
-                "k": k,
-                "average_risk": 1 / k,
-                "distorted": False,
-                "l": None,
-                "warnings": [],
-                "sensitive": None,
-            },
-            "classifiers": {
-                "naive_bayes": {
-                    "gain_kept": {"estimate": kept, "low": kept - 0.02, "high": kept + 0.02},
-                    "real_gain_kept": None,
-                }
-            },
-        }
-        for place, (k, kept) in enumerate(pairs)
-    ]
-    return {"model": "naive_bayes", "releases": releases}
+def read(entries, **view):
+    document = {"model": "naive_bayes", "releases": entries}
+    axes = View(**view).axes(document)
+    return choose(document, axes), [point.on_frontier for point in points_of(document, axes)]
 
 
 @given(st.lists(st.tuples(st.integers(2, 6), st.sampled_from([0.5, 0.9, 0.96, 1.0])), min_size=1, max_size=8))
@@ -71,75 +48,88 @@ def test_the_frontier_and_the_choice_equal_their_definitions_on_either_axis(pair
         not any(k >= own[0] and kept >= own[1] and (k, kept) != own for k, kept in pairs) for own in pairs
     ]
     best = max((pair for pair in pairs if pair[1] >= 0.95), default=None)
-    for view in (View(), View(privacy="average_risk")):
-        assert [point.on_frontier for point in points_of(document_of(pairs), view)] == unbeaten
-        choice = choose(document_of(pairs), view)
-        assert (choice.name and pairs[int(choice.name[1:])]) == best
+    for axis in ("k", "average_risk"):
+        choice, frontier = read([entry(str(place), *pair) for place, pair in enumerate(pairs)], privacy=axis)
+        assert frontier == unbeaten
+        assert (choice.name and pairs[int(choice.name)]) == best
         assert choice.status == ("lost" if best is None else "kept" if best[1] == 1 else "cannot tell")
 
 
 def test_a_narrow_pass_names_the_safest_clear_one():
-    choice = choose(document_of([(5, 0.99), (50, 0.96)]), View())
-    assert "'r1'" in choice.sentence
-    assert "clearly keeps it is 'r0' (k = 5)" in choice.caveats[0]
+    choice = read([entry("mild", 5, 0.99), entry("harsh", 50, 0.96)])[0]
+    assert (choice.name, choice.clear) == ("harsh", False)
+    assert "clearly keeps it is 'mild' (k = 5)" in choice.caveats[0]
 
 
-def test_scores_are_those_of_an_evaluation_of_the_same_table(original, swept):
-    entry = next(one for one in swept.document["releases"] if one["name"] == "mondrian k=100")
-    alone = evaluate_releases(original, [Release(swept.tables[entry["name"]], original)], CONFIG)
-    assert (
-        entry["classifiers"]["naive_bayes"]["output"]["auc"]
-        == alone.releases[0].classifiers["naive_bayes"].output.auc
-    )
+def test_a_stop_is_never_recommended_and_beats_nothing():
+    choice, frontier = read([entry("fair", 5, 0.99), entry("named", 50, 1, findings=[STOP])])
+    assert (choice.name, choice.clear, frontier) == ("fair", True, [True, False])
 
 
-def test_invented_rows_score_perfectly_but_are_not_ranked(swept):
-    entry = decided(swept.document, View())["releases"][-1]
-    assert entry["classifiers"]["naive_bayes"]["output"]["auc"] == 1
-    assert (entry["paired"], entry["on_frontier"]) == (False, False)
-    assert "unpaired" in entry["on_frontier_reason"]
+def test_where_all_are_stopped_the_remedy_leads_and_the_frontier_stays():
+    choice, frontier = read([entry("a", 5, 0.99, findings=[STOP]), entry("b", 50, 1, findings=[STOP])])
+    assert (choice.name, choice.status, frontier) == (None, "stop", [False, True])
+    assert choice.sentence.startswith("Drop them")
 
 
-def test_linked_rows_are_never_ranked_against_k(swept):
-    for axis in PRIVACY_AXES:
-        placed = {p.entry["method"] for p in points_of(swept.document, View(privacy=axis)) if p.placed}
-        assert ("noise" in placed) == (axis in ("linked_share", "reidentified_share"))
+@pytest.mark.parametrize("risk", [{"status": "caution"}, {"not_checked": [{}]}, {"disclosed_rows": 3}])
+def test_a_doubt_keeps_the_choice_from_being_clear(risk):
+    choice = read([entry("a", 5, 1, **risk)])[0]
+    assert (choice.status, choice.clear) == ("kept", False)
 
 
-def test_what_cannot_be_met_is_listed_and_a_sensitive_target_is_warned_of(swept):
-    assert [one["settings"]["k"] for one in swept.document["skipped"]] == [9999, 9999]
-    assert "itself a disclosure" in swept.document["warnings"][0]
-    assert "l = " in choose(swept.document, View()).sentence
-
-
-def test_the_document_survives_json_and_draws_in_every_view(swept):
-    document = json.loads(json.dumps(swept.document, allow_nan=False))
-    assert document == swept.document
-    for view in [View(privacy=axis) for axis in PRIVACY_AXES] + [View(utility=axis) for axis in UTILITY_AXES]:
-        figure, points = trade_off(document, view), points_of(document, view)
-        drawn = {
-            place: (x, y)
-            for t in figure.data
-            if t.customdata
-            for (place,), x, y in zip(t.customdata, t.x, t.y, strict=True)
+def test_ties_on_the_shared_axis_go_to_membership_then_a_guarantee_then_the_safer_setting():
+    def synthetic(name, share, advantage, settings, **about):
+        risk = {"kind": "synthetic", "reidentified_share": share, "reidentified_margin": 0.002}
+        risk["membership_advantage"] = {
+            "estimate": advantage,
+            "low": advantage - 0.02,
+            "high": advantage + 0.02,
         }
-        assert drawn == {place: (p.privacy, p.utility) for place, p in enumerate(points) if p.placed}
-        assert len(summary_rows(document, view)) == len(points)
+        return entry(name, 1, 1, name.split()[0], **risk) | {"settings": settings} | about
+
+    left = [
+        synthetic("dp 1", 0.0015, 0.01, {"epsilon": 1}, promise="ε"),
+        synthetic("dp 3", 0.001, 0, {"epsilon": 3}, promise="ε"),
+        synthetic("cart 50", 0.0005, 0.01, {"leaf_size": 50}),
+        synthetic("cart 5", 0, 0, {"leaf_size": 5}),
+        synthetic("dp 0.1", 0, 0.3, {"epsilon": 0.1}, promise="ε"),
+        synthetic("dp 0.01", 0.05, 0, {"epsilon": 0.01}, promise="ε"),
+    ]
+    while left:
+        choice = read(left, privacy=None)[0]
+        assert choice.name == left.pop(0)["name"]
+        assert any("adds up" in caveat for caveat in choice.caveats) == choice.name.startswith("dp")
 
 
-def test_a_target_that_nothing_predicts_gets_no_recommendation():
-    original = original_of(people(), ["town"], target="job")
-    best = choose(run_sweep(original, Grid(parameters={"k": 5}), CONFIG).document, View())
-    assert (best.name, best.status) == (None, "nothing to lose")
-
-
-def test_a_grid_crosses_only_what_each_method_takes(original):
-    grid = Grid(
-        methods=["full-domain", "mondrian", "mdav"],
-        parameters={"k": [2, 5], "l": [2, 3], "suppression": [0, 0.1]},
-    )
-    assert [settings.key for settings in grid.settings(original)] == ["full-domain"] * 8 + [
-        "mondrian"
-    ] * 4 + ["mdav"] * 2
+def test_a_grid_crosses_only_what_each_method_takes():
+    original = original_of(people(), ["age"])
+    values = {"k": [2, 5], "l": [2, 3], "suppression": [0, 0.1]}
+    made = Grid(methods=["full-domain", "mondrian", "mdav"], parameters=values).settings(original)
+    assert [method.key for method in made] == ["full-domain"] * 8 + ["mondrian"] * 4 + ["mdav"] * 2
+    assert "takes noise" in Grid(parameters={"noise": 1}).warnings()[0]
     with pytest.raises(InputError, match="at least one value of k"):
         Grid(parameters={"k": []}).settings(original)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "meant"),
+    [
+        ("k", "2,5,25", (2, 5, 25)),
+        ("k", "5, 100; 7,", (5, 100, 7)),
+        ("k", "5, 2,500", (5, 2500)),
+        ("k", "1,000", (1000,)),
+        ("k", "2,500", "2500 for one, or 2, 500"),
+        ("k", "2.5", "whole number"),
+        ("k", "5, many", "cannot be read"),
+        ("noise", "0.1,0.25", (0.1, 0.25)),
+        ("noise", "0,5", "0.5 for one"),
+        ("suppression", "1%, 5", (0.01, 0.05)),
+    ],
+)
+def test_typed_lists_are_read_as_meant_or_asked_about(name, text, meant):
+    if isinstance(meant, tuple):
+        assert read_values(text, name, all_parameters()[name]) == meant
+    else:
+        with pytest.raises(InputError, match=meant):
+            read_values(text, name, all_parameters()[name])

@@ -3,6 +3,7 @@ import json
 import pandas as pd
 import pytest
 
+import utility_core
 from tests.anonymization.tables import people
 
 QI = ("--qi", "age,height,town")
@@ -17,6 +18,7 @@ def table(tmp_path, monkeypatch):
     return "people.csv"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["full-domain", "mondrian", "mdav", "noise", "rotation"])
 def test_risk_finds_in_the_written_file_what_anonymize_reported(run_cli, table, method):
     roles = (*QI, "--sensitive", "job", "--json")
@@ -73,14 +75,14 @@ def test_sweep_writes_the_release_that_it_recommends(run_cli, table):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (("anonymize", "--k", 601), "at most 600"),
+        (("anonymize", "--k", 601, "--method", "mondrian"), "at most 600"),
         (("anonymize", "--level", "age=1"), "What would work"),
         (("anonymize", "--level", "age"), "as age=2"),
         (("anonymize", "--hierarchy", "age"), "as age=age.csv"),
         (("anonymize", "--hierarchy", "age=absent.csv"), "Cannot read"),
         (("anonymize", "--drop", "nmae"), "Did you mean 'name'"),
         (("anonymize", "--out", "people.csv"), "also an input"),
-        (("anonymize", "--out", "r.xlsx"), ".parquet"),
+        (("anonymize", "--out", "r.ods"), ".parquet"),
         (("anonymize", "--t", "nan", "--sensitive", "job"), "t cannot be nan"),
         (("sweep", "--utility", "auc"), "No target"),
         (("sweep", "--target", "ill", "--k", "2,x"), "whole numbers"),
@@ -93,3 +95,27 @@ def test_bad_input_exits_2_and_writes_nothing(run_cli, table, tmp_path, argument
     assert (code, out) == (2, "")
     assert message in err
     assert [path.name for path in tmp_path.iterdir()] == [table]
+
+
+def test_python_gives_the_commands_documents_and_file(run_cli, table, tmp_path):
+    roles = {"quasi_identifiers": ["age", "height", "town"], "drop": "name", "secret": "s"}
+    flags = (*QI, "--drop", "name", "--secret", "s", "--json")
+    made = utility_core.anonymize(table, method="noise", noise=0.5, shuffle=True, **roles)
+    code, out, _ = run_cli(
+        "anonymize", table, *flags, "--method", "noise", "--noise", 0.5, "--shuffle", "--out", "r.csv"
+    )
+    made.write("own.csv")
+    assert (code, json.loads(out)) == (0, made.to_dict())
+    assert (tmp_path / "own.csv").read_bytes() == (tmp_path / "r.csv").read_bytes()
+    assert made.table["height"].tolist() == pd.read_csv("r.csv")["height"].tolist()
+    swept = utility_core.sweep(table, k=[5, 20], **roles)
+    assert json.loads(run_cli("sweep", table, *flags, "--k", "5,20")[1]) == swept.to_dict()
+
+
+def test_a_stop_withholds_no_release_but_is_never_recommended(run_cli, table, tmp_path):
+    code, out, _ = run_cli("anonymize", table, *QI, "--out", "r.csv")
+    assert (code, (tmp_path / "r.csv").exists()) == (0, True)
+    assert "Do not publish" in out and "(--drop)" in out
+    code, out, err = run_cli("sweep", table, *QI, "--k", 5, "--out", "best.csv")
+    assert (code, (tmp_path / "best.csv").exists()) == (0, False)
+    assert "No release can be recommended" in " ".join(out.split()) and "was not written" in err

@@ -14,6 +14,7 @@ from utility_core.prediction.conditions import Conditions
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.engines import Fit, make_recipe
 from utility_core.prediction.models import MODELS
+from utility_core.prediction.models.base import Model
 from utility_core.prediction.runner import Runner
 from utility_core.prediction.task import PredictionTask
 from utility_core.progress import part
@@ -31,11 +32,12 @@ _BEAM = 8
 _SMOOTHING = 2.0
 
 
-def _choosing_config(config: ClassificationConfig) -> ClassificationConfig:
-    """Other folds, fewer of them, and a smaller forest: it only has to put a few releases in order."""
+def _choosing_config(config: ClassificationConfig, model: Model) -> ClassificationConfig:
+    """Other folds, fewer of them, and fewer trees: it only has to put a few releases in order."""
     settings = config.model_dump()
-    forest = settings["classifiers"].setdefault("random_forest", {"params": {}})["params"]
-    forest["n_estimators"] = min(forest.get("n_estimators", _MOST_TREES), _MOST_TREES)
+    if "n_estimators" in model.defaults():
+        params = settings["classifiers"].setdefault(model.name, {"params": {}})["params"]
+        params["n_estimators"] = min(params.get("n_estimators", _MOST_TREES), _MOST_TREES)
     seed = ((config.random_state or 0) + 1) % 2**32
     return ClassificationConfig(**settings | {"n_folds": _FOLDS, "shuffle": True, "random_state": seed})
 
@@ -43,26 +45,26 @@ def _choosing_config(config: ClassificationConfig) -> ClassificationConfig:
 def best_for_target(lattice: Lattice, least_loss: Node) -> tuple[Node, dict[str, Any], str]:
     """The node, the search's record, and a sentence on how it chose. `least_loss` is always shortlisted."""
     problem = lattice.problem
-    original, config, runner = (
-        problem.original,
-        problem.config or ClassificationConfig(),
-        problem.runner or Runner(),
-    )
-    model = config.models[0] if config.models and "random_forest" not in config.models else "random_forest"
-    conditions = Conditions(PredictionTask(original), _choosing_config(config))
+    original, config = problem.original, problem.config or ClassificationConfig()
+    runner, task = problem.runner or Runner(), PredictionTask(original)
+    kind, metric = task.scoring.task, task.scoring.headline
+    names = config.models_for(kind) or ClassificationConfig().models_for(kind)
+    model = max((MODELS[name] for name in names), key=lambda own: own.cost)
+    conditions = Conditions(task, _choosing_config(config, model))
     scores, whole = _rank(lattice, Proxy(lattice, conditions), least_loss)
     ranked = sorted(scores, key=lambda node: (-scores[node], sum(node), node))
     shortlist = list(dict.fromkeys([least_loss, *ranked[:SHORTLIST]]))
 
-    recipe, tasks = make_recipe(conditions.config, model, conditions.classes), []
+    recipe, tasks = make_recipe(conditions.config, model.name, conditions.classes), []
     for node in shortlist:
         release = Release(derived_table(original, lattice.columns(node), "a candidate"), original)
         tasks.append(Fit(conditions.output(release, real=False).dataset, recipe, "the shortlist"))
-    aucs = [scored.scores.auc or 0.0 for scored in runner.scored(tasks, part(problem.progress, 1, 2))]
+    settled = [scored.scores.headline or 0.0 for scored in runner.scored(tasks, part(problem.progress, 1, 2))]
     record = {
         "goal": "target",
         "target": conditions.task.target,
-        "model": model,
+        "model": model.name,
+        "metric": metric,
         "folds": conditions.count,
         "random_state": conditions.seed,
         "lattice_size": lattice.size,
@@ -71,35 +73,50 @@ def best_for_target(lattice: Lattice, least_loss: Node) -> tuple[Node, dict[str,
         "shortlist": [
             {
                 "levels": dict(zip(original.quasi_identifiers, node, strict=True)),
-                "proxy_auc": scores[node],
-                "auc": auc,
+                f"proxy_{metric}": scores[node],
+                metric: score,
                 "least_loss": node == least_loss,
             }
-            for node, auc in zip(shortlist, aucs, strict=True)
+            for node, score in zip(shortlist, settled, strict=True)
         ],
     }
     note = (
         f"The levels were chosen to keep '{conditions.task.target}' predictable: {len(scores):,} "
         "generalisations that meet the settings "
         f"{'(all there are)' if whole else '(found by a beam search)'} were ranked, "
-        f"and the {MODELS[model].title.lower()} settled the best {len(shortlist)}. The choice used "
+        f"and the {model.in_sentence} settled the best {len(shortlist)}. The choice used "
         f"other folds (seed {conditions.seed}) than the evaluation does, though the same people."
     )
-    return shortlist[int(np.argmax(aucs))], record, note
+    return shortlist[int(np.argmax(settled))], record, note
 
 
 class Proxy:
-    """The cross-validated AUC of predicting each equivalence class's own frequencies of the target."""
+    """The cross-validated AUC or R² of predicting each equivalence class's own mean of the target."""
 
     def __init__(self, lattice: Lattice, conditions: Conditions) -> None:
-        self.lattice, self.folds = lattice, conditions.count
-        pattern = lattice.pattern[conditions.kept]
-        cell, example = group_rows([pattern, conditions.folds, conditions.y_true])
-        self.pattern, self.fold = pattern[example], conditions.folds[example]
-        self.y_true, self.count = conditions.y_true[example], np.bincount(cell).astype(np.float64)
-        sizes = np.bincount(conditions.y_true)
-        self.classes = [1] if len(sizes) == 2 else np.argsort(-sizes)[:_MOST_CLASSES].tolist()
-        self.priors = conditions.priors
+        self.lattice, self.folds, self.priors = lattice, conditions.count, conditions.priors
+        pattern, y_true = lattice.pattern[conditions.kept], conditions.y_true
+        cell, example = group_rows([pattern, conditions.folds])
+        weight = (
+            np.ones(len(cell)) if conditions.weight is None else conditions.weight / conditions.weight.mean()
+        )
+        self.pattern, self.fold, self.count = (
+            pattern[example],
+            conditions.folds[example],
+            np.bincount(cell, weight),
+        )
+        self.cells = len(group_rows([cell, y_true])[1]) if conditions.classes else len(example)
+        """A measure of the work of one score."""
+        self.spread: float | None = None
+        """For a regression, the target's sum of squares about its mean."""
+        if conditions.classes:
+            sizes = np.bincount(y_true)
+            outputs = [1] if len(sizes) == 2 else np.argsort(-sizes)[:_MOST_CLASSES].tolist()
+            self.sums = {output: np.bincount(cell, weight * (y_true == output)) for output in outputs}
+        else:
+            mean = np.average(y_true, weights=weight)
+            self.sums = {0: np.bincount(cell, weight * (y_true - mean))}
+            self.priors, self.spread = self.priors - mean, float(weight @ (y_true - mean) ** 2)
         self.numbers = [
             c.row_values()[lattice.rows.example] if c.ordered else None for c in lattice.problem.columns
         ]
@@ -110,26 +127,27 @@ class Proxy:
         out = self.lattice.suppressed(node, group)
         if not self.lattice.permits(out):
             return None
-        # As in the protocol, a suppressed row trains nothing, and is tested as the mean or mode of each
-        # column.
+        # As in the protocol, a suppressed row trains nothing, and is tested as each column's mean or mode.
         typical = self._typical(node, out)
         stand_in = group[typical.argmax()] if typical.any() else group.max() + 1
         slot = np.where(out, stand_in, group)[self.pattern].astype(np.int64) * self.folds + self.fold
         size = (int(group.max()) + 2) * self.folds
-        trains = self.count * ~out[self.pattern]
+        trains = ~out[self.pattern]
 
         def others(weight: np.ndarray) -> np.ndarray:
             held = np.bincount(slot, weight, size).reshape(-1, self.folds)
             return held.sum(axis=1, keepdims=True) - held
 
-        seen, tested, aucs = others(trains), np.bincount(slot, self.count, size), []
+        seen, tested, scores = others(trains * self.count), np.bincount(slot, self.count, size), []
         used = tested > 0
-        for name in self.classes:
-            hit = self.y_true == name
-            chance = (others(trains * hit) + _SMOOTHING * self.priors[:, name]) / (seen + _SMOOTHING)
-            positive = np.bincount(slot, self.count * hit, size)
-            aucs.append(_auc(chance.ravel()[used], positive[used], (tested - positive)[used]))
-        return float(np.mean(aucs))
+        for output, sums in self.sums.items():
+            guess = (others(trains * sums) + _SMOOTHING * self.priors[:, output]) / (seen + _SMOOTHING)
+            guess, total = guess.ravel()[used], np.bincount(slot, sums, size)[used]
+            if self.spread is None:
+                scores.append(_auc(guess, total, tested[used] - total))
+            else:
+                scores.append(float(guess @ (2 * total - guess * tested[used])) / self.spread)
+        return float(np.mean(scores))
 
     def _typical(self, node: Node, out: np.ndarray) -> np.ndarray:
         """The distinct rows of the class, if any, into which imputation puts a suppressed row."""
@@ -156,12 +174,12 @@ def _auc(score: np.ndarray, positive: np.ndarray, negative: np.ndarray) -> float
 def _rank(lattice: Lattice, proxy: Proxy, start: Node) -> tuple[dict[Node, float], bool]:
     """The proxy's score of the nodes that meet the settings, and whether that is all of them."""
     progress = part(lattice.problem.progress, 0, 2)
-    budget = min(max(_MOST_WORK // (len(proxy.count) * len(proxy.classes)), 200), _MOST_RANKED)
+    budget = min(max(_MOST_WORK // (proxy.cells * len(proxy.sums)), 200), _MOST_RANKED)
     scores: dict[Node, float] = {}
     tried: set[Node] = set()
 
     def visit(node: Node) -> None:
-        if len(tried) % 50 == 0:
+        if len(tried) % 10 == 0:
             progress(len(tried) / min(budget, lattice.size), "Ranking the generalisations for the target")
         tried.add(node)
         if (score := proxy.score(node)) is not None:

@@ -45,6 +45,10 @@ class MadeRelease:
     def untouched(self) -> list[str]:
         return [name for name in self.table.columns if name not in self.output.columns]
 
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, [self.method.promise, *self.output.notes])))
+
     @cached_property
     def quality(self) -> Quality:
         return measure_quality(self.release, self.output.hierarchies)
@@ -59,7 +63,7 @@ class MadeRelease:
             "quality": self.quality.to_json(),
             "removed_columns": list(self.release.original.roles.identifiers),
             "untouched_columns": self.untouched,
-            "notes": list(filter(None, [self.method.promise, *self.output.notes])),
+            "notes": self.notes,
             "warnings": [*self.risk.warnings, *self.output.warnings],
         }
 
@@ -95,6 +99,12 @@ def make_release(
     if guarantee:
         _check_guarantee(problem, risk)
     return MadeRelease(release, method, risk, output)
+
+
+def is_clear(risk: Mapping[str, Any]) -> bool:
+    """Whether nothing known speaks against a release, from its risk's JSON."""
+    exposed = risk["kind"] == "generalised" and (risk["k"] == 1 or risk["disclosed_rows"])
+    return risk["status"] == "no_finding" and not risk["not_checked"] and not exposed
 
 
 def given_up_sentence(quality: Mapping[str, Any]) -> str:

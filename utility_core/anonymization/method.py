@@ -30,6 +30,10 @@ class Method:
     goals: ClassVar[Mapping[str, Goal]] = {}
     """What it can search for. The default is the first that the table's roles allow."""
     swept_by_default: ClassVar[bool] = False
+    compared: ClassVar[bool] = True
+    """Whether it stands for its family when all the families are compared."""
+    sweep_caveat: ClassVar[str] = ""
+    """What someone must know who chooses among several of its releases."""
 
     def __post_init__(self) -> None:
         for own in fields(self):
@@ -128,7 +132,11 @@ SUPPRESSION = Parameter(
     grid=(0.05,),
 )
 LEVELS = Parameter(
-    "Levels", "Levels set by hand, instead of a search. Other columns stay at 0.", "levels", binding=True
+    "Levels",
+    "How far up its hierarchy each column is generalised, set by hand. Other columns stay at 0.",
+    "levels",
+    binding=True,
+    advanced=True,
 )
 _L = Parameter(
     "l",
@@ -143,6 +151,7 @@ _DIVERSITY = Parameter(
     "Entropy also asks for an even spread.",
     "choice",
     choices={"distinct": "Distinct", "entropy": "Entropy"},
+    advanced=True,
     needs_sensitive=True,
 )
 _T = Parameter(

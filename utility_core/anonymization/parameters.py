@@ -33,6 +33,8 @@ class Parameter:
     symbol: str = ""
     """What stands for it in a release's name, if not the field's name."""
     higher_is_safer: bool = True
+    caps: bool = False
+    """For `levels`: whether a column that is not named may go to the top, and does not stay at 0."""
     advanced: bool = False
     """Whether its control waits until it is asked for."""
 
@@ -65,10 +67,17 @@ class Parameter:
                 raise InputError(f"{self.title} must give each column a list.", name)
             return {str(column): _texts(own) for column, own in value.items()}
         number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
-        inside = math.isfinite(number) and self.low <= number <= self.high
-        if not inside or (self.above_low and number == self.low) or (self.type == "integer" and number % 1):
+        if not self.allows(number):
             raise InputError(lambda share: self._refusal(value, share), name)
         return int(number) if self.type == "integer" else number
+
+    def allows(self, number: float) -> bool:
+        inside = math.isfinite(number) and self.low <= number <= self.high
+        return (
+            inside
+            and not (self.above_low and number == self.low)
+            and not (self.type == "integer" and number % 1)
+        )
 
     def _refusal(self, value: Any, share: ShowShare) -> str:
         show = share if self.type == "share" else "{:g}".format

@@ -44,14 +44,17 @@ class Guarantee:
         diversity = "entropy_l" if self.diversity == "entropy" else "l"
         limits = (("k", "k", self.k, 1), ("l", diversity, self.l, 1), ("t", "t", self.t, -1))
         return [
-            f"no {name}" if risk[key] is None else f"{name} = {risk[key]:,.4g}"
+            f"no {name}" if risk[key] is None else f"{name} = {round(risk[key], 3):,.10g}"
             for name, key, limit, sign in limits
             if limit is not None and (risk[key] is None or sign * (limit - risk[key]) > 2 * TOLERANCE)
         ]
 
     def __str__(self) -> str:
         asked = {"k": self.k if self.k > 1 else None, "l": self.l, "t": self.t}
-        return ", ".join(f"{name} = {value:.10g}" for name, value in asked.items() if value is not None) or "k = 1"
+        return (
+            ", ".join(f"{name} = {value:.10g}" for name, value in asked.items() if value is not None)
+            or "k = 1"
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,9 @@ in every completion, which both rules out whole branches and bounds their loss f
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,77 +30,126 @@ class Loss:
     """The chosen loss, and a lower bound of it where only some columns have their level."""
 
     def __init__(self, lattice: Lattice, kind: str) -> None:
-        self.lattice, self.kind = lattice, kind
-        self.rows = float(lattice.weight.sum())
-        if self.kind == "entropy":
-            self.bits = {
-                id(level): conditional_bits(levels[0].code, level.code, lattice.weight)
-                for levels in lattice.levels
-                for level in levels
-            }
-            # Knowing which rows are suppressed tells at most this much about a column.
-            share = min(max(lattice.allowed / self.rows, 1e-12), 0.5)
-            self.slack = -self.rows * (share * math.log2(share) + (1 - share) * math.log2(1 - share))
+        from utility_core.anonymization.search_kernel import granularity_bound
 
-    def bound(self, chosen: list[Level], out: np.ndarray) -> float:
-        kept = np.where(out, 0.0, self.lattice.weight)
-        lost = self.rows - kept.sum()
+        self.lattice, self.kind, self._granularity = lattice, kind, granularity_bound
+        self.rows = float(lattice.weight.sum())
+        self.first = np.cumsum([0, *map(len, lattice.levels)]).tolist()
+        """Where each column's levels start among those of all columns."""
+        every = [(levels[0], level) for levels in lattice.levels for level in levels]
+        if kind == "entropy":
+            # Knowing which rows are suppressed tells at most `slack` about a column.
+            share = min(max(lattice.allowed / self.rows, 1e-12), 0.5)
+            slack = -self.rows * (share * math.log2(share) + (1 - share) * math.log2(1 - share))
+            bits = [conditional_bits(finest.code, level.code, lattice.weight) for finest, level in every]
+            self.totals = np.maximum(np.array(bits) - slack, 0)
+        elif kind == "granularity":
+            self.costs = np.stack([level.cost for _, level in every])
+            self.costs *= lattice.weight
+            self.totals = self.costs.sum(axis=1)
+
+    def bound(self, chosen: np.ndarray, out: np.ndarray, lost: float) -> float:
+        """`chosen` are places among all levels; `out` the distinct rows, of weight `lost`, that must go."""
         if self.kind == "discernibility":
             return lost * self.rows + (self.rows - lost) * self.lattice.problem.guarantee.k
         if self.kind == "entropy":
-            return sum(max(self.bits[id(level)] - self.slack, 0.0) for level in chosen)
-        costs = np.full(len(self.lattice.levels), lost)
-        costs[: len(chosen)] += [np.einsum("i,i", level.cost, kept) for level in chosen]
-        return float(np.expm1(np.log1p(costs / self.rows).mean()))
+            return float(self.totals[chosen].sum())
+        columns = len(self.lattice.levels)
+        return self._granularity(self.costs, self.totals, chosen, columns, out, lost, self.rows)
 
     def of(self, node: Node, group: np.ndarray, out: np.ndarray) -> float:
-        lattice = self.lattice
+        lattice, kept = self.lattice, np.where(out, 0.0, self.lattice.weight)
+        lost = self.rows - kept.sum()
         if self.kind == "discernibility":
-            sizes = np.bincount(group, np.where(out, 0.0, lattice.weight))
-            return float((sizes**2).sum() + lattice.weight[out].sum() * self.rows)
+            return float((np.bincount(group, kept) ** 2).sum() + lost * self.rows)
         if self.kind == "entropy":
             return sum(
                 conditional_bits(levels[0].code, np.where(out, 0, level.code), lattice.weight)
                 for levels, level in zip(lattice.levels, lattice.at(node), strict=True)
             )
-        return self.bound(lattice.at(node), out)
+        costs = lost + np.array([np.einsum("i,i", level.cost, kept) for level in lattice.at(node)])
+        return float(np.expm1(np.log1p(costs / self.rows).mean()))
+
+
+class _Classes(NamedTuple):
+    """The distinct rows' classes by the columns that have their level, and the rows that already fail."""
+
+    group: np.ndarray
+    number: int
+    out: np.ndarray
+    lost: float
+
+
+def _splitter(lattice: Lattice) -> Callable[[_Classes, Level], _Classes]:
+    # Here, so that the other methods do not wait for numba's import.
+    from utility_core.anonymization.search_kernel import refine
+
+    problem, weight, allowed = lattice.problem, lattice.weight, float(lattice.allowed)
+    more_than_rows = problem.guarantee.l is not None or problem.people is not None
+    widths = {level: int(level.code.max()) + 1 for levels in lattice.levels for level in levels}
+
+    def split(classes: _Classes, level: Level) -> _Classes:
+        group, number, code, width = classes.group, classes.number, level.code, widths[level]
+        if width == 1:
+            return classes
+        if number * width > 8 * len(weight):  # too sparse to count every pair
+            group, example = group_rows([group, code])
+            number, code, width = len(example), np.zeros_like(code), 1
+        finer = _Classes(
+            *refine(group, number, code, width, weight, lattice.absent, problem.guarantee.k, allowed)
+        )
+        if more_than_rows and finer.lost <= allowed:
+            out = np.flatnonzero(lattice.surely_suppressed(finer.group))
+            return finer._replace(out=out, lost=float(weight[out].sum()))
+        return finer
+
+    return split
 
 
 def least_loss(lattice: Lattice, kind: str) -> SearchResult:
-    loss, width = Loss(lattice, kind), len(lattice.levels)
+    loss, split, width, rows = (
+        Loss(lattice, kind),
+        _splitter(lattice),
+        len(lattice.levels),
+        len(lattice.weight),
+    )
     # Columns with many values first: they rule out the most.
     order = sorted(range(width), key=lambda column: -len(lattice.levels[column][0].labels))
-    budget = MOST_WORK // max(len(lattice.weight), 5000)
+    budget = MOST_WORK // max(rows, 5000)
     best: tuple[float, int, Node] | None = None
-    tried, done = 0, 0.0
+    levels, chosen = [0] * width, np.zeros(width, np.int64)
+    tried, done, enough = 0, 0.0, math.inf
 
-    def descend(levels: list[int], chosen: list[Level], group: np.ndarray, share: float) -> None:
-        nonlocal best, tried, done
-        if len(levels) == width:
-            node = tuple(levels[order.index(column)] for column in range(width))
-            if lattice.permits(out := lattice.suppressed(node, group)):
-                found = loss.of(node, group, out), sum(node), node
+    def descend(depth: int, classes: _Classes, share: float) -> None:
+        nonlocal best, tried, done, enough
+        if depth == width:
+            node = tuple(levels)
+            if lattice.permits(out := lattice.suppressed(node, classes.group)):
+                found = loss.of(node, classes.group, out), sum(node), node
                 best = min(best or found, found)
+                enough = best[0] * (1 + 1e-12) + 1e-14
             return
-        options, branches = lattice.levels[order[len(levels)]], []
-        for number in reversed(range(len(options))):
+        column, branches, so_far = order[depth], [], chosen[: depth + 1]
+        for number in range(lattice.top[column], -1, -1):
             tried += 1
-            if tried % 200 == 0:
+            if tried % (1 + budget // 1000) == 0:
                 lattice.problem.progress(max(done, tried / budget), "Searching the generalisations")
-            finer = group_rows([group, options[number].code])[0]
-            if not lattice.permits(out := lattice.surely_suppressed(finer)):
+            chosen[depth] = loss.first[column] + number
+            if (bound := loss.bound(so_far, classes.out, classes.lost)) > enough:
+                continue
+            finer = split(classes, lattice.levels[column][number])
+            if finer.lost > lattice.allowed or len(finer.out) == rows:
                 break
-            branches.append((loss.bound([*chosen, options[number]], out), number, finer))
+            if finer.lost > classes.lost:
+                bound = loss.bound(so_far, finer.out, finer.lost)
+            branches.append((bound, number, finer))
         start = done
-        for place, (bound, number, finer) in enumerate(sorted(branches, key=lambda branch: branch[:2])):
-            if tried > budget or (best is not None and bound > best[0] * (1 + 1e-12)):
+        for place, (bound, number, finer) in enumerate(sorted(branches)):
+            if tried > budget or bound > enough:
                 break
-            descend([*levels, number], [*chosen, options[number]], finer, share / len(branches))
+            levels[column], chosen[depth] = number, loss.first[column] + number
+            descend(depth + 1, finer, share / len(branches))
             done = start + share * (place + 1) / len(branches)
 
-    descend([], [], np.zeros(len(lattice.weight), np.int32), 1.0)
-    return (
-        SearchResult(best[2], best[0], tried <= budget)
-        if best
-        else SearchResult(None, math.inf, tried <= budget)
-    )
+    descend(0, _Classes(np.zeros(rows, np.int32), 1, np.zeros(0, np.int64), 0.0), 1.0)
+    return SearchResult(best[2] if best else None, best[0] if best else math.inf, tried <= budget)

@@ -21,13 +21,15 @@ from utility_core.api.arguments import (
 )
 from utility_core.disclosure.wording import risk_sentence, sensitive_target_warning
 from utility_core.errors import Message, suggest
-from utility_core.output import JSON_FORMAT_VERSION, json_text, plain, write_file
+from utility_core.output import JSON_FORMAT_VERSION, json_text, plain
 from utility_core.progress import Progress, silent
 from utility_core.tables.original import Original
 from utility_core.tables.table import Table
-from utility_core.tables.write import table_bytes
+from utility_core.tables.typed import typed_frame
+from utility_core.tables.write import write_table
 
 if TYPE_CHECKING:
+    from utility_core.evaluation.results import Evaluation
     from utility_core.prediction.runner import Runner
 
 
@@ -39,6 +41,8 @@ class AnonymizationResult:
     _document: Mapping[str, Any]
     _context: Mapping[str, Any] = field(default_factory=dict)
     """What the page shows beside it, in JSON's types."""
+    _preview: "Evaluation | None" = None
+    """The page's quick look at what it keeps."""
 
     @property
     def name(self) -> str:
@@ -47,18 +51,18 @@ class AnonymizationResult:
     @cached_property
     def table(self) -> pd.DataFrame:
         """The release."""
-        return self._table.frame.astype(str)
+        return typed_frame(self._table)
 
     @property
     def status(self) -> str:
         """`stop`, `caution` or `no_finding`."""
-        return self._document.get("status", "not_checked")
+        return self._document["status"]
 
     @property
     def findings(self) -> pd.DataFrame:
         """A row for each thing that speaks against publishing it."""
         columns = ["code", "severity", "columns", "sentence"]
-        return pd.DataFrame(self._document.get("findings", []), columns=columns)
+        return pd.DataFrame(self._document["findings"], columns=columns)
 
     @property
     def sentence(self) -> str:
@@ -68,9 +72,9 @@ class AnonymizationResult:
     def warnings(self) -> tuple[str, ...]:
         return tuple(self._document["warnings"])
 
-    def write(self, path: str | PathLike[str]) -> None:
-        """Write the release, in the format that the file's name ends in."""
-        write_file(path, table_bytes(self._table, str(path)))
+    def write(self, path: str | PathLike[str]) -> list[str]:
+        """Write the release in the format that the name ends in. Gives notes on cells that had to change."""
+        return write_table(self._table, path)
 
     def to_dict(self) -> dict[str, Any]:
         """The document that `utility-lens anonymize --json` prints."""
@@ -138,8 +142,7 @@ def split_keywords(
 
 
 def _warnings(original: Original, method: Method, given: Mapping[str, Any]) -> list[str]:
-    found = list(original.table.reading.warnings)
-    found += [text for name in original.quasi_identifiers for text in original.column(name).warnings]
+    found = list(original.warnings)
     if idle := [name for name in given if name not in method.parameters()]:
         found.append(Message(f"The method {method.key} does not take {', '.join(idle)}.", *idle))
     if method.predicts and (target := original.roles.target) and target in original.roles.sensitive:

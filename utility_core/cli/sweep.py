@@ -4,9 +4,20 @@ import argparse
 
 from utility_core.anonymization.methods import METHODS, all_goals
 from utility_core.api.sweep import SweepResult, sweep
-from utility_core.cli import options, privacy
+from utility_core.cli import options, writing
+from utility_core.cli.compare import add_estimates, estimate_arguments
 from utility_core.cli.parameters import add_parameters, read_parameters
-from utility_core.cli.terminal import add_json, add_list, print_table, progress_line, say, split_list, warn
+from utility_core.cli.terminal import (
+    add_json,
+    add_list,
+    print_table,
+    progress_line,
+    say,
+    split_list,
+    warn,
+    with_flags,
+)
+from utility_core.disclosure.wording import finding_lines
 from utility_core.sweeps.grid import default_methods, sweep_parameters
 from utility_core.sweeps.table import PRIVACY_AXES, UTILITY_AXES
 
@@ -22,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--utility", metavar="AXIS", help=f"{', '.join(UTILITY_AXES)} (default: {default})")
     add("--out", metavar="FILE", help="write the recommended release there")
     add_parameters(parser, sweep_parameters(), lists=True)
+    add_estimates(parser)
     options.add_roles(parser)
     options.add_models(parser)
     options.add_reading(parser)
@@ -30,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if args.out:
-        privacy.check_release_path(args, args.original, *args.releases)
+        writing.check_release_path(args, args.original, *args.releases)
     config = options.load_config(args)
     original = options.load_original(args, args.original, config)
     with progress_line() as progress:
@@ -46,15 +58,18 @@ def run(args: argparse.Namespace) -> None:
             jobs=args.jobs,
             scheduler=args.scheduler,
             progress=progress,
+            **estimate_arguments(args, original.table.columns),
             **read_parameters(args, sweep_parameters(), original.table, lists=True),
         )
     written = _write(args, result) if args.out else []
     warn(result.warnings)
+    findings = finding_lines(result._leading_risk) if result._leading_risk else []
     if args.json:
+        warn(findings)
         print(result.to_json())
         return
     best, rows = result.recommendation, result.summary()
-    say(best.sentence, *best.caveats)
+    say(best.sentence, *best.caveats, *map(with_flags, findings))
     print()
     print_table(list(rows.columns), rows.to_numpy().tolist())
     print()
@@ -67,5 +82,5 @@ def _write(args: argparse.Namespace, result: SweepResult) -> list[str]:
         why = "the recommended release is one of your own files" if name else "no release is recommended"
         warn([f"'{args.out}' was not written: {why}."])
         return []
-    result.release(name, shuffle=args.shuffle, secret=args.secret).write(args.out)
+    warn(result.release(name, shuffle=args.shuffle, secret=args.secret).write(args.out))
     return [f"Wrote '{name}' to {args.out}."]

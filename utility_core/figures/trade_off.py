@@ -9,7 +9,7 @@ from utility_core.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, S
 from utility_core.measures.measure import Measure
 from utility_core.prediction.models import MODELS
 from utility_core.sweeps.choice import choose
-from utility_core.sweeps.points import Point, View, points_of
+from utility_core.sweeps.points import Axes, Point, points_of
 from utility_core.sweeps.table import LOADED, Document
 
 # The sizes differ so that a point still shows behind another.
@@ -26,10 +26,9 @@ _SHAPES = (
 _LOADED_MARKER = PURPLE, ("diamond", 13)
 
 
-def trade_off(document: Document, view: View) -> go.Figure:
+def trade_off(document: Document, axes: Axes) -> go.Figure:
     """`customdata` is a point's place among the document's releases."""
-    view = view.fitted_to(document)
-    points = points_of(document, view)
+    points = points_of(document, axes)
     placed = [point for point in points if point.placed]
     places = {point.name: place for place, point in enumerate(points)}
     figure = go.Figure()
@@ -43,7 +42,7 @@ def trade_off(document: Document, view: View) -> go.Figure:
         opacity=0.35,
         hoverinfo="skip",
     )
-    best = choose(document, view).name
+    best = choose(document, axes).name
     for point in placed:
         if point.name == best:
             figure.add_scatter(
@@ -74,13 +73,13 @@ def trade_off(document: Document, view: View) -> go.Figure:
                 "size": size,
                 "symbol": [f"{symbol}-open" if point.reason else symbol for point in own],
             },
-            hovertext=[_hover(point, view) for point in own],
+            hovertext=[_hover(point, axes) for point in own],
             hoverinfo="text",
         )
         shown.add(title)
-    if view.up is view.needed:
-        figure.add_hline(view.tolerance, line={"color": GREY, "dash": "dot"})
-    return _with_axes(figure, view)
+    if axes.up is axes.needed:
+        figure.add_hline(axes.tolerance, line={"color": GREY, "dash": "dot"})
+    return _with_axes(figure, axes)
 
 
 def _series(points: list[Point]) -> list[tuple[str, str, list[Point]]]:
@@ -100,9 +99,9 @@ def _series(points: list[Point]) -> list[tuple[str, str, list[Point]]]:
     ]
 
 
-def _with_axes(figure: go.Figure, view: View) -> go.Figure:
-    across, up = view.across, view.up
-    model = f", {MODELS[view.model].in_sentence}" if view.model and up.group == "score" else ""
+def _with_axes(figure: go.Figure, axes: Axes) -> go.Figure:
+    across, up = axes.across, axes.up
+    model = f", {MODELS[axes.model].in_sentence}" if axes.model and up.group == "score" else ""
     finish(
         figure,
         x=f"{across.title} (safer to the right)",
@@ -113,7 +112,7 @@ def _with_axes(figure: go.Figure, view: View) -> go.Figure:
     )
     figure.update_xaxes(tickformat=_ticks(across), autorange=True if across.higher_is_better else "reversed")
     figure.update_yaxes(tickformat=_ticks(up), autorange=True if up.higher_is_better else "reversed")
-    if view.privacy == "k":
+    if axes.across.key == "k":
         figure.update_xaxes(
             type="log", tickvals=[step * 10**power for power in range(7) for step in (1, 2, 5)]
         )
@@ -124,9 +123,9 @@ def _ticks(axis: Measure) -> str:
     return ".2~%" if axis.is_share else ",~f"
 
 
-def _hover(point: Point, view: View) -> str:
-    axes = (view.across, point.privacy), (view.up, point.utility)
-    lines = [f"{axis.title}: {axis.show(value)}" for axis, value in axes]
+def _hover(point: Point, axes: Axes) -> str:
+    shown = (axes.across, point.privacy), (axes.up, point.utility)
+    lines = [f"{axis.title}: {axis.show(value)}" for axis, value in shown]
     if point.reason:
         lines.append("It has a stop finding." if point.stops else f"Not ranked: {point.reason}.")
     return "<br>".join([f"<b>{escape(point.title)}</b>", *map(escape, lines)])

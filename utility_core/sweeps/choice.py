@@ -1,14 +1,15 @@
 """The safest release of a sweep that meets the requirements and keeps enough."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from utility_core.anonymization.make import given_up_sentence
+from utility_core.anonymization.make import given_up_sentence, is_clear
 from utility_core.anonymization.methods import METHODS
 from utility_core.disclosure.wording import disclosure_sentence
 from utility_core.prediction.models import MODELS
-from utility_core.sweeps.points import SHARED_AXIS, Point, View, placed_on, points_of
+from utility_core.sweeps.points import SHARED_AXIS, Axes, Point, placed_on, points_of
 from utility_core.sweeps.table import (
     GAIN_KEPT,
     LOADED,
@@ -35,76 +36,79 @@ class Recommendation:
     """Whether nothing known speaks against it."""
 
 
-def choose(document: Document, view: View) -> Recommendation:
-    view = view.fitted_to(document)
-    points = points_of(document, view)
-    if refusal := _refusal(document, view, points):
+def choose(document: Document, axes: Axes) -> Recommendation:
+    points = points_of(document, axes)
+    if refusal := _refusal(document, axes, points):
         return refusal
     ranked = [point for point in points if not point.reason and point.kept.value is not None]
-    point = _safest([p for p in ranked if (p.kept.value or 0) >= view.tolerance - _ROUNDING], view)
+    point = _safest([p for p in ranked if (p.kept.value or 0) >= axes.tolerance - _ROUNDING], axes)
     if point is None:
         nearest = max(ranked, key=lambda p: p.kept.value or 0)
         among = " that can be recommended" if any(p.reason for p in points) else ""
         sentence = (
-            f"No release{among} keeps {_need(view)}{f' with {_model(view)}' if _model(view) else ''}. The "
+            f"No release{among} keeps {_need(axes)}{f' with {_model(axes)}' if _model(axes) else ''}. The "
             f"nearest is '{nearest.name}', at {nearest.kept.value:z.1%}. Ask for less, or try milder "
             "settings or another method."
         )
         return Recommendation(None, "lost", sentence)
 
-    sentence, caveats = _sentence(document, view, point), _caveats(document, view, point)
-    sure = [p for p in ranked if (p.kept.least or 0) >= view.tolerance - _ROUNDING]
+    sentence, caveats = _sentence(document, axes, point), _caveats(document, axes, point)
+    sure = [p for p in ranked if (p.kept.least or 0) >= axes.tolerance - _ROUNDING]
     if any(p is point for p in sure):
-        risk = point.entry["risk"]
-        exposed = kind_of(point.entry) == "generalised" and (risk["k"] == 1 or risk.get("disclosed_rows"))
-        clear = risk.get("status") == "no_finding" and not exposed
+        clear = is_clear(point.entry["risk"])
         return Recommendation(point.name, "kept", sentence, tuple(caveats), clear)
     other = "No release clearly keeps that much."
-    if safest := _safest(sure, view):
-        other = f"The safest that clearly keeps it is '{safest.title}' ({_safety(safest, view)})."
-    doubt = f"It may fall short of {_need(view)}. {other}"
+    if safest := _safest(sure, axes):
+        other = f"The safest that clearly keeps it is '{safest.title}' ({_safety(safest, axes)})."
+    doubt = f"It may fall short of {_need(axes)}. {other}"
     return Recommendation(point.name, "cannot tell", sentence, (doubt, *caveats))
 
 
-def _refusal(document: Document, view: View, points: list[Point]) -> Recommendation | None:
+def _refusal(document: Document, axes: Axes, points: list[Point]) -> Recommendation | None:
     """Why there is nothing to choose among."""
     skipped = [f"{one['name']}: {one['reason']}" for one in document.get("skipped", ())[:1]]
     if all(point.entry.get("unmet") for point in points):
         nearest = skipped or [f"'{points[0].name}': {points[0].barred}."]
         return Recommendation(None, "lost", f"No release meets your requirements. {nearest[0]}")
     ranked = [point for point in points if not point.barred]
-    if all(point.stops for point in ranked or points):
-        stops = [stop for point in ranked or points for stop in point.stops]
-        codes = [stop["code"] for stop in stops]
-        stop = max(stops, key=lambda one: codes.count(one["code"]))
-        remedy = f"{stop['remedy']['label']}, and sweep again. " if stop.get("remedy") else ""
+    if all(point.stops for point in ranked or points) and (stopped := most_typical_stop(points)):
+        stop = stopped.stops[0]
+        remedy = f"{stop['remedy']['label']}, and sweep again. "
         every = "every one" if len(ranked) in (0, len(points)) else "every one that is ranked"
         return Recommendation(
             None, "stop", f"{remedy}No release can be recommended: {every} has a stop. {stop['sentence']}"
         )
     if not ranked:
-        if placed_on(document, view.across):
+        if placed_on(document, axes.across):
             sentence = f"No release can be ranked. '{points[0].name}': {points[0].barred}."
         else:
-            sentence = f"No release can be ranked by '{view.across.title}'. Choose another privacy axis."
+            sentence = f"No release can be ranked by '{axes.across.title}'. Choose another privacy axis."
         return Recommendation(None, "cannot tell", sentence)
     if any(point.kept.value is not None for point in ranked if not point.stops):
         return None
-    if not _model(view):
-        return Recommendation(None, "cannot tell", f"No release has a value for {in_sentence(view.needed)}.")
+    if not _model(axes):
+        return Recommendation(None, "cannot tell", f"No release has a value for {in_sentence(axes.needed)}.")
     return Recommendation(
         None,
         "nothing to lose" if document["nothing_to_lose"] else "cannot tell",
-        f"There is no gain to keep: {_model(view)} does not clearly beat the baseline on the original.",
+        f"There is no gain to keep: {_model(axes)} does not clearly beat the baseline on the original.",
     )
 
 
-def _safest(points: Sequence[Point], view: View) -> Point | None:
+def most_typical_stop(points: Sequence[Point]) -> Point | None:
+    """A release whose gravest stop is the commonest among those that would otherwise be ranked."""
+    stopped = [point for point in points if point.stops]
+    stopped = [point for point in stopped if not point.barred] or stopped
+    codes = Counter(point.stops[0]["code"] for point in stopped)
+    return max(stopped, key=lambda point: codes[point.stops[0]["code"]], default=None)
+
+
+def _safest(points: Sequence[Point], axes: Axes) -> Point | None:
     def order(point: Point) -> tuple[float, ...]:
-        return merit(point.privacy or 0, view.across), point.kept.value or 0, point.entry["k"] or 0
+        return merit(point.privacy or 0, axes.across), point.kept.value or 0, point.entry["k"] or 0
 
     best = max(points, key=order, default=None)
-    if best is None or view.privacy != SHARED_AXIS:
+    if best is None or axes.across.key != SHARED_AXIS:
         return best
 
     def margin(point: Point) -> float:
@@ -125,29 +129,30 @@ def _strength(entry: Document) -> tuple[bool, float]:
     return bool(entry.get("promise")), setting
 
 
-def _model(view: View) -> str:
-    return MODELS[str(view.model)].in_sentence if view.needed.key == GAIN_KEPT else ""
+def _model(axes: Axes) -> str:
+    return MODELS[str(axes.model)].in_sentence if axes.needed.key == GAIN_KEPT else ""
 
 
-def _need(view: View) -> str:
-    return f"{100 * view.tolerance:g}% {'of the AUC gain' if _model(view) else in_sentence(view.needed)}"
+def _need(axes: Axes) -> str:
+    what = in_sentence(axes.needed)
+    return f"{100 * axes.tolerance:g}% {'of the ' + what.removesuffix(' kept') if _model(axes) else what}"
 
 
-def _safety(point: Point, view: View) -> str:
-    return f"{in_sentence(view.across)} = {view.across.show(point.privacy)}"
+def _safety(point: Point, axes: Axes) -> str:
+    return f"{in_sentence(axes.across)} = {axes.across.show(point.privacy)}"
 
 
-def _sentence(document: Document, view: View, point: Point) -> str:
+def _sentence(document: Document, axes: Axes, point: Point) -> str:
     kept = point.kept
     likely = "" if kept.low is None else f" (likely {kept.low:z.1%} to {kept.high:z.1%})"
     parts = [
-        f"The safest release that keeps {_need(view)} is '{point.title}': {_safety(point, view)}, and "
-        f"{_model(view) or 'it'} keeps {kept.value:z.1%}{likely}.",
+        f"The safest release that keeps {_need(axes)} is '{point.title}': {_safety(point, axes)}, and "
+        f"{_model(axes) or 'it'} keeps {kept.value:z.1%}{likely}.",
         given_up_sentence(point.entry["quality"]),
         disclosure_sentence(point.entry["risk"]) if kind_of(point.entry) == "generalised" else "",
     ]
     asked = _ks_asked(document)
-    if view.privacy == "k" and len(asked) > 1 and point.entry["k"] >= max(asked):
+    if axes.across.key == "k" and len(asked) > 1 and point.entry["k"] >= max(asked):
         parts.append("No larger k was tried.")
     return " ".join(filter(None, parts))
 
@@ -157,7 +162,7 @@ def _ks_asked(document: Document) -> set[int]:
     return {one["settings"]["k"] for one in tried if "k" in one.get("settings", ())}
 
 
-def _caveats(document: Document, view: View, point: Point) -> list[str]:
+def _caveats(document: Document, axes: Axes, point: Point) -> list[str]:
     entry, risk, entries = point.entry, point.entry["risk"], document["releases"]
     caveats = list(risk["warnings"])
     if kind_of(entry) == "generalised":
@@ -167,28 +172,30 @@ def _caveats(document: Document, view: View, point: Point) -> list[str]:
             caveats.append(f"Its k = {risk['k']:,} is below every k that was swept.")
         if risk["sensitive"] is None:
             caveats.append("No sensitive column is chosen, so l and the people disclosed are unknown.")
-    left_out = len(entries) - placed_on(document, view.across)
-    if left_out and SHARED_AXIS in PRIVACY_AXES and view.privacy != SHARED_AXIS:
+    left_out = len(entries) - placed_on(document, axes.across)
+    if left_out and axes.across.key != SHARED_AXIS:
         caveats.append(
             f"{left_out:,} of the releases have no value on this privacy axis, and were not considered. "
             f"'{PRIVACY_AXES[SHARED_AXIS].title}' ranks every kind."
         )
+    if (method := METHODS.get(entry["method"])) and method.sweep_caveat:
+        caveats.append(method.sweep_caveat)
     if entry.get("claimed_epsilon"):
         caveats.append(f"Its ε = {entry['claimed_epsilon']:g} is its maker's claim. Nothing here checks it.")
     return caveats
 
 
-def decided(document: Document, view: View) -> dict[str, Any]:
+def decided(document: Document, axes: Axes) -> dict[str, Any]:
     """The document with the frontier and the recommendation of this view written in."""
-    best, releases = choose(document, view), []
-    for point in points_of(document, view):
+    best, releases = choose(document, axes), []
+    for point in points_of(document, axes):
         entry = {key: value for key, value in point.entry.items() if key != "on_frontier_reason"}
         reason = {"on_frontier_reason": point.reason} if point.reason and not point.on_frontier else {}
         releases.append(entry | {"on_frontier": point.on_frontier} | reason)
     name = {"name": best.name} if best.name else {"name": None, "name_reason": best.sentence}
     return {
         **document,
-        "view": dict(vars(view.fitted_to(document))),
+        "view": axes.to_json(),
         "releases": releases,
         "recommendation": name
         | {"status": best.status, "sentence": best.sentence, "caveats": list(best.caveats)},

@@ -9,15 +9,21 @@ from typing import Any
 from utility_core.anonymization.method import Method
 from utility_core.anonymization.methods import METHODS, all_goals, all_parameters, make_method, method_class
 from utility_core.anonymization.parameters import Goal, Parameter
+from utility_core.anonymization.problem import Guarantee
 from utility_core.errors import InputError, Message, suggest
 from utility_core.tables.original import Original
 
 MOST_RELEASES = 200
+_REQUIREMENTS = ("l", "t", "diversity")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 
 
 def default_methods() -> tuple[str, ...]:
     return tuple(key for key, method in METHODS.items() if method.swept_by_default)
+
+
+def compared_methods() -> tuple[str, ...]:
+    return tuple(key for key, method in METHODS.items() if method.compared)
 
 
 def sweep_parameters(methods: Iterable[str] | None = None) -> dict[str, Parameter]:
@@ -57,6 +63,10 @@ class Grid:
                 given[name] = tuple(known[name].checked(name, one) for one in listed)
         object.__setattr__(self, "parameters", given)
 
+    def taken(self) -> dict[str, Parameter]:
+        """The parameters that bear on this sweep: its methods', and the requirements."""
+        return sweep_parameters(self.methods) | {name: all_parameters()[name] for name in _REQUIREMENTS}
+
     def settings(self, original: Original) -> list[Method]:
         found: dict[str, Method] = {}
         for key in self.methods:
@@ -83,13 +93,23 @@ class Grid:
             raise InputError(f"The goal '{unable[0]}' needs a target. Choose one.", "target", "goals")
         return [able[key] for key in asked or list(able)[:1]]
 
+    @property
+    def requirement(self) -> Guarantee:
+        """What binds every candidate: the mildest l and t that were asked for. k is a dial, and does not."""
+        given = self.parameters
+        return Guarantee(
+            l=min(given.get("l", ()), default=None),
+            t=max(given.get("t", ()), default=None),
+            diversity=given.get("diversity", Guarantee.diversity),
+        )
+
     def notes(self, target: str | None) -> list[str]:
         goals = (goal for key in self.methods for goal in self._goals(METHODS[key], target))
-        return [goal.caveat for goal in goals if goal.caveat]
+        caveats = (*(goal.caveat for goal in goals), *(METHODS[key].sweep_caveat for key in self.methods))
+        return list(filter(None, caveats))
 
     def warnings(self) -> list[str]:
-        taken = sweep_parameters(self.methods)
-        idle = [n for n in self.parameters if n not in taken and not all_parameters()[n].binding]
+        idle = [name for name in self.parameters if name not in self.taken()]
         return [Message(f"No method of this sweep takes {', '.join(idle)}.", *idle)] if idle else []
 
 

@@ -1,6 +1,7 @@
 """A sweep along two axes: a point for each release, and their Pareto frontier."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from utility_core.errors import InputError, suggest
 from utility_core.measures.measure import Measure
@@ -12,7 +13,9 @@ from utility_core.sweeps.table import (
     Cell,
     Document,
     cell_of,
+    kind_of,
     merit,
+    utility_axes,
 )
 
 SHARED_AXIS = "reidentified_share"
@@ -21,7 +24,7 @@ SHARED_AXIS = "reidentified_share"
 
 @dataclass(frozen=True, kw_only=True)
 class View:
-    """How a sweep is read. None leaves the choice to `fitted_to`."""
+    """How a sweep is read. None leaves the choice to `axes`."""
 
     privacy: str | None = "k"
     utility: str | None = None
@@ -41,30 +44,33 @@ class View:
                 "tolerance",
             )
 
-    def fitted_to(self, document: Document) -> "View":
-        """With the axes that place the most releases, and the model that is best on the original."""
-        entries = document["releases"]
-        model = self.model if self.model in entries[0]["classifiers"] else document["model"]
-        usual = [key for key in ("k", SHARED_AXIS, "linked_share") if key in PRIVACY_AXES]
-        return replace(
-            self,
-            privacy=self.privacy or max(usual, key=lambda key: placed_on(document, PRIVACY_AXES[key])),
-            utility=self.utility or (GAIN_KEPT if model else FIDELITY),
-            model=model,
+    def axes(self, document: Document) -> "Axes":
+        """By default, the axes that place the most releases, and the model that is best on the original."""
+        model = self.model if self.model in document["releases"][0]["classifiers"] else document["model"]
+        privacy = self.privacy or max(
+            ("k", SHARED_AXIS, "linked_share"), key=lambda key: placed_on(document, PRIVACY_AXES[key])
+        )
+        valid = utility_axes(document)
+        needed = valid[GAIN_KEPT if model and self.utility != FIDELITY else FIDELITY]
+        return Axes(
+            PRIVACY_AXES[privacy], valid.get(str(self.utility), needed), needed, model, self.tolerance
         )
 
-    @property
-    def across(self) -> Measure:
-        return PRIVACY_AXES[str(self.privacy)]
 
-    @property
-    def up(self) -> Measure:
-        return UTILITY_AXES[str(self.utility)]
+@dataclass(frozen=True)
+class Axes:
+    """A view of one sweep, with nothing left open."""
 
-    @property
-    def needed(self) -> Measure:
-        """The measure of which a release must keep the tolerance."""
-        return UTILITY_AXES[GAIN_KEPT if self.model and self.utility != FIDELITY else FIDELITY]
+    across: Measure
+    up: Measure
+    needed: Measure
+    """The measure of which a release must keep the tolerance."""
+    model: str | None
+    tolerance: float
+
+    def to_json(self) -> dict[str, Any]:
+        axes = {"privacy": self.across.key, "utility": self.up.key}
+        return axes | {"model": self.model, "tolerance": self.tolerance}
 
 
 def placed_on(document: Document, axis: Measure) -> int:
@@ -91,7 +97,7 @@ class Point:
     def title(self) -> str:
         if epsilon := self.entry.get("claimed_epsilon"):
             return f"{self.name} (claims ε={epsilon:g})"
-        plain = self.entry["paired"] or self.entry.get("kind") == "synthetic"
+        plain = self.entry["paired"] or kind_of(self.entry) == "synthetic"
         return self.name if plain else f"{self.name} (unpaired)"
 
     @property
@@ -100,7 +106,7 @@ class Point:
 
     @property
     def stops(self) -> list[Document]:
-        return [one for one in self.entry["risk"].get("findings", ()) if one["severity"] == "stop"]
+        return [one for one in self.entry["risk"]["findings"] if one["severity"] == "stop"]
 
     @property
     def reason(self) -> str | None:
@@ -110,14 +116,13 @@ class Point:
         return f"it has a stop finding. {self.stops[0]['sentence'].removesuffix('.')}"
 
 
-def points_of(document: Document, view: View) -> list[Point]:
-    view = view.fitted_to(document)
-    points = [_point(entry, view) for entry in document["releases"]]
+def points_of(document: Document, axes: Axes) -> list[Point]:
+    points = [_point(entry, axes) for entry in document["releases"]]
     ranked = [point for point in points if not point.barred]
     # Where all are stopped, the frontier shows what the remedy would leave.
     ranked = [point for point in ranked if not point.stops] or ranked
     merits = {
-        point.name: (merit(point.privacy, view.across), merit(point.utility, view.up))
+        point.name: (merit(point.privacy, axes.across), merit(point.utility, axes.up))
         for point in ranked
         if point.privacy is not None and point.utility is not None
     }
@@ -129,20 +134,24 @@ def points_of(document: Document, view: View) -> list[Point]:
     return [replace(point, on_frontier=point.name in best) for point in points]
 
 
-def _point(entry: Document, view: View) -> Point:
-    privacy, utility, kept = (cell_of(entry, own, view.model) for own in (view.across, view.up, view.needed))
+def _point(entry: Document, axes: Axes) -> Point:
+    privacy, utility, kept = (cell_of(entry, own, axes.model) for own in (axes.across, axes.up, axes.needed))
     barred = entry.get("unmet") or privacy.reason
-    if not barred and view.needed.key == GAIN_KEPT:
-        barred = _doubt(entry, view)
+    if not barred and axes.needed.key == GAIN_KEPT:
+        barred = _doubt(entry, axes)
     return Point(entry, privacy.value, utility.value, kept, barred)
 
 
-def _doubt(entry: Document, view: View) -> str | None:
+def _doubt(entry: Document, axes: Axes) -> str | None:
     """Why a release's own score cannot be trusted."""
-    scores = entry["classifiers"][view.model]
+    scores = entry["classifiers"][axes.model]
     kept, real = scores[GAIN_KEPT], scores[f"real_{GAIN_KEPT}"]
-    if not entry["paired"] and not (real and real["low"] >= view.tolerance):
+    if entry.get("real_basis") in ("refit", "holdout"):
+        return None
+    if not entry.get("can_be_kept", True):
+        return "it could be tested only on the people it was made from, which flatters it. Give a holdout"
+    if not entry["paired"] and not (real and real["low"] >= axes.tolerance):
         return "it is unpaired, and no test on real rows supports it"
-    if kept and real and kept["low"] > 1 and real["high"] < view.tolerance:
+    if kept and real and kept["low"] > 1 and real["high"] < axes.tolerance:
         return "it beats the original yet fails on real rows, so the target may have leaked into it"
     return None

@@ -2,29 +2,28 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from utility_core.anonymization.make import MadeRelease, make_release
 from utility_core.anonymization.problem import CannotMeet
+from utility_core.anonymization.requirements import check_roles
 from utility_core.disclosure.wording import sensitive_target_warning
 from utility_core.errors import InputError
 from utility_core.evaluation.plan import evaluate_releases
 from utility_core.evaluation.results import Evaluation
+from utility_core.fidelity.analysis import Analysis
 from utility_core.output import plain
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.runner import Runner
 from utility_core.prediction.task import PredictionTask
 from utility_core.progress import Progress, part, silent
-from utility_core.sweeps.entries import loaded_entry, made_entry, sweep_document
+from utility_core.sweeps.entries import judged, loaded_entry, made_entry, membership, sweep_document
 from utility_core.sweeps.grid import Grid
 from utility_core.tables.original import Original
 from utility_core.tables.read import free_name
 from utility_core.tables.release import Release
 from utility_core.tables.table import Table
-
-_FLATTERED = (
-    "The recommendation is the best of several on the same folds, so its score is a little flattered."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,22 +42,29 @@ def is_among(table: Table, made: Iterable[Table]) -> bool:
     return any(table.digest == own.digest and table.name.startswith(own.name) for own in made)
 
 
+def renamed(release: Release, name: str) -> Release:
+    same = name == release.name
+    return release if same else Release(replace(release.source, name=name), release.original, release.pairing)
+
+
 def run_sweep(
     original: Original,
     grid: Grid,
     config: ClassificationConfig,
     *,
     loaded: Sequence[Release] = (),
+    estimates: Analysis | None = None,
     runner: Runner | None = None,
     secret: str | None = None,
     progress: Progress = silent,
 ) -> Candidates:
     """Settings that cannot be met are listed under `skipped`, with what would work."""
     runner, methods, target = runner or Runner(), grid.settings(original), original.roles.target
-    if target:
-        if not config.models:
-            raise InputError("No model is switched on, so there is no utility to compare.", "active_models")
-        PredictionTask(original)  # a target that cannot be predicted is refused before any work
+    check_roles(original, grid.requirement)
+    estimates = estimates and estimates.resolved(original)
+    # A target that cannot be predicted is refused before any work.
+    if target and not config.models_for(PredictionTask(original).scoring.task):
+        raise InputError("No model is switched on, so there is no utility to compare.", "active_models")
     making = part(progress, 0, 2) if target else progress
     made: list[MadeRelease] = []
     entries, skipped = [], []
@@ -78,34 +84,42 @@ def run_sweep(
         if is_among(release.source, tables.values()):
             continue
         making(1, f"Measuring {release.name}")
-        name, renamed = free_name(release.name, [entry["name"] for entry in entries]), {}
-        if name != release.name:
-            renamed = {"loaded_as": release.name}
-            release = Release(replace(release.source, name=name), original, release.pairing)
-        entries.append(loaded_entry(release) | renamed)
-        releases.append(release)
+        releases.append(renamed(release, free_name(release.name, [entry["name"] for entry in entries])))
+        source = {} if releases[-1] is release else {"loaded_as": release.name}
+        entries.append(loaded_entry(releases[-1]) | source)
     if not releases:
         why_not = f" {skipped[0]['name']}: {skipped[0]['reason']}" if skipped else " Choose a method."
         raise InputError(f"The sweep has no release to show.{why_not}")
 
+    for entry, release in zip(entries, releases, strict=True):
+        checking = partial(_checking, making, release.name)
+        entry |= membership(release, entry, checking) | judged(
+            release, entry, grid.requirement, estimates, checking
+        )
     evaluation = None
     if target:
+        scoring = part(progress, 1, 2)
         evaluation = evaluate_releases(
-            original, releases, config, runner=runner, progress=part(progress, 1, 2)
+            original, releases, config, runner=runner, progress=scoring, findings=False
         )
     document = sweep_document(original, entries, evaluation)
     warnings = [sensitive_target_warning(target)] if target and target in original.roles.sensitive else []
+    warnings += [] if evaluation else [text for release in releases for text in release.warnings]
     warnings += [*document["warnings"], *grid.warnings(), *(t for one in made for t in one.output.warnings)]
     document |= {
         "skipped": plain(skipped),
-        "notes": [_FLATTERED, *grid.notes(target)] if target else [],
+        "notes": document["notes"] + grid.notes(target),
         "warnings": list(dict.fromkeys(warnings)),
     }
     return Candidates(document, tables, evaluation)
 
 
+def _checking(progress: Progress, name: str, share: float, doing: str) -> None:
+    progress(1, f"{name}: {doing}")
+
+
 def candidates_of(evaluation: Evaluation) -> Candidates:
     """An evaluation's releases, measured as a sweep measures loaded ones. It makes and fits nothing."""
-    releases = [result._release for result in evaluation.releases]
-    document = sweep_document(releases[0].original, list(map(loaded_entry, releases)), evaluation)
+    entries = [loaded_entry(result._release, result.risk) for result in evaluation.releases]
+    document = sweep_document(evaluation._original, entries, evaluation)
     return Candidates(document, evaluation=evaluation)

@@ -1,13 +1,14 @@
 """The tidy table of releases by measures. The chart, the printed table and the choice all read it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import pandas as pd
 
-from utility_core.measures import QUALITY, RISK, Group
+from utility_core.measures import QUALITY, RISK, SCORES, Group
 from utility_core.measures.measure import Measure
+from utility_core.prediction.scoring import SCORINGS, Scoring
 
 Document = Mapping[str, Any]
 
@@ -15,7 +16,6 @@ LOADED = "loaded"
 """The `method` of a release that the sweep did not make."""
 GAIN_KEPT, FIDELITY = "gain_kept", "fidelity"
 PRIVACY_AXES = Group("risk", axes=True)
-SCORE_AXES = Group("score", axes=True)
 UTILITY_AXES = Group("score", "quality", axes=True)
 
 
@@ -43,7 +43,7 @@ class Cell:
 
 
 def kind_of(entry: Document) -> str:
-    return entry.get("kind") or ("perturbed" if entry["risk"]["distorted"] else "generalised")
+    return entry["risk"]["kind"]
 
 
 def merit(value: float, measure: Measure) -> float:
@@ -63,10 +63,22 @@ def cell_of(entry: Document, measure: Measure, model: str | None) -> Cell:
         own, real = Cell.of(scores, GAIN_KEPT), Cell.of(scores, f"real_{GAIN_KEPT}")
     else:
         own, real = (Cell.of(scores.get(test) or {}, measure.key) for test in ("output", "real"))
-    if entry["paired"] or own.value is None or real.value is None:
-        return own
-    # An unpaired release is graded on its own labels, so it is given the worse of that and its real test.
-    return real if merit(real.value, measure) < merit(own.value, measure) else own
+    # An unpaired release would be graded on its own labels.
+    return own if (entry["paired"] and kind != "synthetic") or real.value is None else real
+
+
+def scoring_in(document: Document) -> Scoring:
+    return SCORINGS[document.get("task") or "classification"]
+
+
+def utility_axes(document: Document) -> dict[str, Measure]:
+    """The axes that apply to a sweep's task, or to its lack of one."""
+    scoring, scores = scoring_in(document), {}
+    if document["model"]:
+        scores = {GAIN_KEPT: replace(scoring.kept, key=GAIN_KEPT)} | {
+            key: SCORES[key] for key in scoring.metrics
+        }
+    return scores | {key: own for key, own in UTILITY_AXES.items() if own.group == "quality"}
 
 
 def in_sentence(measure: Measure) -> str:
@@ -76,7 +88,8 @@ def in_sentence(measure: Measure) -> str:
 
 def measure_table(document: Document, model: str | None) -> pd.DataFrame:
     """A row for each release and measure. Scores are `model`'s."""
-    measures = [*RISK.values(), *(SCORE_AXES.values() if model else ()), *QUALITY.values()]
+    scores = (own for own in utility_axes(document).values() if own.group == "score")
+    measures = [*RISK.values(), *scores, *QUALITY.values()]
     return pd.DataFrame(
         {"release": entry["name"], "method": entry["method"], "kind": kind_of(entry)}
         | {"group": measure.group, "measure": measure.key}

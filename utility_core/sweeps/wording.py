@@ -1,37 +1,35 @@
 """A sweep as text, the same on the page, in the terminal and in the report."""
 
 from utility_core.measures import QUALITY, RISK
-from utility_core.sweeps.points import SHARED_AXIS, Point, View, placed_on, points_of
+from utility_core.sweeps.points import SHARED_AXIS, Axes, Point, placed_on, points_of
 from utility_core.sweeps.table import Document, cell_of, merit
 
 _FINDINGS = {"stop": "stop", "caution": "caution", "no_finding": "none"}
 
 
-def summary_rows(document: Document, view: View) -> list[dict[str, str]]:
+def summary_rows(document: Document, axes: Axes) -> list[dict[str, str]]:
     """A row of text for each release, the safest first."""
-    view = view.fitted_to(document)
-    risks = [RISK[key] for key in ("k", view.across.key, "l", "disclosed_rows", "linked_share")]
-    shown = [own for own in risks if own is view.across or placed_on(document, own)]
-    points = points_of(document, view)
+    risks = [RISK[key] for key in ("k", axes.across.key, "l", "disclosed_rows", "linked_share")]
+    shown = [own for own in risks if own is axes.across or placed_on(document, own)]
+    points = points_of(document, axes)
     lost = {point.name: ", ".join(point.entry["quality"].get("given_up", ())) for point in points}
     rows = []
-    for point in sorted(points, key=lambda p: (p.privacy is None, -merit(p.privacy or 0, view.across))):
+    for point in sorted(points, key=lambda p: (p.privacy is None, -merit(p.privacy or 0, axes.across))):
         row = {"Release": point.title}
         row |= {own.title: own.show(cell_of(point.entry, own, None).value) for own in shown}
         row["Suppressed"] = QUALITY["suppressed_share"].show(point.entry["quality"]["suppressed_share"])
         row |= {"Given up": lost[point.name]} if any(lost.values()) else {}
-        row[view.needed.title] = view.needed.show(point.kept.value)
-        row[view.up.title] = view.up.show(point.utility)
-        row["Findings"] = _FINDINGS.get(point.entry["risk"].get("status"), "not checked")
+        row[axes.needed.title] = axes.needed.show(point.kept.value)
+        row[axes.up.title] = axes.up.show(point.utility)
+        row["Findings"] = _FINDINGS.get(point.entry["risk"]["status"], "not checked")
         rows.append(row | {"Frontier": "yes" if point.on_frontier else "not ranked" if point.reason else ""})
     return rows
 
 
-def remarks(document: Document, view: View) -> list[str]:
+def remarks(document: Document, axes: Axes) -> list[str]:
     """What a reader of the chart must know: who is not ranked and why, and what the axes cover."""
-    view = view.fitted_to(document)
     by_reason: dict[str, list[Point]] = {}
-    for point in points_of(document, view):
+    for point in points_of(document, axes):
         reason = point.reason or (None if point.placed else "it has no value on the utility axis")
         if reason and not point.on_frontier:
             by_reason.setdefault(reason, []).append(point)
@@ -39,7 +37,7 @@ def remarks(document: Document, view: View) -> list[str]:
         f"Not ranked: {', '.join(repr(point.name) for point in points)}, as {reason}."
         for reason, points in by_reason.items()
     ]
-    if view.privacy == SHARED_AXIS:
+    if axes.across.key == SHARED_AXIS:
         lines.append(
             "The privacy axis is one attack: an observer who knows a person's quasi-identifiers picks among "
             "the rows that fit best. Others may do better."

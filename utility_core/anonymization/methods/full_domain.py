@@ -28,6 +28,7 @@ _MAX_LEVELS = Parameter(
     "The highest level of a column's hierarchy that the search may use.",
     "levels",
     binding=True,
+    caps=True,
     advanced=True,
 )
 _FOR_TARGET = Parameter(
@@ -96,12 +97,16 @@ def _full_domain(problem: Problem, method: FullDomain) -> MethodOutput:
             pooled = Lattice(problem, method.max_levels, method.keep, pooled=True)
             if pooled.size > lattice.size and (again := least_loss(pooled, method.loss)).node is not None:
                 lattice, found = pooled, again
-                notes.append("Rare values were pooled with the next rarest, as nothing else met the settings.")
+                notes.append(
+                    "Rare values were pooled with the next rarest, as nothing else met the settings."
+                )
         if found.node is None:
             top = lattice.top
             broadest = [top, *((*top[:n], top[n] - 1, *top[n + 1 :]) for n in range(len(top)) if top[n])]
             capped = method.keep or method.max_levels
-            remedy = _remedy(lattice, broadest, "fewer kept or capped columns" if capped else "broader hierarchies")
+            remedy = _remedy(
+                lattice, broadest, "fewer kept or capped columns" if capped else "broader hierarchies"
+            )
             tried = "No generalisation" if found.optimal else "None of the generalisations tried"
             raise CannotMeet(f"{tried} gives {_goal(problem)}. {remedy}")
         node = found.node

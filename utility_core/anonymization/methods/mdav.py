@@ -21,6 +21,7 @@ class Mdav(KAnonymous):
     key = "mdav"
     title = "MDAV microaggregation"
     about = "Groups similar rows, and gives each group its mean (for categories, its commonest value)."
+    compared = False
 
     def run(self, problem: Problem) -> MethodOutput:
         return _mdav(problem)

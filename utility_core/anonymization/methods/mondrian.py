@@ -42,7 +42,9 @@ def _mondrian(problem: Problem, kept: set[str]) -> MethodOutput:
     # A person counts once in each class that they are in, so the cuts move the overall distribution.
     while t is not None and t > -TOLERANCE and distinct.people is not None:
         counts = distinct.counts(group)
-        excess = distinct.distance(counts, [own.totals() for own in counts]).max() - (problem.guarantee.t or 0)
+        excess = distinct.distance(counts, [own.totals() for own in counts]).max() - (
+            problem.guarantee.t or 0
+        )
         if excess <= TOLERANCE:
             break
         t -= max(excess, 0.01)

@@ -19,9 +19,14 @@ _NOISE = Parameter(
     above_low=True,
     step=0.05,
     grid=(0.1, 0.25, 0.5),
+    symbol="α",
 )
 _DISTRIBUTION = Parameter(
-    "Distribution", "The shape of the noise.", "choice", choices={"normal": "Normal", "uniform": "Uniform"}
+    "Distribution",
+    "The shape of the noise.",
+    "choice",
+    choices={"normal": "Normal", "uniform": "Uniform"},
+    advanced=True,
 )
 
 
@@ -39,7 +44,7 @@ class Noise(Method):
 
     @property
     def name(self) -> str:
-        return f"{self.key} α={self.noise:g}" if self.noise else self.key
+        return super().name if self.noise else self.key
 
     def run(self, problem: Problem) -> MethodOutput:
         columns = [c for c in problem.columns if c.kind == "numeric" and len(c.distinct) > 1]
@@ -81,6 +86,7 @@ class Rotation(Noise):
     key = "rotation"
     title = "Rotation"
     about = "Turns numeric columns by a secret angle. Clusters survive, but a few known rows undo it."
+    compared = False
     _needs = 2, "Rotation needs two numeric quasi-identifiers"
 
     noise: float = replace(_NOISE, above_low=False).default(0.0)

@@ -1,133 +1,130 @@
-"""View, build, upload and edit hierarchies. The user's own are kept as ARX's files in the workspace."""
-
-import hashlib
-from typing import Any
+"""View, build, upload and edit hierarchies."""
 
 import pandas as pd
 import streamlit as st
 
+from utility_core.errors import InputError
 from utility_core.example import example_hierarchies
 from utility_core.tables.automatic_hierarchy import STYLES, build_hierarchy, styles_for
 from utility_core.tables.columns import Column
 from utility_core.tables.hierarchy import Hierarchy, read_hierarchy
 from utility_core.tables.original import Original
-from utility_core.ui import state, widgets
+from utility_core.ui import form, state, widgets
+from utility_core.ui.anonymise.hand_over import file_stem
 
 _MOST_EDITED = 5000
 _NEW = "New level"
 
 
-def _sources() -> dict[str, dict[str, str]]:
-    """For each column that the user has set: a `style` to build in, or a file's `name` and `digest`."""
-    return state.workspace().pages.setdefault("hierarchies", {})
+def hierarchy_of(original: Original, name: str) -> Hierarchy:
+    """The user's, or else the automatic one."""
+    column = original.column(name)
+    return (
+        original.hierarchies.get(name)
+        or state.workspace().memo(
+            f"hierarchy of {name}", id(column), lambda: (build_hierarchy(column), column)
+        )[0]
+    )
 
 
-def version(original: Original) -> list[Any]:
-    """Changes when any quasi-identifier's hierarchy does, for the same table and roles."""
-    return [state.workspace().example, [_sources().get(name) for name in original.quasi_identifiers]]
+def hierarchy_box(original: Original) -> bool:
+    """Whether it holds edits that are not in use, which it also says."""
+    with st.expander("Hierarchies", icon=":material/account_tree:"):
+        st.caption("A hierarchy says how each value may be blurred, level by level, up to \\* for anything.")
+        left, right = st.columns([1, 2])
+        with left:
+            column = _choose(original)
+        pending = False
+        with right, widgets.reported():
+            pending = _show(column, hierarchy_of(original, column.name))
+    if pending:
+        widgets.show_warnings(
+            [f"Your edits to the hierarchy of '{column.name}' are not in use yet. Apply or discard them."]
+        )
+    return pending
 
 
-def current(original: Original) -> dict[str, Hierarchy]:
-    return {name: _hierarchy(original, name) for name in original.quasi_identifiers}
+def _use(column: Column, hierarchy: Hierarchy | None) -> None:
+    if hierarchy:
+        hierarchy.places(column)
+    state.workspace().set_hierarchy(column.name, hierarchy)
+    _clear_edits()
 
 
-def _hierarchy(original: Original, name: str) -> Hierarchy:
-    workspace, source, column = state.workspace(), _sources().get(name, {}), original.column(name)
-
-    def make() -> Hierarchy:
-        if "name" in source:
-            return read_hierarchy(workspace.files[_file(name)], source["name"])
-        if not source and workspace.example and (own := example_hierarchies().get(name)):
-            return own
-        return build_hierarchy(column, source["style"] if source.get("style") in styles_for(column) else None)
-
-    return state.memo(f"hierarchy {name}", (original.table, column.kind, workspace.example, source), make)
-
-
-def _file(name: str) -> str:
-    return f"hierarchy-{hashlib.sha256(name.encode()).hexdigest()[:16]}.csv"
-
-
-def _use(column: Column, given: Hierarchy | str | None) -> None:
-    """Set a column's hierarchy: the user's own, a style to build in, or the default."""
-    files = state.workspace().files
-    if isinstance(given, Hierarchy):
-        given.places(column)
-        files[_file(column.name)] = content = given.to_bytes()
-        _sources()[column.name] = {"name": given.name, "digest": hashlib.sha256(content).hexdigest()}
-    else:
-        files.pop(_file(column.name), None)
-        _sources().pop(column.name, None)
-        if given:
-            _sources()[column.name] = {"style": given}
-    st.session_state["hierarchy changes"] = st.session_state.get("hierarchy changes", 0) + 1
+def _clear_edits() -> None:
+    st.session_state["hierarchy turn"] = st.session_state.get("hierarchy turn", 0) + 1
     st.rerun()
 
 
-def editor(original: Original) -> None:
-    st.caption("A hierarchy says how each value may be blurred, level by level, up to \\* for anything.")
-    left, right = st.columns([1, 2])
-    purpose = "The quasi-identifier whose hierarchy is shown."
-    name = left.selectbox(
-        "Hierarchy of", original.quasi_identifiers, key=state.key("hierarchy"), help=purpose
+def _choose(original: Original) -> Column:
+    names = {name: name for name in (*original.quasi_identifiers, *original.roles.sensitive)}
+    chosen, remember = form.remembered("anonymise/hierarchy", "")
+    purpose = "A quasi-identifier; or a sensitive column, whose hierarchy says which values are close for t."
+    column = original.column(
+        form.choice("Hierarchy of", chosen, names, remember, key="hierarchy", help=purpose)
     )
-    column = original.column(name)
-    # A change makes new widgets, which forget the last upload and the edits.
-    mark = f"{original.table.digest[:8]}-{st.session_state.get('hierarchy changes', 0)}-{name}"
-    with left:
-        styles = styles_for(column)
-        style = st.selectbox(
-            "Way to build it",
-            styles,
-            format_func=lambda key: STYLES[key][0],
-            key=state.key(f"hierarchy-style-{name}"),
-            help="How **Build afresh** makes a hierarchy from the column's own values.",
-        )
-        with st.container(horizontal=True):
-            if st.button("Build afresh", icon=":material/auto_fix_high:"):
-                _use(column, style)
-            if st.button("Reset", disabled=name not in _sources(), help="Go back to the default hierarchy."):
-                _use(column, None)
-        file = st.file_uploader(
-            "Hierarchy file",
-            key=state.key(f"hierarchy-file-{mark}"),
-            help="ARX's format: no header, and a line for each value, such as `37;35-39;30-39;*`.",
-        )
-    with right:
-        with widgets.reported():
-            if file:
-                _use(column, read_hierarchy(file.getvalue(), file.name))
-        with widgets.reported():
-            _show(column, _hierarchy(original, name), mark)
+    style = st.selectbox(
+        "Way to build it",
+        styles_for(column),
+        format_func=lambda key: STYLES[key][0],
+        key=f"hierarchy-style-{column.name}",
+        help="How **Build afresh** makes a hierarchy from the column's own values.",
+    )
+    default = example_hierarchies().get(column.name) if state.workspace().state.credit else None
+    held = original.hierarchies.get(column.name)
+    with widgets.reported(), st.container(horizontal=True):
+        if st.button("Build afresh", icon=":material/auto_fix_high:"):
+            _use(column, build_hierarchy(column, style))
+        unchanged = (held and held.digest) == (default and default.digest)
+        if st.button("Reset", disabled=unchanged, help="Go back to the default hierarchy."):
+            _use(column, default)
+    purpose = "ARX's format: no header, and a line for each value, such as `37;35-39;30-39;*`."
+    scratch = state.workspace().scratch
+    for name, content in form.uploads("Hierarchy file", "hierarchy-file", help=purpose):
+        scratch.pop("hierarchy fault", None)
+        try:
+            _use(column, read_hierarchy(content, name))
+        except InputError as error:
+            scratch["hierarchy fault"] = column.name, held, error.message
+            st.rerun()
+    if (fault := scratch.get("hierarchy fault")) and fault[:2] == (column.name, held):
+        widgets.show_error(fault[2])
+    return column
 
 
-def _show(column: Column, hierarchy: Hierarchy, mark: str) -> None:
-    frame = hierarchy.frame()
+def _show(column: Column, hierarchy: Hierarchy) -> bool:
     st.caption(
         widgets.md(f"From {hierarchy.name}: {hierarchy.size:,} values, levels 0 to {hierarchy.height}.")
     )
-    frame.index += 1
+    frame = edited = hierarchy.frame()
     if hierarchy.size > _MOST_EDITED:
-        st.dataframe(frame.head(_MOST_EDITED), height=280)
+        st.dataframe(frame.head(_MOST_EDITED), height=280, hide_index=True)
         st.caption(
             f"The first {_MOST_EDITED:,} values. To edit so many, download the file and upload it again."
         )
-        edited = None
     else:
         frame.insert(hierarchy.height, _NEW, "")
-        edited = st.data_editor(
-            frame.reset_index(drop=True),
-            height=280,
-            num_rows="dynamic",
-            key=state.key(f"hierarchy-cells-{mark}"),
-        )
+        key = f"hierarchy-cells-{st.session_state.get('hierarchy turn', 0)}-{hierarchy.digest[:8]}"
+        edited = st.data_editor(frame, height=280, num_rows="dynamic", key=key)
         st.caption(f"Edit any label. Fill in **{_NEW}** to add a level; empty a whole level to remove it.")
+    pending = edited is not frame and edited.fillna("").to_numpy().tolist() != frame.to_numpy().tolist()
     with st.container(horizontal=True):
-        apply = edited is not None and st.button("Apply the edits", icon=":material/check:")
-        widgets.download("Download the hierarchy", hierarchy.to_bytes, "hierarchy.csv", mime="text/csv")
-    if apply:
-        _use(column, edited_hierarchy(edited))
-    hierarchy.places(column)
+        apply = st.button("Apply the edits", icon=":material/check:", disabled=not pending)
+        if pending and st.button("Discard them"):
+            _clear_edits()
+        name = f"hierarchy-{file_stem(column.name)}.csv"
+        widgets.download(
+            "Download the hierarchy",
+            lambda: hierarchy.to_bytes(column),
+            name,
+            mime="text/csv",
+            disabled=pending,
+        )
+    with widgets.reported():
+        if apply:
+            _use(column, edited_hierarchy(edited))
+        hierarchy.places(column)
+    return pending
 
 
 def edited_hierarchy(cells: pd.DataFrame) -> Hierarchy:

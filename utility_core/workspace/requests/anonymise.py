@@ -1,5 +1,6 @@
 """The Anonymise page's request."""
 
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,6 +9,16 @@ from utility_core.anonymization.method import Method
 from utility_core.anonymization.methods import DEFAULT_METHOD, make_method, method_class
 from utility_core.api.anonymize import AnonymizationResult, anonymize
 from utility_core.disclosure.risk import measure_risk
+from utility_core.disclosure.stored import checked
+from utility_core.errors import InputError
+from utility_core.evaluation.plan import evaluate_releases
+from utility_core.evaluation.storage import restore_evaluation, store_evaluation
+from utility_core.prediction.config import ClassificationConfig
+from utility_core.prediction.models import models_for
+from utility_core.prediction.task import PredictionTask
+from utility_core.progress import part
+from utility_core.tables.original import Original
+from utility_core.tables.release import Release
 from utility_core.tables.table import Table
 from utility_core.workspace.inputs import Inputs
 from utility_core.workspace.request import Context, Request, Stored
@@ -26,7 +37,8 @@ class Anonymise(Request[AnonymizationResult]):
     """Those that differ from the method's defaults."""
 
     def __post_init__(self) -> None:
-        declared, kind = method_class(self.method).parameters(), method_class(self.method)
+        kind = method_class(self.method)
+        declared = kind.parameters()
         checked = {
             name: declared[name].checked(name, value)
             for name, value in self.parameters.items()
@@ -50,24 +62,50 @@ class Anonymise(Request[AnonymizationResult]):
         return replace(making_inputs(inputs, [kind]), config=inputs.config if predicts else None)
 
     def compute(self, context: Context) -> AnonymizationResult:
-        original = context.original
+        original, start = context.original, time.monotonic()
         result = anonymize(
             original,
             method=self.method,
             secret=context.secret,
             config=context.inputs.config,
-            progress=context.progress,
+            progress=part(context.progress, 0, 2),
             _runner=context.runner,
             **self.arguments(original.roles.target),
         )
-        return replace(result, _context={"original_risk": measure_risk(original).to_json()})
+        extra: dict[str, Any] = {"original_risk": measure_risk(original).to_json()}
+        preview = None
+        if original.roles.target:
+            try:
+                releases, config = [Release(result._table, original)], _quick_config(original)
+                progress = part(context.progress, 1, 2)
+                preview = evaluate_releases(
+                    original, releases, config, runner=context.runner, progress=progress, findings=False
+                )
+            except InputError as error:
+                extra["preview_reason"] = error.message
+        return replace(result, _context=extra | {"seconds": time.monotonic() - start}, _preview=preview)
 
     def store(self, result: AnonymizationResult) -> Stored:
-        return {"table": result._table, "document": result._document, "context": result._context}
+        preview = result._preview and store_evaluation(result._preview)
+        return {
+            "table": result._table,
+            "document": result._document,
+            "context": result._context,
+            "preview": preview,
+        }
 
     def restore(self, stored: Stored, context: Context) -> AnonymizationResult:
-        document = stored["document"]
-        return AnonymizationResult(as_made(stored["table"], document), document, stored["context"])
+        table, original, preview = as_made(stored["table"], stored["document"]), context.original, None
+        if stored["preview"] is not None:
+            releases = [Release(table, original)]
+            preview = restore_evaluation(stored["preview"], original, releases, _quick_config(original))
+        return AnonymizationResult(table, checked(stored["document"]), stored["context"], preview)
+
+
+def _quick_config(original: Original) -> ClassificationConfig:
+    """Fixed, so that the Evaluate page's settings do not outdate a release that they did not shape."""
+    quickest = min(models_for(PredictionTask(original).scoring.task).values(), key=lambda model: model.cost)
+    return ClassificationConfig(n_folds=3, active_models=[quickest.name])
 
 
 def making_inputs(inputs: Inputs, methods: Iterable[type[Method]]) -> Inputs:

@@ -1,0 +1,149 @@
+"""The Anonymise and Trade-off pages, their requests, and what a study keeps of them."""
+
+import json
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.anonymization.tables import people
+from tests.dashboard import Screen, loaded, run
+from utility_core.anonymization.method import Method
+from utility_core.anonymization.methods import METHODS
+from utility_core.anonymization.parameters import Parameter
+from utility_core.anonymization.problem import MethodOutput
+from utility_core.measures import MEASURES
+from utility_core.measures.measure import Measure
+from utility_core.studies.study import read_study, study_bytes
+from utility_core.tables.automatic_hierarchy import build_hierarchy
+from utility_core.workspace.requests.anonymise import Anonymise
+from utility_core.workspace.requests.sweep import Sweep
+
+FRAME = people(400)[["age", "town", "job", "ill"]]
+ROLES = {"quasi_identifiers": ("age", "town"), "target": "ill"}
+THEIRS = FRAME.assign(age=np.where(FRAME["age"] < 50, "20-49", "50-79"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Jumble(Method):
+    key, title, about, kind, keeps_rows = "jumble", "Jumbled rows", "A toy.", "synthetic", False
+
+    batch_size: int = Parameter("Batch size", "Rows to draw.", "integer", low=50, grid=(100, 200)).default(
+        150
+    )
+
+    def run(self, problem):
+        frame = problem.original.table.frame
+        return MethodOutput({name: problem.random.choice(frame[name], self.batch_size) for name in frame})
+
+
+@pytest.fixture
+def toys(monkeypatch):
+    monkeypatch.setitem(METHODS, "jumble", Jumble)
+    MEASURES.append(
+        Measure("size", "Size", "A toy.", group="risk", form=".0f", axis=True, compute=lambda r: r.table.rows)
+    )
+    yield
+    MEASURES.pop()
+
+
+def test_a_new_method_and_measure_reach_the_commands(toys, run_cli, tmp_path):
+    FRAME.to_csv(source := tmp_path / "people.csv", index=False)
+    flags = (source, "--qi", "age,town", "--json")
+    out = run_cli("anonymize", *flags, "--method", "jumble", "--batch-size", 60, "--out", tmp_path / "r.csv")[
+        1
+    ]
+    assert (json.loads(out)["size"], len((tmp_path / "r.csv").read_text().splitlines())) == (60, 61)
+    document = json.loads(
+        run_cli("sweep", *flags, "--methods", "jumble", "--privacy", "size", "--tolerance", 0.01)[1]
+    )
+    assert document["recommendation"]["name"] == "jumble batch_size=100"
+
+
+@pytest.mark.slow
+def test_a_new_method_and_measure_reach_both_pages_and_the_chart(toys):
+    screen = Screen()
+    loaded(FRAME, workspace=screen.workspace, **ROLES)
+    screen.show("anonymise").app.selectbox(key="anonymise-method").set_value("jumble").run()
+    screen.show().app.number_input(key="anonymise-jumble-batch_size").set_value(70).run()
+    assert "jumble batch_size=70" in screen.show().text
+    screen = Screen()
+    loaded(FRAME, workspace=screen.workspace, **ROLES)
+    screen.show("trade_off").app.multiselect(key="sweep-methods").set_value(["jumble"]).run()
+    assert screen.app.text_input(key="sweep-batch_size").value == "100, 200"
+    screen.press("Run the sweep").app.selectbox(key="sweep-privacy").set_value("size").run()
+    curve = screen.workspace.state.current(Sweep).figure().data[-1]
+    assert (curve.name, curve.x) == ("Jumbled rows", (100, 200))
+
+
+@pytest.mark.slow
+def test_moving_k_remakes_the_release_but_a_new_role_only_withholds_it():
+    screen = Screen()
+    loaded(FRAME, workspace=screen.workspace, **ROLES).ask(Anonymise, method="mondrian")
+    screen.show("anonymise").app.select_slider(key="anonymise-mondrian-slider").set_value(20.0).run()
+    made = screen.show().workspace.state.current(Anonymise)
+    assert (made.name, made._preview.releases[0].name) == ("mondrian k=20", "mondrian k=20")
+    assert not screen.app.download_button(key="anonymise-download").disabled
+    screen.workspace.set_roles(identifiers=("job",))
+    assert "from earlier settings" in screen.show().text
+    assert screen.app.download_button(key="anonymise-download").disabled
+    assert not screen.app.success
+
+
+def test_a_release_is_outdated_only_by_what_shaped_it():
+    workspace = loaded(FRAME, **ROLES)
+    run(workspace, Anonymise, method="mondrian")
+    workspace.set_config(workspace.config.replace(n_folds=4))
+    workspace.set_hierarchy("town", build_hierarchy(workspace.original().column("town"), "mask"))
+    workspace.ask(Anonymise, parameters={"k": 5})
+    assert workspace.state.status(Anonymise) == "current"
+    run(workspace, Anonymise, method="full-domain")
+    workspace.set_config(workspace.config.replace(n_folds=3))
+    assert workspace.state.status(Anonymise) == "outdated"
+
+
+@pytest.fixture
+def swept():
+    workspace = loaded(FRAME, {"theirs": THEIRS}, **ROLES)
+    run(workspace, Sweep, methods=("mondrian",), parameters={"k": (5, 50)})
+    return workspace
+
+
+def test_a_sweep_follows_the_view_and_the_loaded_releases(swept):
+    swept.add_release(swept.state.current(Sweep).release("mondrian k=5")._table)
+    swept.ask(Sweep, privacy="average_risk")
+    swept.set_config(swept.config.replace(tolerance=0.5))
+    view = swept.state.current(Sweep).to_dict()["view"]
+    assert (view["privacy"], view["tolerance"]) == ("average_risk", 0.5)
+    swept.replace_release("theirs", None)
+    left = swept.state.current(Sweep)
+    assert "theirs" not in left.to_json()
+    assert [release.name for release in left._evaluation.releases] == ["mondrian k=5", "mondrian k=50"]
+    loaded(releases={"new": THEIRS}, workspace=swept, config=swept.config)
+    assert swept.state.status(Sweep) == "outdated"
+
+
+def test_a_study_keeps_the_release_and_the_sweep_with_its_evaluation(swept):
+    made = run(swept, Anonymise, method="noise", parameters={"noise": 0.5})
+    loaded(releases={"mondrian k=5": THEIRS.head(300)}, workspace=swept)
+    before = run(swept, Sweep, parameters={"k": (5, 50), "keep": ["age"]}, mean=("age",))
+    opened = read_study(study_bytes(swept.state), "study")._state
+    assert opened.current(Anonymise).to_dict() == made.to_dict()
+    assert opened.current(Anonymise).table.equals(made.table)
+    assert opened.current(Sweep).to_dict() == before.to_dict()
+    assert opened.current(Sweep)._evaluation.table().equals(before._evaluation.table())
+
+
+def test_a_format_1_study_keeps_its_release_and_its_sweep():
+    path = Path(__file__).parents[1] / "fixtures/study-v1.ulens"
+    with zipfile.ZipFile(path) as archive:
+        pages = json.loads(archive.read("study.json"))["pages"]
+    opened = read_study(path.read_bytes(), "study")._state
+    made, swept, old = opened.current(Anonymise), opened.current(Sweep), pages["trade_off"]["result"]
+    assert (made.to_dict()["k"], made.status) == (pages["anonymise"]["result"]["k"], "not_checked")
+    assert (swept.recommendation.name, swept.recommendation.clear) == (old["recommendation"]["name"], False)
+    assert swept.release()._table.digest == swept._entry(swept.recommendation.name)["digest"]
+    for new, stored in zip(swept.to_dict()["releases"], old["releases"], strict=True):
+        assert new["on_frontier"] == stored["on_frontier"]
