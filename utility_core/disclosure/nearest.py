@@ -35,6 +35,14 @@ class Points:
         kept = np.isin(self.names, list(names))
         return Points(self.axes[kept], self.categorical[kept], self.names[kept])
 
+    def shuffled(self) -> "Points":
+        """Each column in a random order of its own, so that no row is anybody's."""
+        random = np.random.default_rng(0)
+        axes = np.empty_like(self.axes)
+        for name in dict.fromkeys(self.names.tolist()):
+            axes[self.names == name] = self.axes[self.names == name][:, random.permutation(len(self))]
+        return Points(axes, self.categorical, self.names)
+
     def joined(self, other: "Points") -> "Points":
         return Points(np.hstack([self.axes, other.axes]), self.categorical, self.names)
 
@@ -99,8 +107,12 @@ def nearest(
     among: Points,
     owners: tuple[np.ndarray, np.ndarray] | None = None,
     progress: Progress = silent,
+    within: np.ndarray | float = np.inf,
 ) -> Neighbours:
-    """`owners` numbers the people of `queries` and of `among`: nobody is their own neighbour."""
+    """`owners` numbers the people of `queries` and of `among`: nobody is their own neighbour.
+
+    Rows farther than `within` are not sought, which is quicker. With none nearer, the distance is infinite.
+    """
     order = _nearby_together(among)
     order = np.append(order, np.full(-len(order) % _BLOCK, order[-1]))
     blocks = among.axes[:, order].reshape(len(among.axes), -1, _BLOCK)
@@ -109,6 +121,7 @@ def nearest(
     asking, owning = owners or (np.full(len(queries), -1), np.zeros(len(among)))
     asking, owning = asking.astype(np.int64), owning.astype(np.int64)[order]
     points, found = np.ascontiguousarray(queries.axes.T), np.empty((len(queries), 4))
+    found[:, 3] = np.square(within) * (1 + 1e-5)
     step = max(1, _PAIRS_A_STEP // len(among))
     for start in range(0, len(queries), step):
         progress(start / len(queries), "Searching for the nearest rows")
@@ -166,7 +179,7 @@ def _search(
                 for block in range(count):
                     gap = max(lows[block] - x, x - highs[block], zero)
                     bound[block] += gap * gap
-        best, second, row, ties = np.inf, np.inf, 0, 0
+        best, second, row, ties = np.inf, found[query, 3], 0, 0
         first = np.argmin(bound)
         for step in range(count):
             block = first + step if first + step < count else first + step - count
@@ -186,7 +199,7 @@ def _search(
                 if square > second or owning[block * width + place] == asking[query]:
                     continue
                 if square < best:
-                    best, second, row, ties = square, best, block * width + place, 1
+                    best, second, row, ties = square, min(best, second), block * width + place, 1
                 else:
                     second, ties = square, ties + (square == best)
         found[query, 0], found[query, 1], found[query, 2], found[query, 3] = best, row, ties, second

@@ -168,11 +168,40 @@ def _paired(own: Ownership, release: Release, place: np.ndarray) -> Ownership:
         coarse = _looks_generalised(own)
         if not (coarse or pairing.exact or len(rows) == original.table.rows):
             return own
-        sure = (compare(name, original.column(name), release.column(name)) for name in pairing.sure_columns)
-        fits = [column.fits(rows, np.arange(len(rows))) for column in sure]
+        trusted = coarse or (pairing.exact and len(pairing.sure_columns) > 1)
+        names = pairing.sure_columns if trusted else own.columns
+        columns = (compare(name, original.column(name), release.column(name)) for name in names)
+        fits = [column.fits(rows, np.arange(len(rows))) for column in columns if column.checkable]
         if np.mean(np.logical_and.reduce(fits)) < (0.9 if coarse else 0.99):
             return own
+    elif release.source.made_from is None and _partly_paired(own, rows[place]):
+        return own
     return replace(own, partners=rows[place], exact=pairing.exact)
+
+
+def _partly_paired(own: Ownership, partners: np.ndarray) -> bool:
+    """Whether some rows are strangers to their partners: a few copies in their old places pair a whole table."""
+    if not own.points or len(partners) < 50:
+        return False
+    random = np.random.default_rng(0)
+    rows = random.permutation(len(partners))[:MOST_PEOPLE]
+    shown, true = own.points[1].take(rows), own.points[0].take(partners[rows])
+    strangers = true.take(np.roll(np.arange(len(rows)), 1))
+    differ, by_chance = ((shown.axes != other.axes).mean(axis=1) for other in (true, strangers))
+    distance = shown.distances(true)
+    # An intact column vouches for every row; and rotated numbers are far from their own.
+    if ((by_chance > 0.1) & (differ < 0.02 * by_chance)).any() or (
+        distance.all() and not shown.categorical.any()
+    ):
+        return False
+    # Strangers are as often far as middling, where noise makes a row ever less often far.
+    middling, far = np.quantile(shown.distances(strangers), [0.2, 0.6])
+    far_rows = int((distance > far).sum())
+    return (
+        far_rows >= 5
+        and far_rows > 0.7 * ((distance > middling).sum() - far_rows)
+        and not _looks_generalised(own)
+    )
 
 
 def _smallest_class(own: Ownership) -> int:
@@ -231,7 +260,13 @@ def _searched(own: Ownership, declared: ReleaseKind | None, progress: Progress) 
     elif len(points[0].axes):
         twins = excess_repeats(table, own.columns, points, None if coarse else 1)
     merged, place = np.unique(twins, return_inverse=True)
-    copies = find_copies(own.points[0], own.points[1].take(merged), own.original_people, progress)
+    copies = find_copies(
+        own.points[0],
+        own.points[1].take(merged),
+        own.original_people,
+        progress,
+        table.rows if own.people is None else 0,
+    )
 
     kind: ReleaseKind
     owned = copies.share.estimate * original.table.rows / len(merged)

@@ -1,0 +1,225 @@
+"""How well planted copies are found, how often a false alarm is raised, and what it costs.
+
+python -m benchmarks.risk [ladder] [stops] [anonymeter] [scaling] [cost] [--seeds N] [--anonymeter-python PATH]
+
+Anonymeter pins an old numpy, so it needs an environment of its own:
+python -m venv ../anonymeter && ../anonymeter/bin/pip install anonymeter==1.1.0
+"""
+
+import argparse
+import json
+import resource
+import subprocess
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import utility_core
+from benchmarks import adult
+from benchmarks.timing import SHARED, machine, timed
+from utility_core.anonymization.make import make_release
+from utility_core.anonymization.methods import make_method
+from utility_core.disclosure.risk import measure_risk
+from utility_core.prediction.runner import Runner
+from utility_core.tables.original import Original
+from utility_core.tables.read import read_table
+from utility_core.tables.release import Release
+from utility_core.tables.roles import Roles
+
+SHARES = (0, 0.05, 0.5, 1)
+NOISE = 0.05
+ANONYMETER = """
+import json, sys, time
+import numpy as np, pandas as pd
+from anonymeter.evaluators import InferenceEvaluator, LinkabilityEvaluator, SinglingOutEvaluator
+
+folder, secret, *known = sys.argv[1:]
+ori, syn, control = (pd.read_csv(f"{folder}/{name}.csv") for name in ("original", "release", "holdout"))
+numbers = dict.fromkeys(ori.select_dtypes("number"), float)
+texts = dict.fromkeys(ori.columns.difference(list(numbers)), object)
+tables = dict(zip(("ori", "syn", "control"), (table.astype(numbers | texts) for table in (ori, syn, control))))
+others = [name for name in ori if name not in known]
+np.random.seed(0)
+start = time.process_time()
+risks = [
+    SinglingOutEvaluator(**tables, n_attacks=1000, seed=0).evaluate(),
+    LinkabilityEvaluator(**tables, n_attacks=1000, aux_cols=(known, others), n_neighbors=10).evaluate(n_jobs=1),
+    InferenceEvaluator(**tables, n_attacks=1000, aux_cols=[c for c in ori if c != secret], secret=secret)
+    .evaluate(n_jobs=1),
+]
+print(json.dumps([[float(own.risk().value) for own in risks], time.process_time() - start]))
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    frame: pd.DataFrame
+    rows: int
+    quasi_identifiers: tuple[str, ...]
+    sensitive: str
+
+    def original(self, frame: pd.DataFrame, holdout: pd.DataFrame | None = None) -> Original:
+        roles = Roles(quasi_identifiers=self.quasi_identifiers, sensitive=(self.sensitive,))
+        others = None if holdout is None else read_table(holdout, name="holdout")
+        return Original(read_table(frame, name="original"), roles, holdout=others)
+
+
+@cache
+def sources() -> tuple[Source, Source]:
+    named = ("Gender", "Age", "Race1", "Education", "MaritalStatus")
+    nhanes = pd.read_csv(SHARED / "survey" / "nhanes_adults.csv.gz")
+    nhanes = nhanes[[*named, "BMI", "Pulse", "BPSysAve", "TotChol", "Diabetes"]].dropna()
+    census = pd.read_csv(SHARED / "releases" / "anonymity-ml" / "adult.csv.gz", skipinitialspace=True)
+    return (
+        Source("NHANES", nhanes, 3000, named, "Diabetes"),
+        Source("Adult", census.drop(columns="fnlwgt").dropna(), 4000, adult.QUASI_IDENTIFIERS, adult.TARGET),
+    )
+
+
+def thirds(source: Source, seed: int) -> list[pd.DataFrame]:
+    """The original, fresh rows and the holdout."""
+    drawn = source.frame.sample(3 * source.rows, random_state=seed)
+    return [drawn.iloc[start::3].reset_index(drop=True) for start in range(3)]
+
+
+def rungs(own: pd.DataFrame, fresh: pd.DataFrame, seed: int) -> Iterator[tuple[float, str, pd.DataFrame]]:
+    random = np.random.default_rng(seed)
+
+    def shuffled(*parts: pd.DataFrame) -> pd.DataFrame:
+        return pd.concat(parts).sample(frac=1, random_state=random).reset_index(drop=True)
+
+    for share in SHARES:
+        count = round(share * len(own))
+        exact = pd.concat([own[:count], fresh[count:]], ignore_index=True)
+        noised = exact.copy()
+        for name in own.select_dtypes("number"):
+            noised[name] = (exact[name] + random.normal(0, NOISE * own[name].std(), len(exact))).round(4)
+        junk = pd.DataFrame({name: random.choice(fresh[name].to_numpy(), 3 * len(own)) for name in own})
+        yield share, "exact", exact
+        yield share, "shuffled", shuffled(exact)
+        yield share, "repeated", shuffled(*[exact] * 5)
+        yield share, "padded", shuffled(exact, junk)
+        yield share, "noised", shuffled(noised)
+        yield share, "noised, padded", shuffled(noised, junk)
+
+
+def ladder(args: argparse.Namespace) -> None:
+    for source in sources():
+        found, alarms, members = defaultdict(list), defaultdict(int), 0
+        for seed in range(args.seeds):
+            own, fresh, holdout = thirds(source, seed)
+            original = source.original(own, holdout)
+            for share, form, frame in rungs(own, fresh, seed):
+                release = Release(read_table(frame, name=form), original)
+                risk = measure_risk(release)
+                assert risk.own_row_share is not None
+                found[share, form].append(risk.own_row_share.estimate)
+                alarms[share, form] += any(finding.code == "copied_rows" for finding in risk.findings)
+                if (share, form) == (0, "shuffled"):
+                    members += utility_core.risk(release).to_dict()["membership_advantage"]["low"] > 0
+        print(f"{source.name}, {source.rows:,} rows, {args.seeds} seeds")
+        for (share, form), shares in found.items():
+            print(
+                f"  {share:4.2f} {form:15} own rows {np.mean(shares):.3f} ({min(shares):.3f} to "
+                f"{max(shares):.3f}), copied_rows in {alarms[share, form]}"
+            )
+        print(f"  A fresh sample has a membership advantage in {members}", flush=True)
+
+
+def stops(args: argparse.Namespace) -> None:
+    original = Original(read_table(adult.ORIGINAL), adult.ROLES)
+    releases = [Release(read_table(path), original) for path in sorted((SHARED / "arx").glob("*.csv.gz"))]
+    for method in ("mondrian", "mdav"):
+        releases += [make_release(original, make_method(method=method, k=k)).release for k in (2, 5, 25)]
+    stopped = [release.name for release in releases if measure_risk(release).status == "stop"]
+    print(f"Of {len(releases)} k-anonymous releases of Adult, {len(stopped)} have a stop", *stopped)
+
+
+def anonymeter(args: argparse.Namespace) -> None:
+    """One seed of each share, shuffled, and the noised whole copy."""
+    for source in sources():
+        own, fresh, holdout = thirds(source, 0)
+        errors, ours, theirs = [], 0.0, 0.0
+        for share, form, frame in rungs(own, fresh, 0):
+            if form != "shuffled" and (share, form) != (1, "noised"):
+                continue
+            roles = {"quasi_identifiers": source.quasi_identifiers, "sensitive": source.sensitive}
+            check = partial(utility_core.risk, frame, original=own, holdout=holdout, **roles)
+            estimate = check().to_dict()["own_row_share"]["estimate"]
+            ours += timed(check).cpu
+            with tempfile.TemporaryDirectory() as folder:
+                for name, table in {"original": own, "release": frame, "holdout": holdout}.items():
+                    adult.write(table, Path(folder) / f"{name}.csv")
+                command = [args.anonymeter_python, "-c", ANONYMETER, folder, source.sensitive]
+                printed = subprocess.check_output([*command, *source.quasi_identifiers], text=True)
+            risks, cpu = json.loads(printed.splitlines()[-1])
+            theirs += cpu
+            errors.append(np.abs(np.array([estimate, *risks]) - share))
+            print(f"  {source.name} {share:4.2f} {form:9}", np.round([estimate, *risks], 2), flush=True)
+        print(
+            f"{source.name}: mean absolute error of own rows, singling out, linkability and inference "
+            f"{np.mean(errors, axis=0).round(3)}; {ours:.1f} s CPU against {theirs:.1f} ({ours / theirs:.3f})"
+        )
+
+
+def scaling(args: argparse.Namespace) -> None:
+    """Every check, on people drawn column by column from NHANES, of whom half are copied."""
+    source, random, times = sources()[0], np.random.default_rng(0), []
+
+    def drawn(rows: int) -> pd.DataFrame:
+        frame = source.frame.astype("category")
+        return pd.DataFrame(
+            {name: frame[name].array.take(random.integers(len(frame), size=rows)) for name in frame}
+        )
+
+    for rows in (1000, 10_000, 100_000, 1_000_000):
+        own = drawn(rows)
+        release = pd.concat([own[: rows // 2], drawn(rows // 2)]).sample(
+            frac=1, random_state=0, ignore_index=True
+        )
+        subject = Release(read_table(release, name="release"), source.original(own, drawn(rows // 10)))
+        times.append(timed(partial(utility_core.risk, subject)).cpu)
+        if rows > 1000:  # the first loads the compiled search
+            ratio = f", {times[-1] / times[-2]:.1f} times the last" if len(times) > 2 else ""
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+            print(f"{rows:>9,} rows: {times[-1]:.2f} s CPU{ratio}; peak {peak:.2f} GB", flush=True)
+
+
+def cost(args: argparse.Namespace) -> None:
+    """The findings of a paired release, beside its default evaluation."""
+    original = Original(read_table(adult.ORIGINAL), adult.ROLES)
+    tables = [read_table(adult.RELEASE)]
+    tables += [
+        make_release(original, make_method(method=m), secret="s").release.source for m in ("noise", "cart")
+    ]
+    for table in tables:
+        release = Release(table, original)
+        utility_core.evaluate(original, release, _runner=Runner(jobs=1))
+        whole = timed(lambda own=release: utility_core.evaluate(original, own, _runner=Runner(jobs=1)), 3).cpu
+        findings = timed(partial(measure_risk, release), 5).cpu
+        print(
+            f"{table.name}: findings {findings:.3f} s CPU, evaluation {whole:.2f} s ({findings / whole:.3f})"
+        )
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (ladder, stops, anonymeter, scaling, cost)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--anonymeter-python", default="../anonymeter/bin/python")
+    args = parser.parse_args()
+    print(machine())
+    for name in args.parts:
+        parts[name](args)
+
+
+if __name__ == "__main__":
+    main()
