@@ -64,7 +64,10 @@ def find_copies(
     sizes = len(table) / len(original), max(unmerged, len(table)) / len(original)
     tests = [_test(ratio, others, found.distance, shuffled.distance, *sizes) for ratio in _RATIOS]
     usable = [test for test in tests if test]
-    best = max(usable, key=lambda test: test.share.low, default=None)
+    best = usable[0] if usable else None
+    for looser in usable[1:]:
+        if best and looser.share.low > (best.share.estimate if best.share.low else 0):
+            best = looser
     # That no copy is exact is no reassurance.
     if best is None or not (best.share.low or tests[1]):
         return Copies(Interval(0.0, 0.0, 1.0), False, len(rows), rows[:0], rows[:0])

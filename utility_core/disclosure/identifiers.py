@@ -72,6 +72,8 @@ def _judge(own: Ownership, name: str) -> tuple[Severity, str, np.ndarray] | None
     if not (before in DIRECT or now in DIRECT or declared or named or (pairs and not shared)):
         return None
     filled = ~matches(labels, MISSING)
+    if not filled.any():
+        return None
     real = filled
     if shared and not same:
         real = filled & labels.str.lower().isin(original.table.labels(name).str.lower())
