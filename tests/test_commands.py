@@ -1,7 +1,9 @@
 import csv
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -16,11 +18,6 @@ def files(tmp_path):
     people().to_csv(tmp_path / "original.csv.gz", index=False)
     generalised(people()).to_csv(tmp_path / "release.csv", index=False, sep=";")
     return tmp_path / "original.csv.gz", tmp_path / "release.csv"
-
-
-def test_the_public_api_is_small():
-    assert sorted(utility_core.__all__) == ["ClassificationConfig", "Evaluation", "InputError", "evaluate"]
-    assert all(getattr(utility_core, name).__name__ == name for name in utility_core.__all__)
 
 
 def test_computation_loads_neither_streamlit_nor_plotly():
@@ -79,15 +76,15 @@ def test_a_reading_flag_can_name_one_file(files, run_cli):
 
 
 def test_results_on_disk_cannot_run_as_formulas(run_cli, tmp_path):
-    people().replace({"c0": "=SUM(A1)", "c1": "@cmd"}).to_csv(tmp_path / "+t.csv", index=False)
+    people().replace({"c0": "=SUM(A1)", "c1": "@cmd"}).to_csv(tmp_path / "=t.csv", index=False)
     assert (
-        run_cli("evaluate", tmp_path / "+t.csv", tmp_path / "+t.csv", *TASK, "--out", tmp_path / "out")[0]
+        run_cli("evaluate", tmp_path / "=t.csv", tmp_path / "=t.csv", *TASK, "--out", tmp_path / "out")[0]
         == 0
     )
     rows = list(csv.DictReader((tmp_path / "out/roc.csv").read_text().splitlines()))
     assert {(row["release"], row["class"]) for row in rows} == {
-        ("'+t.csv", "'=SUM(A1)"),
-        ("'+t.csv", "'@cmd"),
+        ("'=t.csv", "'=SUM(A1)"),
+        ("'=t.csv", "'@cmd"),
     }
     assert len(rows) == 4 * 2 * 100
     assert json.loads((tmp_path / "out/results.json").read_text())["classes"] == ["=SUM(A1)", "@cmd"]
@@ -100,7 +97,7 @@ def test_results_on_disk_cannot_run_as_formulas(run_cli, tmp_path):
         (("--target", "age"), "also a quasi-identifier"),
         (("--classifiers", "forest"), "no model 'forest'"),
         (("--config", "absent.json"), "Cannot read 'absent.json'"),
-        (("--jobs", "0"), "jobs cannot be 0"),
+        (("--jobs", "0"), "cannot be 0. Give 1 or more, or -1 for all (--jobs)"),
         (("--id", "nobody"), "has the id 'nobody'"),
         (("--decimal", "x"), "--decimal cannot be 'x'"),
         (("--sheet", "other.xlsx=A"), "names no file"),
@@ -121,3 +118,35 @@ def test_a_report_never_overwrites_an_input(files, run_cli):
     before = files[1].read_bytes()
     assert run_cli("report", *files, *TASK, "--out", files[1])[0] == 2
     assert files[1].read_bytes() == before
+
+
+def test_an_error_names_the_flag_in_a_command_and_the_argument_in_python(files, run_cli):
+    assert "(--qi)" in run_cli("evaluate", *files, "--target", "y")[2]
+    with pytest.raises(utility_core.InputError, match=r"\(quasi_identifiers=\)") as raised:
+        utility_core.evaluate(*files, target="y")
+    assert "--" not in str(raised.value)
+
+
+def test_a_terminal_escape_in_a_column_name_is_shown_and_not_obeyed(run_cli, tmp_path):
+    (tmp_path / "t.csv").write_text("a\x1b[2J,b\n1,2\n3,4\n")
+    code, _, err = run_cli("risk", tmp_path / "t.csv", "--qi", "zzzz")
+    assert (code, "\x1b" in err, "a\\x1b[2J" in err) == (2, False, True)
+
+
+def command(*arguments, **options):
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONPATH": str(Path(__file__).parents[1])}
+    line = [sys.executable, "-m", "utility_core", *map(str, arguments)]
+    return subprocess.run(line, env=environment, stderr=subprocess.PIPE, **options)
+
+
+def test_a_legacy_encoding_of_the_output_stops_nothing(files, tmp_path):
+    flags = "--qi", "age", "--method", "noise", "--out", tmp_path / "o.csv"
+    done = command("anonymize", files[0], *flags, stdout=subprocess.PIPE)
+    assert (done.returncode, b"noise \\u03b1=0.25" in done.stdout) == (0, True)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full here")
+def test_a_full_standard_output_is_an_error_and_no_traceback(files):
+    with Path("/dev/full").open("w") as full:
+        done = command("risk", files[0], "--qi", "age", "--json", stdout=full)
+    assert (done.returncode, b"Traceback" in done.stderr, b"No space left" in done.stderr) == (2, False, True)

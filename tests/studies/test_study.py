@@ -3,77 +3,177 @@ import json
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
-from utility_core.study import open_study, save_study
 
+import utility_core
+from tests.dashboard import QUICK, loaded, run
 from tests.samples import QI, generalised, people
-from utility_core import ClassificationConfig, InputError
-from utility_core.prediction import runner
-from utility_core.tables.read import read_table
-from utility_core.workspace import Workspace
+from utility_core import InputError
+from utility_core.prediction.runner import Runner
+from utility_core.studies.study import read_study, study_bytes
+from utility_core.tables import release
+from utility_core.tables.hierarchy import Hierarchy
+from utility_core.workspace.requests.anonymise import Anonymise
+from utility_core.workspace.requests.compare import CompareRequest
+from utility_core.workspace.requests.evaluate import Evaluate
+from utility_core.workspace.requests.risk import MeasureRisk
+from utility_core.workspace.requests.sweep import Sweep
+from utility_core.workspace.requests.who_pays import MeasureColumns
+from utility_core.workspace.state import State
 
-VERSION_1 = Path(__file__).parent / "fixtures" / "study-v1.ulens"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+VERSION_1 = FIXTURES / "study-v1.ulens"
+
+
+@pytest.fixture(scope="module")
+def state():
+    original = people(300, holes=True).replace({"a": "''=odd", "b": "=1+1"}).rename(columns={"hours": "$"})
+    bands = generalised(original)
+    releases = {"bands": bands, "shuffled": bands.sample(frac=1, random_state=0, ignore_index=True)}
+    workspace = loaded(
+        original, releases, target="y", quasi_identifiers=QI, sensitive="job", kinds={"$": "categorical"}
+    )
+    workspace.set_hierarchy("sex", Hierarchy.from_rows([["F", "*"], ["M", "*"]], "mine.csv"))
+    workspace.remember("any/tab", [1, 2])
+    for kind in (Evaluate, MeasureRisk, CompareRequest, Anonymise):
+        run(workspace, kind)
+    run(workspace, Sweep, methods=("mondrian",), parameters={"k": (5, 20)})
+    run(workspace, MeasureColumns, release="bands", model="naive_bayes")
+    return workspace.state
 
 
 @pytest.fixture
-def workspace():
-    original = people(holes=True).replace({"a": "''=odd", "b": "=1+1"})
-    made = Workspace(
-        config=ClassificationConfig(n_folds=3, classifiers={"random_forest": {"params": {"n_estimators": 9}}})
-    )
-    made.set_original(read_table(original.to_csv(index=False, sep=";").encode(), name="people.csv"))
-    made.add_release(
-        read_table(generalised(original).sample(frac=1, random_state=0, ignore_index=True), name="bands")
-    )
-    made.set_roles(target="y", quasi_identifiers=tuple(QI), sensitive="job", kinds={"hours": "categorical"})
-    made.pages["any"], made.files["../odd name"] = {"k": [1, 2]}, b"content"
-    made.evaluate()
-    return made
+def nothing_fitted(monkeypatch):
+    monkeypatch.setattr(Runner, "run", lambda *_, **__: pytest.fail("a model was fitted"))
 
 
-def forbid_fitting(monkeypatch):
-    monkeypatch.setattr(runner, "run_unit", lambda *_: pytest.fail("a model was fitted"))
+def documents(state):
+    return {slot: state.result(type(own.request)).to_dict() for slot, own in state.runs.items()}
 
 
-def test_a_study_opens_to_the_same_results_without_fitting(workspace, monkeypatch):
-    forbid_fitting(monkeypatch)
-    opened = open_study(save_study(workspace), "s")
-    assert opened.evaluation.to_json() == workspace.evaluation.to_json()
-    assert (opened.roles, opened.pages, opened.files) == (workspace.roles, workspace.pages, workspace.files)
-    assert not opened.stale
+def edited(content, change):
+    """A study with `change(name, content)` applied to each entry."""
+    source, result = zipfile.ZipFile(io.BytesIO(content)), io.BytesIO()
+    with zipfile.ZipFile(result, "w") as archive:
+        for name in source.namelist():
+            archive.writestr(name, change(name, source.read(name)))
+    return result.getvalue()
 
 
-def test_results_from_earlier_settings_and_removed_releases_are_kept_as_such(workspace, monkeypatch):
-    workspace.remove_release("bands")
-    workspace.set_roles(quasi_identifiers=("age",))
-    forbid_fitting(monkeypatch)
-    opened = open_study(save_study(workspace), "s")
-    assert opened.stale
-    assert opened.release_tables == []
-    assert opened.evaluation.to_json() == workspace.evaluation.to_json()
+def test_a_study_opens_to_the_same_results_without_fitting_or_pairing(state, nothing_fitted, monkeypatch):
+    content = study_bytes(state)
+    monkeypatch.setattr(release, "pair", lambda *_: pytest.fail("rows were paired again"))
+    study = read_study(content, "s")
+    assert documents(study._state) == documents(state)
+    assert (study._state.requests, study._state.memory) == (state.requests, state.memory)
+    assert (study._state.inputs.digest, study.outdated) == (state.inputs.digest, ())
+
+
+def test_a_result_of_earlier_settings_stays_marked_so(state, nothing_fitted):
+    workspace = loaded()
+    workspace.replace_all(state, "")
+    workspace.set_config(QUICK.replace(n_folds=5))
+    study = read_study(study_bytes(workspace.state), "s")
+    assert {"evaluate", "sweep", "columns"} <= set(study.outdated)
+    assert "risk" not in study.outdated
+    assert documents(study._state) == documents(state)
 
 
 def test_an_empty_workspace_saves_and_opens():
-    assert open_study(save_study(Workspace()), "s").table is None
+    assert read_study(study_bytes(State()), "s").original is None
 
 
-def test_a_version_1_study_still_opens_whole(monkeypatch):
-    forbid_fitting(monkeypatch)
-    opened = open_study(VERSION_1.read_bytes(), "s")
+def test_the_version_1_fixture_opens_whole_and_saves_as_version_2(nothing_fitted):
+    study = utility_core.open_study(VERSION_1)
+    old = json.loads(zipfile.ZipFile(VERSION_1).read("study.json"))["pages"]
     expected = json.loads(VERSION_1.with_suffix(".json").read_text())
-    assert opened.evaluation.table()["auc"].tolist() == pytest.approx(expected["auc"])
-    assert sorted(opened.pages) == expected["pages"]
-    assert not opened.stale
+    assert study.results["evaluate"].table()["auc"].tolist() == pytest.approx(expected["auc"])
+    assert {"evaluate", "anonymise", "sweep", "mine", "hide"} < set(study.results)
+    assert study.results["anonymise"].to_dict()["k"] == old["anonymise"]["result"]["k"]
+    swept = study.results["sweep"].to_dict()["releases"]
+    assert [own["digest"] for own in swept] == [own["digest"] for own in old["trade_off"]["result"]["releases"]]
+    assert (study.outdated, study.notices, study._state.memory["learn/Threshold"]) == ((), (), 0.5)
+    again = read_study(study_bytes(study._state), "s")
+    assert again.to_dict() == study.to_dict()
 
 
-def test_other_damaged_and_newer_files_are_refused(workspace):
-    content, newer = save_study(workspace), io.BytesIO()
-    with zipfile.ZipFile(newer, "w") as archive:
-        archive.writestr("study.json", json.dumps({"format": "Utility Lens study", "format_version": 99}))
+def test_results_of_a_replaced_original_are_left_out_of_a_version_1_study_and_named(shared, nothing_fitted):
+    study = utility_core.open_study(shared / "studies/v1_replaced_original.ulens")
+    assert len(study.original) == 5000
+    assert "sweep" not in study.results
+    assert any(notice.startswith("The sweep was left out") for notice in study.notices)
+
+
+def test_rules_and_scorecards_of_a_version_1_study_are_kept(shared, nothing_fitted):
+    study = utility_core.open_study(shared / "studies/v1_rules_and_scorecards.ulens")
+    assert sum("score" in slot for slot in study.results) == 3
+    assert {"mine", "hide"} < set(study.results)
+    assert (len(study.releases), study.notices) == (3, ())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["v1_replaced_original", "v1_rules_and_scorecards"])
+def test_the_command_reports_on_a_study_with_no_evaluation(shared, name, run_cli, tmp_path):
+    code, _, err = run_cli("report", shared / f"studies/{name}.ulens", "--out", tmp_path / "r.html")
+    assert code == 0, err
+    assert "What anonymising" in (tmp_path / "r.html").read_text()
+
+
+def test_the_command_reports_on_a_study(run_cli, tmp_path):
+    code, out, _ = run_cli("report", VERSION_1, "--out", tmp_path / "r.html", "--json")
+    assert (code, "bands.csv" in json.loads(out)["verdicts"]) == (0, True)
+    assert all(part in (tmp_path / "r.html").read_text() for part in ("Trade-off", "Rule hiding", "Scorecard"))
+    assert "its own settings" in run_cli("report", VERSION_1, "--out", tmp_path / "r.html", "--folds", 3)[2]
+
+
+def times_four(name, content):
+    if not name.endswith(".npy"):
+        return content
+    np.save(file := io.BytesIO(), np.load(io.BytesIO(content)) * 4)
+    return file.getvalue()
+
+
+def with_field(*path, value):
+    def change(name, content):
+        if name != "study.json":
+            return content
+        manifest = place = json.loads(content)
+        for step in path[:-1]:
+            place = place[step]
+        place[path[-1]] = value
+        return json.dumps(manifest)
+
+    return change
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        times_four,
+        with_field("roles", "quasi_identifiers", value=7),
+        with_field("config", "n_folds", value="many"),
+        with_field("releases", value=[9]),
+        with_field("evaluation", "config", "n_folds", value=4),
+        with_field("pages", value=[]),
+        with_field("pages", "anonymise", "result", "k", value="five"),
+        with_field("pages", "trade_off", "result", "releases", value=[{}]),
+        with_field("pages", "learn", "k", value="x"),
+    ],
+)
+def test_an_edited_version_1_study_is_refused_as_damaged(change):
+    with pytest.raises(InputError, match="damaged"):
+        read_study(edited(VERSION_1.read_bytes(), change), "s")
+
+
+def test_other_edited_cut_and_newer_files_are_refused(state):
+    content = study_bytes(state)
     for bad, message in (
         (b"a,b\n", "not a Utility Lens study"),
         (content[:-50], "damaged"),
-        (newer.getvalue(), "newer"),
+        (edited(content, times_four), "damaged"),
+        (edited(content, with_field("inputs", "roles", "target", value="sex")), "damaged"),
+        (edited(content, with_field("format_version", value=99)), "newer"),
     ):
         with pytest.raises(InputError, match=f"'s'.*{message}"):
-            open_study(bad, "s")
+            read_study(bad, "s")
