@@ -1,7 +1,5 @@
 """The dashboard's navigation."""
 
-from pathlib import Path
-
 import streamlit as st
 from starlette.middleware import Middleware
 
@@ -34,7 +32,6 @@ def main() -> None:
                 f"pages/{name}.py", title=title, icon=f":material/{icon}:", url_path=name.replace("_", "-")
             )
             for name, title, icon in pages
-            if (Path(__file__).parent / f"pages/{name}.py").exists()
         ]
         for section, pages in PAGES.items()
     }

@@ -30,7 +30,7 @@ TASK = ("--target", "y", "--qi", "age,sex,town", "--folds", "3", "--classifiers"
 class Rounding(Method):
     key, title, about, kind = "rounding", "Toy rounding", "Rounds numbers down.", "generalised"
 
-    base: int = Parameter("Base", "The step.", "integer", low=1, grid=(10, 30)).default(10)  # noqa: RUF009
+    base: int = Parameter("Base", "The step.", "integer", low=1, grid=(10, 30)).default(10)
 
     def run(self, problem):
         numbers = (column for column in problem.columns if column.ordered)
@@ -71,11 +71,15 @@ def test_the_toys_appear_in_the_commands(run_cli, tmp_path):
         assert code == 0, err
         return json.loads(out)
 
-    made = printed("anonymize", original, "--qi", "age", "--method", "rounding", "--base", 20, "--out", release)
+    made = printed(
+        "anonymize", original, "--qi", "age", "--method", "rounding", "--base", 20, "--out", release
+    )
     assert (made["name"], made["ages"]) == ("rounding base=20", (PEOPLE.age // 20).nunique())
     assert printed("risk", release, "--original", original, "--qi", "age")["ages"] == made["ages"]
     assert list(printed("evaluate", original, release, *TASK)["releases"][0]["classifiers"]) == ["stump"]
-    swept = printed("sweep", original, *TASK, "--methods", "rounding", "--privacy", "ages", "--tolerance", 0.01)
+    swept = printed(
+        "sweep", original, *TASK, "--methods", "rounding", "--privacy", "ages", "--tolerance", 0.01
+    )
     assert [own["name"] for own in swept["releases"]] == ["rounding base=10", "rounding base=30"]
     assert (swept["recommendation"]["name"], swept["model"]) == ("rounding base=30", "stump")
 
@@ -83,7 +87,9 @@ def test_the_toys_appear_in_the_commands(run_cli, tmp_path):
 def test_the_toys_appear_on_the_pages_in_the_report_and_in_a_study():
     screen = Screen()
     config = QUICK.replace(active_models=["stump"])
-    workspace = loaded(PEOPLE, {"bands": generalised(PEOPLE)}, config, screen.workspace, target="y", quasi_identifiers=QI)
+    workspace = loaded(
+        PEOPLE, {"bands": generalised(PEOPLE)}, config, screen.workspace, target="y", quasi_identifiers=QI
+    )
 
     screen.show("evaluate").press("Evaluate")
     assert "toy stump" in screen.text

@@ -92,7 +92,9 @@ def test_the_version_1_fixture_opens_whole_and_saves_as_version_2(nothing_fitted
     assert {"evaluate", "anonymise", "sweep", "mine", "hide"} < set(study.results)
     assert study.results["anonymise"].to_dict()["k"] == old["anonymise"]["result"]["k"]
     swept = study.results["sweep"].to_dict()["releases"]
-    assert [own["digest"] for own in swept] == [own["digest"] for own in old["trade_off"]["result"]["releases"]]
+    assert [own["digest"] for own in swept] == [
+        own["digest"] for own in old["trade_off"]["result"]["releases"]
+    ]
     assert (study.outdated, study.notices, study._state.memory["learn/Threshold"]) == ((), (), 0.5)
     again = read_study(study_bytes(study._state), "s")
     assert again.to_dict() == study.to_dict()
@@ -123,7 +125,9 @@ def test_the_command_reports_on_a_study_with_no_evaluation(shared, name, run_cli
 def test_the_command_reports_on_a_study(run_cli, tmp_path):
     code, out, _ = run_cli("report", VERSION_1, "--out", tmp_path / "r.html", "--json")
     assert (code, "bands.csv" in json.loads(out)["verdicts"]) == (0, True)
-    assert all(part in (tmp_path / "r.html").read_text() for part in ("Trade-off", "Rule hiding", "Scorecard"))
+    assert all(
+        part in (tmp_path / "r.html").read_text() for part in ("Trade-off", "Rule hiding", "Scorecard")
+    )
     assert "its own settings" in run_cli("report", VERSION_1, "--out", tmp_path / "r.html", "--folds", 3)[2]
 
 

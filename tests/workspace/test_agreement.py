@@ -53,14 +53,20 @@ class Visit:
             self.workspace.replace_release(self.random.choice(releases).name, None)
 
     def set_roles(self):
-        changes = [{"sensitive": ("job",)}, {"identifiers": ("hours",)}, {"quasi_identifiers": ("age", "sex")}]
+        changes = [
+            {"sensitive": ("job",)},
+            {"identifiers": ("hours",)},
+            {"quasi_identifiers": ("age", "sex")},
+        ]
         self.workspace.set_roles(**self.random.choice(changes))
 
     def change_folds(self):
         self.workspace.set_config(self.workspace.config.replace(n_folds=self.random.choice([3, 4])))
 
     def change_tolerance(self):
-        self.workspace.set_config(self.workspace.config.replace(tolerance=self.random.choice([0.3, 0.6, 0.99])))
+        self.workspace.set_config(
+            self.workspace.config.replace(tolerance=self.random.choice([0.3, 0.6, 0.99]))
+        )
 
     def change_k(self):
         self.workspace.ask(Anonymise, parameters={"k": self.random.choice([4, 8])})
@@ -149,13 +155,23 @@ def facts(state):
 def contents(study):
     """All the text in a study."""
     archive = zipfile.ZipFile(io.BytesIO(study))
-    frames = (pd.read_parquet(io.BytesIO(archive.read(n))) for n in archive.namelist() if n.endswith(".parquet"))
+    frames = (
+        pd.read_parquet(io.BytesIO(archive.read(n))) for n in archive.namelist() if n.endswith(".parquet")
+    )
     return archive.read("study.json").decode() + "".join(frame.head(1).to_csv() for frame in frames)
 
 
 STEPS = (
     *(Visit.load, Visit.add_release, Visit.remove_release, Visit.set_roles, Visit.undo, Visit.save_and_open),
-    *(Visit.change_folds, Visit.change_tolerance, Visit.change_k, Visit.cancel, Visit.run, Visit.run, Visit.run),
+    *(
+        Visit.change_folds,
+        Visit.change_tolerance,
+        Visit.change_k,
+        Visit.cancel,
+        Visit.run,
+        Visit.run,
+        Visit.run,
+    ),
 )
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from utility_core.example import CREDIT, example_hierarchies
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.models.base import Predictions
 from utility_core.studies.archive import read_parquet
-from utility_core.studies.version1 import risk
+from utility_core.studies.version1 import baskets, making, risk
 from utility_core.studies.version1.old import OldStudy, old_digest
 from utility_core.tables.automatic_hierarchy import build_hierarchy, styles_for
 from utility_core.tables.columns import original_column
@@ -30,8 +30,6 @@ from utility_core.workspace.request import Context
 from utility_core.workspace.requests.evaluate import Evaluate
 from utility_core.workspace.requests.who_pays import ColumnLosses, MeasureColumns
 from utility_core.workspace.state import State
-
-_PAGES: tuple[Callable[[OldStudy], None], ...] = (risk.migrate,)
 
 
 def migrate(
@@ -52,9 +50,10 @@ def migrate(
     old = OldStudy(manifest, files, inputs, reader)
     old.inputs = replace(inputs, hierarchies=_hierarchies(old))
     _evaluation(old, archive, tables)
-    for page in _PAGES:
-        page(old)
-    old.memory |= {f"learn/{label}": value for label, value in old.page("learn").items()}
+    for page in (making, risk, baskets):
+        page.migrate(old)
+    sliders = TypeAdapter(dict[str, int | float]).validate_python(old.page("learn"))
+    old.memory |= {f"learn/{label}": value for label, value in sliders.items()}
     state = State(
         old.inputs, old.requests, old.runs, True, CREDIT if manifest["example"] else None, old.memory
     )
