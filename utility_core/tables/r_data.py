@@ -114,8 +114,8 @@ class _Reader:
         for title, node in zip(self.attribute(frame, "names"), frame.value, strict=True):
             if node.info.type.name not in ("STR", "INT", "REAL", "LGL") or len(node.value) != rows:
                 raise InputError(
-                    f"'{title}' in '{self.name}' is a list or matrix, not a column of plain values. Convert or "
-                    "remove it in R."
+                    f"'{title}' in '{self.name}' is no column of text, numbers or dates. Convert or remove "
+                    "it in R."
                 )
             yield "" if pd.isna(title) else title, *self._column(node)
 
