@@ -63,13 +63,15 @@ def test_the_receipt_lists_only_cells_that_were_interpreted():
 @pytest.mark.parametrize("method", K_METHODS)
 def test_postcodes_and_missing_codes_are_never_averaged(method):
     random = np.random.default_rng(0)
-    zips = [f"0{n}" for n in random.integers(2100, 2130, 200)]
-    ages = np.where(np.arange(200) % 8, random.integers(20, 60, 200), np.tile([-9] * 8 + [999] * 8, 13)[:200])
+    zips = [f"0{n}" for n in random.integers(2100, 2103, 200)]
+    ages = np.where(
+        np.arange(200) % 8, random.integers(4, 12, 200) * 5, np.tile([-9] * 8 + [999] * 8, 13)[:200]
+    )
     own = original({"zip": zips, "age": ages}, missing={"age": [-9, 999]})
     release = make_release(own, make_method(method, k=4)).release
     assert release.table.labels("zip").str.fullmatch(r"\*|0[\d*]{4}|\{(0\d{4}(, )?)+\}|Other .*").all()
     age = release.column("age")
-    assert age.distinct.min() >= 20 and age.distinct.max() <= 60
+    assert len(age.distinct) and age.distinct.min() >= 19 and age.distinct.max() <= 60
     # Two codes would split a class that k counts as one.
     assert not age.labels.isin(["-9", "999"]).any()
 

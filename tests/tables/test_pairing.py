@@ -4,6 +4,10 @@ import pytest
 
 from tests.samples import QI, evaluate, generalised, people, release_of
 from utility_core import InputError
+from utility_core.tables.original import Original
+from utility_core.tables.read import read_table
+from utility_core.tables.release import Release
+from utility_core.tables.roles import Roles
 
 ORIGINAL = people(1500)
 RELEASE = generalised(ORIGINAL)
@@ -200,3 +204,21 @@ def test_shuffled_recoded_numbers_give_their_twins_intervals_and_real_rows(recod
 def test_a_match_that_could_not_use_a_column_says_that_its_intervals_are_wide():
     noisy = ORIGINAL.assign(age=ORIGINAL.age + np.random.default_rng(0).normal(0, 9, len(ORIGINAL)))
     assert "intervals are wider" in release_of(ORIGINAL, plain(mixed(noisy))).warnings[0]
+
+
+def test_one_column_that_fits_in_any_order_pairs_nothing():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "bmi": random.integers(1500, 4000, 300) / 100,
+            "age": random.integers(20, 80, 300),
+            "sex": random.choice(["F", "M"], 300),
+            "pay": random.integers(0, 500, 300),
+        }
+    )
+    original = Original(read_table(frame), Roles(quasi_identifiers=("age", "sex")))
+    invented = frame.apply(lambda column: random.permutation(column))
+    assert Release(read_table(invented), original).pairing.method == "unpaired"
+    order = random.permutation(300)
+    swapped = frame.assign(bmi=random.permutation(frame.bmi)).iloc[order].reset_index(drop=True)
+    assert (Release(read_table(swapped), original).pairing.original_rows == order).mean() > 0.95

@@ -104,8 +104,14 @@ def test_a_release_keeps_codes_labels_and_dates_even_when_shuffled(sav, coded, s
 
 
 def test_the_labels_of_hidden_values_do_not_leave_in_the_file(sav):
-    own = read_original(sav, {"quasi_identifiers": ["job"]})
-    made = make_release(own, make_method("full-domain", k=120))
+    own = read_original(
+        sav,
+        {
+            "quasi_identifiers": ["job", "sex"],
+            "hierarchies": {"job": Hierarchy.from_rows([[n, "any"] for n in "123"], "h")},
+        },
+    )
+    made = make_release(own, make_method("full-domain", k=2, levels={"job": 1}, suppression=1.0))
     assert b"Retired" not in table_bytes(made.table, "out.sav")
 
 
@@ -197,4 +203,4 @@ def test_the_household_survey_has_its_181_classes(shared, suffix):
         shared / "survey" / f"households_head.{suffix}", {"quasi_identifiers": ["urbrur", "sex", "age"]}
     )
     assert np.isnan(own.column("age").row_values()).sum() == 28
-    assert measure_risk(own).to_json()["classes"] == 181
+    assert measure_risk(own).to_json()["equivalence_classes"] == 181

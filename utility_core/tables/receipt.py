@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict, dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -32,12 +33,9 @@ class ColumnReceipt:
     missing_share: float
     unread_cells: int
     examples: tuple[dict[str, str], ...]
-    """Only cells that do not simply stand for themselves."""
     notes: tuple[str, ...]
-
-    @property
-    def example_text(self) -> str:
-        return "; ".join(f"{e['cell']} -> {e['value']}" for e in self.examples)
+    example_text: str
+    """For people: only the cells that do not simply stand for themselves."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,10 @@ class Receipt:
     """How the file was read and, for a release, paired and suppressed. They quote no cell."""
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        document = asdict(self)
+        for column in document["columns"]:
+            del column["example_text"]
+        return document
 
 
 def original_receipt(original: Original) -> Receipt:
@@ -121,20 +122,21 @@ def _column(column: Column, name: str, role: str) -> ColumnReceipt:
     common = np.argsort(-column.counts, kind="stable")
     kinds = (np.isin(common, column.unread), (column.low < column.high)[common], column.missing[common])
     first = [int(common[kind.argmax()]) for kind in kinds if kind.any()]
-    places = [
-        p for p in dict.fromkeys([*first, *common[:_CANDIDATES].tolist()]) if _worth_checking(column, p)
-    ]
-    places = places[:_EXAMPLES]
+    places = list(dict.fromkeys([*first, *common[:_CANDIDATES].tolist()]))
+
+    def example(place: int) -> dict[str, str]:
+        return {"cell": _short(column.labels[place]), "value": _short(column.show(column.value[place]))}
+
+    worth = islice((place for place in places if _worth_checking(column, place)), _EXAMPLES)
     return ColumnReceipt(
         name,
         role,
         column.kind,
         float(column.counts[column.missing].sum() / len(column.codes)),
         int(column.counts[column.unread].sum()),
-        tuple(
-            {"cell": _short(column.labels[p]), "value": _short(column.show(column.value[p]))} for p in places
-        ),
+        tuple(map(example, places[:_EXAMPLES])),
         column.notes,
+        "; ".join("{cell} -> {value}".format(**example(place)) for place in worth),
     )
 
 

@@ -56,8 +56,10 @@ class Roles:
 
     def __post_init__(self) -> None:
         for role in _SEVERAL:
-            object.__setattr__(self, role, _names(getattr(self, role)))
-        object.__setattr__(self, "missing", {name: _names(codes) for name, codes in self.missing.items()})
+            object.__setattr__(self, role, column_names(getattr(self, role)))
+        object.__setattr__(
+            self, "missing", {name: column_names(codes) for name, codes in self.missing.items()}
+        )
         for kind in self.kinds.values():
             if kind not in KINDS:
                 raise InputError(f"'{kind}' is no column type. {suggest(str(kind), KINDS)}", "column_types")
@@ -88,7 +90,7 @@ class Roles:
 
     def of(self, column: str) -> tuple[str, ...]:
         """The roles that a column has, as names of fields."""
-        return tuple(role for role in COLUMN_ROLES if column in _names(getattr(self, role)))
+        return tuple(role for role in COLUMN_ROLES if column in column_names(getattr(self, role)))
 
     def assigned(self, column: str, roles: Collection[str]) -> "Roles":
         """With exactly these roles for the column. One that only a single column can have moves to it."""
@@ -129,7 +131,7 @@ ROLE_ARGUMENTS = (
 )
 
 
-def _names(given: object) -> tuple[str, ...]:
+def column_names(given: object) -> tuple[str, ...]:
     """One name, several or none."""
     if given is None:
         return ()

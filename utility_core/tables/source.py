@@ -150,6 +150,3 @@ def _choose_member(name: str, archive: zipfile.ZipFile, member: str | None) -> t
             f"'{name}' holds several files ({quoted(tables)}). Choose one, or unpack it.", files
         )
     return files, tables[0]
-
-
-_read_path = read_path

@@ -32,7 +32,7 @@ def stays_text(table: Table, name: str) -> bool:
     """Whether cells that look like numbers must not be stored as such: the codes 02134 and 250.10."""
     if (stored_as := table.variable(name).stored_as) is not None:
         return stored_as == "string"
-    lossy = r"0\d+|\d+\.\d*0" if header_meaning(name) in CODES else r"0\d+"
+    lossy = r"-?0\d[\d.]*" + r"|\d+\.\d*0" * (header_meaning(name) in CODES)
     return bool(matches(table.labels(name), lossy).any())
 
 

@@ -4,6 +4,7 @@ import datetime
 import io
 import re
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 from utility_core.errors import InputError
@@ -60,15 +61,22 @@ def _write_text(sheet: Any, row: int, place: int, text: str) -> None:
         sheet.write_string(row, place, text)
 
 
+class _Exact(float):
+    """The library formats numbers to 16 digits, and some need 17."""
+
+    def __format__(self, specification: str) -> str:
+        return repr(self).removesuffix(".0")
+
+
 def _value(label: str) -> tuple[str | float | datetime.datetime, str]:
     """A number or date, with its format, if Excel would show the same text."""
     if found := _NUMBER.fullmatch(label):
         whole, decimals = found[1], found[2] or ""
-        if len(whole) <= 15 and (float(label) or not label.startswith("-")):
-            if decimals.endswith("0") or (len(whole) > 1 and whole.startswith("0")):
-                display = "0" * (len(whole) if whole.startswith("0") else 1) + re.sub(r"\d", "0", decimals)
-                return (float(label), display) if len(label) <= 16 else (label, "")
-            return float(label), ""
+        number = _Exact(label)
+        if len(whole) <= 15 and Decimal(repr(number)) == Decimal(label) and (number or label[0] != "-"):
+            padded = decimals.endswith("0") or (len(whole) > 1 and whole[0] == "0")
+            display = "0" * (len(whole) if whole[0] == "0" else 1) + re.sub(r"\d", "0", decimals)
+            return number, display * padded
     if (found := _DATE.fullmatch(label)) and not label.endswith(" 00:00:00"):
         with suppress(ValueError):
             return datetime.datetime.fromisoformat(label), "yyyy-mm-dd" + " hh:mm:ss" * bool(found[2])

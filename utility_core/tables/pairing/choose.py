@@ -169,11 +169,16 @@ def _search(
     target: Comparison | None,
     original: Original,
     blank: np.ndarray,
-    confirmed: Callable[[np.ndarray], Confirmation],
+    confirmed: Callable[..., Confirmation],
     perfect: bool,
 ) -> Pairing | None:
     """With `perfect`, a pairing with some contradictions is at hand, and only one with none is better."""
     search = Search(columns, target, blank)
+    if _rests_on_one_column(search, confirmed):
+        # That column may be the one that was shuffled, so let the others go first.
+        search = Search(sorted(columns, key=lambda column: column is search.used[0]), target, blank)
+        if _rests_on_one_column(search, confirmed):
+            return None
     if perfect and (search.clashing or all(column is target for column in search.used)):
         return None
     used = quoted(column.name for column in search.used)
@@ -216,6 +221,15 @@ def _search(
         None,
         doubts * (bool(unused) and not search.unique),
     )
+
+
+def _rests_on_one_column(search: Search, confirmed: Callable[..., Confirmation]) -> bool:
+    """One column's values fit in any order, so they are no evidence where all the others contradict them."""
+    if len(search.used) != 1 or search.used[0] is search.target or not search.clashing:
+        return False
+    match = search.match()
+    check = match and confirmed(match.rows, without=search.used[0].name)
+    return not (check and (check.firm or check.likely))
 
 
 def _match_recoded(

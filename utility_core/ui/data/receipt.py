@@ -36,7 +36,7 @@ def show_table(table: Table, is_original: bool) -> None:
 
 
 def _show_cells(receipt: Receipt) -> None:
-    worth = [{"Column": c.name, "Cell -> value": c.example_text} for c in receipt.columns if c.examples]
+    worth = [{"Column": c.name, "Cell -> value": c.example_text} for c in receipt.columns if c.example_text]
     if worth:
         st.dataframe(pd.DataFrame(worth), hide_index=True, height=min(250, 38 + 35 * len(worth)))
     else:
