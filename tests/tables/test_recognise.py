@@ -3,7 +3,7 @@ import pytest
 
 from utility_core.tables.headers import header_meaning
 from utility_core.tables.read import read_table
-from utility_core.tables.recognise import DIRECT, recognise
+from utility_core.tables.recognise import DIRECT, meanings, recognise
 from utility_core.tables.roles import Roles
 from utility_core.tables.suggest import suggest_roles
 
@@ -63,3 +63,9 @@ def test_a_role_for_one_column_moves_and_others_add_up():
     moved = roles.assigned("a", ["target", "sensitive"])
     assert moved == Roles(quasi_identifiers=("b",), target="a", sensitive=("a",))
     assert moved.of("a") == ("target", "sensitive") and roles.assigned("a", ["quasi_identifiers"]) == roles
+
+
+def test_names_spread_over_two_columns_are_found_together():
+    parts = [word + end for word in WORDS for end in "ao"]
+    table = read_table(pd.DataFrame([(a, b) for a in parts for b in parts], columns=["v1", "v2"]))
+    assert meanings(table) == {"v1": "name", "v2": "name"} and recognise(table, "v1") is None

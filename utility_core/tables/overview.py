@@ -8,7 +8,8 @@ import numpy as np
 from utility_core.errors import InputError, quoted
 from utility_core.tables.columns import Kind, original_column
 from utility_core.tables.doubts import likely_missing_codes
-from utility_core.tables.recognise import DIRECT, recognise
+from utility_core.tables.recognise import DIRECT, meanings
+from utility_core.tables.spellings import merges
 from utility_core.tables.table import Table
 
 _EXAMPLES = 3
@@ -32,9 +33,12 @@ class ColumnOverview:
     remarks: tuple[str, ...]
 
 
-def overview(table: Table, name: str, kind: Kind | None, missing: Sequence[str]) -> ColumnOverview:
+def overview(
+    table: Table, name: str, kind: Kind | None, missing: Sequence[str], merged: bool
+) -> ColumnOverview:
     variable = table.variable(name)
-    remarks = [variable.label, _HINTS.get(recognise(table, name) or "")]
+    remarks = [variable.label, _HINTS.get(meanings(table)[name] or "")]
+    table = table.respelled({name: merges(table, name)} if merged else {})
     try:
         column = original_column(table, name, kind, missing)
     except InputError:

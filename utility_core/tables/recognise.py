@@ -1,11 +1,14 @@
 """What a column holds, told from its header and its cells."""
 
+from collections.abc import Mapping
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from utility_core.tables.columns import original_column
 from utility_core.tables.headers import Meaning, header_meaning
 from utility_core.tables.original import looks_like_id
-from utility_core.tables.table import Table
+from utility_core.tables.table import Table, group_rows
 from utility_core.tables.values import MISSING, matches
 
 DIRECT: dict[Meaning, str] = {
@@ -32,6 +35,24 @@ _CONTENT: dict[Meaning, str] = {
     r"|\d+,? (rue|via|calle) .+",
 }
 _FULL_NAME = rf"{_WORD}(,? ((van|von|de|der|da|di|la|bin|al) )*{_WORD}){{1,3}}"
+_ONE_NAME = r"\p{Lu}\p{Ll}+"
+_meanings: WeakKeyDictionary[Table, dict[str, Meaning | None]] = WeakKeyDictionary()
+
+
+def meanings(table: Table) -> Mapping[str, Meaning | None]:
+    """`recognise` for every column, and names spread over several. A sweep asks this many times."""
+    if table not in _meanings:
+        found = {name: recognise(table, name) for name in table.columns}
+        parts = [name for name in table.columns if found[name] is None and _could_be_names(table, name)][:3]
+        if len(parts) > 1 and len(group_rows([table.codes(name) for name in parts])[1]) > 0.8 * table.rows:
+            found |= dict.fromkeys(parts, "name")
+        _meanings[table] = found
+    return _meanings[table]
+
+
+def _could_be_names(table: Table, name: str) -> bool:
+    labels = table.labels(name)
+    return len(labels) >= 50 and matches(labels[:: 1 + len(labels) // _SAMPLE], _ONE_NAME).mean() >= 0.8
 
 
 def recognise(table: Table, name: str) -> Meaning | None:
@@ -53,7 +74,7 @@ def recognise(table: Table, name: str) -> Meaning | None:
             return "record_number" if (meaning, headed) == ("phone", "record_number") else meaning
     if headed in DIRECT:
         varied = len(places) > 1 and (variety > 0.1 or len(places) >= 20)
-        shapes = {"name": r"\p{L}[^\d*]+", "email": r"[^*]+@.+", "phone": r"(\D*\d){6}[^*]*"}
+        shapes = {"name": r"\p{L}[^*]+", "email": r"[^*]+@.+", "phone": r"(\D*\d){6}[^*]*"}
         fits = share(shapes.get(headed, r"[^*\[{]+")) >= 0.5
         # A key that many rows share names a ward or a product rather than a person.
         if varied and fits and (headed != "record_number" or variety > 0.02):
@@ -63,8 +84,8 @@ def recognise(table: Table, name: str) -> Meaning | None:
         return headed
     if rows >= 20 and variety > 0.5 and share(_FULL_NAME) >= 0.8 and share(r"(?s).*\d.*") < 0.1:
         return "name"
-    if variety > 0.5 and share(r"\S+") >= 0.9 and looks_like_id(original_column(table, name)):
-        return "name" if share(r"\p{Lu}\p{Ll}+") >= 0.8 else "record_number"
+    if variety > 0.5 and looks_like_id(original_column(table, name)):
+        return "name" if share(_ONE_NAME) >= 0.8 else "record_number"
     if share(r"\d{1,4}[-/. ]\w{1,9}[-/. ]\d.*") >= 0.5 and original_column(table, name).kind == "date":
         return "date"
     return headed

@@ -4,15 +4,14 @@ import re
 from collections.abc import Sequence
 
 from utility_core.errors import InputError
-from utility_core.tables.headers import Meaning, header_words
+from utility_core.tables.headers import header_words
 from utility_core.tables.original import Original
-from utility_core.tables.recognise import DIRECT, QUASI, recognise
+from utility_core.tables.recognise import DIRECT, QUASI, meanings
 from utility_core.tables.release import Release
 from utility_core.tables.roles import Roles
 from utility_core.tables.table import Table
 
 _TARGET = r"target|label|class|outcome|income|salary|diagnosis|disease|default|churn|surviv|result|^y$"
-_MOST_COLUMNS = 200
 
 
 def declared_roles(table: Table) -> Roles:
@@ -33,11 +32,10 @@ def suggest_roles(table: Table, releases: Sequence[Table] = ()) -> Roles:
     """A weight or a key changes every figure, so those roles are never assumed."""
     if (declared := declared_roles(table)).quasi_identifiers:
         return declared
-    names = table.columns[:_MOST_COLUMNS] + table.columns[_MOST_COLUMNS:][-1:]
-    meanings: dict[str, Meaning | None] = {name: recognise(table, name) for name in names}
-    identifiers = [name for name in names if meanings[name] in DIRECT]
-    usable = [name for name in names if meanings[name] not in (*DIRECT, "household", "weight")] or names
-    usual = [name for name in usable if meanings[name] in QUASI]
+    names, holds = table.columns, meanings(table)
+    identifiers = [name for name in names if holds[name] in DIRECT]
+    usable = [name for name in names if holds[name] not in (*DIRECT, "household", "weight")] or names
+    usual = [name for name in usable if holds[name] in QUASI]
     changed = changed_columns(table, releases, usable)
     known = [name for name in usable if name in changed or name in usual]
     possible = [name for name in usable if 2 <= len(table.labels(name)) <= min(20, max(2, table.rows / 2))]

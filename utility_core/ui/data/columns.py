@@ -12,7 +12,6 @@ from utility_core.glossary import TERMS
 from utility_core.tables.columns import KINDS
 from utility_core.tables.overview import ColumnOverview, overview
 from utility_core.tables.roles import COLUMN_ROLES, Roles
-from utility_core.tables.spellings import merges
 from utility_core.tables.table import Table, name_key
 from utility_core.ui import state
 from utility_core.workspace.inputs import table_key
@@ -122,10 +121,10 @@ def _title(roles: tuple[str, ...]) -> str:
 
 def _overview(table: Table, roles: Roles, name: str) -> ColumnOverview:
     known: dict[Any, ColumnOverview] = state.workspace().memo("columns", table_key(table), dict)
-    settings = name, roles.kinds.get(name), roles.missing.get(name, ())
-    if (key := (*settings, name in roles.merge_spellings)) not in known:
-        known[key] = overview(table.respelled({name: merges(table, name)} if key[-1] else {}), *settings)
-    return known[key]
+    settings = name, roles.kinds.get(name), roles.missing.get(name, ()), name in roles.merge_spellings
+    if settings not in known:
+        known[settings] = overview(table, *settings)
+    return known[settings]
 
 
 def _row(table: Table, roles: Roles, name: str) -> dict[str, Any]:

@@ -65,7 +65,7 @@ def offer_changed_columns(table: Table) -> None:
     changed = workspace.memo(
         "changed columns",
         [table_key(own) for own in (table, *loaded)],
-        lambda: changed_columns(table, loaded, table.columns[:200]),
+        lambda: changed_columns(table, loaded, table.columns),
     )
     declined, decline = form.remembered("data/declined", list[str]())
     offered = [name for name in changed if not roles.of(name) and name not in declined]
