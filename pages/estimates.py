@@ -26,7 +26,8 @@ if CompareRequest.slot not in tried:
 with st.expander("Choose the estimates", icon=":material/tune:"):
     st.caption("With nothing chosen, some are picked on the columns that changed most.")
     choose_estimates(form, original)
-show_roles()
+    st.caption("For weighted estimates, give a column the role of sample weight.")
+    show_roles()
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
     work.run_button(CompareRequest, BUTTON, "compare_arrows")

@@ -11,8 +11,8 @@ def test_a_shuffled_column_is_found_and_a_chosen_estimate_downloaded(visit, tmp_
     release = people.assign(age=banded(people.age), sex="*", bmi=shuffled(people.bmi))
     release.to_csv(tmp_path / "release.csv", index=False)
     visitor = visit()
-    visitor.upload("Original", tmp_path / "people.csv")
-    visitor.upload("Releases", tmp_path / "release.csv")
+    visitor.upload("Original table", tmp_path / "people.csv")
+    visitor.upload("Anonymised releases", tmp_path / "release.csv")
 
     visitor.go("Estimates")
     visitor.sees("it gives up 'sex'")
