@@ -14,6 +14,7 @@ from utility_core.fidelity.spread import value_counts
 from utility_core.tables.columns import Column
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
+from utility_core.tables.roles import column_names
 
 MOST_LEVELS = 50
 MOST_ESTIMATES = 500
@@ -42,7 +43,9 @@ class Analysis:
         for parameter, name in (("by", by), ("regress", regress)):
             if not isinstance(name, str | int | None):
                 raise InputError(f"Give one column's name, not {name!r}.", parameter)
-        return cls(mean=_names(mean), share=_names(share), by=by, regress=regress, on=_names(on))
+        return cls(
+            mean=column_names(mean), share=column_names(share), by=by, regress=regress, on=column_names(on)
+        )
 
     def __bool__(self) -> bool:
         return any(asdict(self).values())
@@ -58,7 +61,9 @@ class Analysis:
         """Without the columns that this table lacks or cannot use, as after another was loaded."""
 
         def kept(parameter: str) -> list[str]:
-            names = (name for name in _names(getattr(self, parameter)) if name in original.table.columns)
+            names = (
+                name for name in column_names(getattr(self, parameter)) if name in original.table.columns
+            )
             return [name for name in names if not unfit(original.column(name), parameter)]
 
         by, regress = (next(iter(kept(parameter)), None) for parameter in ("by", "regress"))
@@ -74,7 +79,7 @@ class Analysis:
             raise InputError(f"The regression of '{self.regress}' has no predictor. Choose some.", "on")
         found: dict[str, Any] = {}
         for parameter, given in asdict(self).items():
-            names = tuple(dict.fromkeys(_resolve(original, name, parameter) for name in _names(given)))
+            names = tuple(dict.fromkeys(_resolve(original, name, parameter) for name in column_names(given)))
             found[parameter] = names if isinstance(given, tuple) else names[0] if names else None
         analysis = Analysis(**found)
         if analysis.regress in analysis.on:
@@ -121,12 +126,6 @@ def _resolve(original: Original, name: str, parameter: str) -> str:
     if reason := unfit(original.column(name), parameter):
         raise InputError(f"'{name}' in '{original.table.name}' {reason}.", parameter)
     return name
-
-
-def _names(given: Any) -> tuple[str, ...]:
-    if given is None:
-        return ()
-    return (str(given),) if isinstance(given, str | int) else tuple(map(str, given))
 
 
 def suggested(original: Original, releases: Sequence[Release] = ()) -> Analysis:

@@ -4,41 +4,42 @@ from functools import partial
 
 from utility_core.measures.measure import Measure
 
-_quality = partial(Measure, group="quality")
+_structural = partial(Measure, group="quality", kinds=("generalised", "perturbed"))
 
 MEASURES = (
-    _quality(
+    Measure(
         "fidelity",
         "Fidelity",
         "How well all the columns' distributions, and the associations between them, are kept.",
+        group="quality",
         formula="(1 − mean distance) × (1 + associations kept) / 2 × share of rows not dropped",
         higher_is_better=True,
         axis=True,
     ),
-    _quality("suppressed_share", "Share suppressed", "Rows that were blanked or dropped.", axis=True),
-    _quality(
+    _structural("suppressed_share", "Share suppressed", "Rows that were blanked or dropped.", axis=True),
+    _structural(
         "granularity_loss",
         "Granularity loss",
         "How much of its column's values a cell's label covers.",
         axis=True,
     ),
-    _quality(
+    _structural(
         "loss", "Loss", "The geometric mean of the columns' granularity loss: ARX's default.", form=".4f"
     ),
-    _quality(
+    _structural(
         "entropy_loss",
         "Non-uniform entropy",
         "The share of the columns' information that is gone.",
         axis=True,
     ),
-    _quality(
+    _structural(
         "discernibility",
         "Discernibility",
         "The sum over rows of the rows that each could be.",
         range="0 or more",
         form=",.0f",
     ),
-    _quality(
+    _structural(
         "average_class_size",
         "Average class size",
         "Rows for each equivalence class.",
