@@ -76,12 +76,23 @@ def test_a_penalty_is_spelled_as_current_scikit_learn_spells_it(params, expected
         (of("random_forest", criterion="ginni"), "Did you mean 'gini'"),
         (of("random_forest", bootstrap=False, max_samples=0.5), "bootstrap"),
         (of("logistic_regression", C=-1), "'C'.*-1"),
-        (of("logistic_regression", solver="lbfgs", l1_ratio=0.5), "lbfgs"),
+        (of("logistic_regression", solver="lbfgs", l1_ratio=0.5), "lbfgs cannot.*Set l1_ratio to 0"),
+        (of("random_forest", n_estimators=0), "'n_estimators'"),
+        (of("random_forest", penalty="l2"), "no parameter 'penalty'"),
+        (of("gradient_boosting", learning_rate=0), "'learning_rate'"),
     ],
 )
 def test_a_fault_is_named_with_the_nearest_valid_value(settings, message):
     with pytest.raises(InputError, match=f"c.json.*{message}"):
         read(settings)
+
+
+def test_models_that_are_off_or_for_numbers_are_written_only_once_touched():
+    usual = ["logistic_regression", "naive_bayes", "random_forest", "zero_r"]
+    assert list(json.loads(read({}).to_json())["classifiers"]) == usual
+    assert read({}).models_for("regression") == ("linear_regression", "random_forest")
+    again = read(json.loads(read({"active_models": ["gradient_boosting"]}).to_json()))
+    assert again.models == again.models_for("regression") == ("gradient_boosting",)
 
 
 def test_broken_json_is_named_by_line():
@@ -93,6 +104,7 @@ def test_broken_json_is_named_by_line():
     ("model", "params", "message"),
     [
         ("random_forest", {"class_weight": {"c9": 2}}, "no class 'c9'"),
+        ("random_forest", {"criterion": "poisson"}, "'criterion'"),
         ("naive_bayes", {"class_prior": [1.0]}, "priors"),
     ],
 )

@@ -28,6 +28,7 @@ def assert_scores(scores, y, probabilities):
     assert scores.brier == pytest.approx(((probabilities - pd.get_dummies(y).to_numpy()) ** 2).mean())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("classes", [2, 4])
 def test_the_reference_engine_is_the_protocol_in_plain_scikit_learn(model, classes):
@@ -63,7 +64,7 @@ def test_the_curves_are_scikit_learns():
     assert own.calibration[["observed", "predicted"]].to_numpy() == pytest.approx(np.c_[observed, predicted])
 
 
-@pytest.mark.parametrize("engine", ["fast", "reference"])
+@pytest.mark.parametrize("engine", ["fast", pytest.param("reference", marks=pytest.mark.slow)])
 def test_a_table_against_itself_loses_exactly_nothing(engine):
     original = people(300, 3, holes=True)
     original.loc[:9, QI] = None
@@ -119,8 +120,25 @@ def test_a_class_rarer_than_the_folds_gets_an_answer_with_a_warning():
     original = people()
     original.loc[0, "y"] = "lone"
     result = evaluate(original, generalised(original), MODELS)
-    assert any("'lone' has fewer rows" in warning for warning in result.warnings)
+    assert any("'lone' has fewer than 10 rows" in warning for warning in result.warnings)
     assert json.loads(result.to_json())["classes"] == ["c0", "c1", "lone"]
+
+
+def test_the_verdict_rests_on_the_classes_that_are_large_enough():
+    original = people()
+    original.loc[:1, "y"] = "lone"
+    release = evaluate(original, generalised(original)).releases[0]
+    own = release.classifiers["naive_bayes"]
+    before, after = ((s.per_class["c0"].auc + s.per_class["c1"].auc) / 2 for s in (own.input, own.output))
+    assert release.verdict().gain_kept.estimate == pytest.approx((after - 0.5) / (before - 0.5))
+    assert release.verdict().gain_kept.high - release.verdict().gain_kept.low < 0.2
+    assert own.input.auc == pytest.approx((2 * before + own.input.per_class["lone"].auc) / 3)
+
+
+def test_two_rows_in_one_of_two_classes_give_no_verdict():
+    original = people().assign(y=lambda frame: frame.index < 2)
+    verdict = evaluate(original, generalised(original)).releases[0].verdict()
+    assert (verdict.status, verdict.gain_kept) == ("cannot tell", None)
 
 
 def test_an_undefined_ratio_is_null_with_its_reason():
@@ -142,6 +160,7 @@ def test_the_baseline_takes_other_strategies(strategy):
     )
 
 
+@pytest.mark.slow
 def test_a_column_with_50000_values_is_evaluated():
     original = people(60_000).assign(town=lambda f: "t" + (f.index % 50_000).astype(str))
     quick = {"random_forest": {"params": {"n_estimators": 3}}, "logistic_regression": {"params": {"C": 1.0}}}
@@ -158,7 +177,6 @@ def test_a_column_with_50000_values_is_evaluated():
         ({}, ["age", "y"], "'y' is also a quasi-identifier"),
         ({}, [], "No quasi-identifier"),
         ({"y": "same"}, QI, "only the class 'same'"),
-        ({"y": np.linspace(0, 1, 600)}, QI, "'y'.*continuous"),
     ],
 )
 def test_bad_roles_are_named_with_a_remedy(change, qi, message):
@@ -170,7 +188,7 @@ def test_bad_roles_are_named_with_a_remedy(change, qi, message):
 @pytest.mark.parametrize("odd", ["3+", "1-3", "1.0", "other"])
 def test_a_class_among_numbers_is_its_label(odd):
     original = people().replace({"c0": "1", "c1": "2"})
-    original.loc[:7, "y"] = odd
+    original.loc[:9, "y"] = odd
     result = evaluate(original, original)
     assert (set(result.classes), result.warnings) == ({"1", "2", odd}, ())
     assert result.releases[0].classifiers["naive_bayes"].brier_skill_score == 0

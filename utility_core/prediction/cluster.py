@@ -1,8 +1,9 @@
 """The same units of work on a Dask cluster."""
 
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from utility_core.errors import InputError
@@ -12,7 +13,7 @@ from utility_core.prediction.split import StopFlag
 from utility_core.progress import Cancelled
 
 _CONNECT_SECONDS = 10
-_POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.02
 _ATTEMPTS = 4
 
 
@@ -41,10 +42,11 @@ def cluster_workers(
                 task.dataset, hash=False, timeout=_CONNECT_SECONDS
             )
         future = client.submit(run_unit, data, task.recipe, fold, pure=False)
-        while not stop[0]:
-            with suppress(TimeoutError):
-                return future.result(_POLL_SECONDS)
-        raise Cancelled
+        while not future.done():
+            if stop[0]:
+                raise Cancelled
+            time.sleep(_POLL_SECONDS)
+        return future.result()
 
     def fit(task: Fit, fold: int) -> Predictions:
         # Dask reruns a lost worker's tasks, but cannot make again the data that only that worker held.

@@ -6,7 +6,9 @@ from sklearn.metrics import roc_auc_score
 
 from tests.samples import QI, evaluate, generalised, midpoints, people, plain_predictions, release_of
 from utility_core import InputError
-from utility_core.evaluation.who_pays import SUPPRESSION, column_losses, group_losses, most_unequal
+from utility_core.evaluation.column_losses import SUPPRESSION, column_losses, why_not_by_column
+from utility_core.evaluation.who_pays import group_losses, most_unequal
+from utility_core.figures.who_pays import group_figure
 from utility_core.prediction.real_rows import map_real_rows
 from utility_core.prediction.runner import Runner
 from utility_core.prediction.uncertainty import PairedEstimates, Z, nadeau_bengio_factor
@@ -78,10 +80,19 @@ def test_the_best_input_model_decides_and_dissent_is_named():
     assert "naive Bayes keeps 66.7%" in verdict.caveats[0]
 
 
-@pytest.mark.parametrize(("real", "status"), [(None, "cannot tell"), (0.6, "lost"), (0.8, "kept")])
-def test_an_unpaired_release_is_kept_only_if_real_rows_agree(real, status):
+@pytest.mark.parametrize(
+    ("real", "basis", "status"),
+    [
+        (None, None, "cannot tell"),
+        (0.6, "optimistic", "lost"),
+        (0.8, "optimistic", "cannot tell"),
+        (0.8, "holdout", "kept"),
+        (0.8, "refit", "kept"),
+    ],
+)
+def test_an_unpaired_release_is_kept_only_on_unseen_people(real, basis, status):
     tests = {"naive_bayes": auc(real)} if real else {}
-    assert judge({"naive_bayes": auc(0.9)}, tests, paired=False, tolerance=0.95).status == status
+    assert judge({"naive_bayes": auc(0.9)}, tests, paired=False, tolerance=0.95, basis=basis).status == status
 
 
 def test_real_rows_take_the_label_of_the_range_that_holds_them():
@@ -116,8 +127,8 @@ def test_unknown_labels_are_learnt_from_exact_pairs_or_the_reason_is_given():
 def test_groups_are_those_of_a_plain_group_by():
     evaluation = evaluate(ORIGINAL, RELEASE)
     table = group_losses(evaluation, evaluation.releases[0], "naive_bayes", "town").table.set_index("group")
-    rows = ORIGINAL.assign(suppressed=~SHOWN, brier_change=(AFTER - MEMBER) ** 2 - (BEFORE - MEMBER) ** 2)
-    expected = rows.groupby("town")[["suppressed", "brier_change"]].mean()
+    rows = ORIGINAL.assign(suppressed=~SHOWN, error_change=(AFTER - MEMBER) ** 2 - (BEFORE - MEMBER) ** 2)
+    expected = rows.groupby("town")[["suppressed", "error_change"]].mean()
     assert table.index[0] == "f"
     assert table.loc[expected.index, expected.columns].to_numpy() == pytest.approx(expected.to_numpy())
     assert table["small"].to_dict() == (ORIGINAL.town.value_counts() < 100).to_dict()
@@ -149,6 +160,7 @@ def test_who_pays_says_when_it_cannot_know():
     matched, unpaired = evaluation.releases
     assert group_losses(evaluation, matched, "naive_bayes", "town").sure
     assert not group_losses(evaluation, matched, "naive_bayes", "age").sure
+    assert "matched" in why_not_by_column(matched)
     with pytest.raises(InputError, match="unpaired"):
         group_losses(evaluation, unpaired, "naive_bayes", "town")
 
@@ -156,7 +168,32 @@ def test_who_pays_says_when_it_cannot_know():
 def test_a_small_group_that_clearly_pays_is_the_headline():
     evaluation = evaluate(ORIGINAL, RELEASE)
     sentence = most_unequal(evaluation, evaluation.releases[0], "naive_bayes")[0].sentence
-    assert "100.0% of town 'f' against 0.0%" in sentence
+    assert sentence.startswith(
+        "By town, 'f' pays most. 100.0% of it is suppressed, against 0.0% of the rest."
+    )
+
+
+def test_the_headline_names_the_top_bar():
+    evaluation = evaluate(ORIGINAL, RELEASE)
+    named = 0
+    for column in ("age", "sex", "town", "job", "hours"):
+        losses = group_losses(evaluation, evaluation.releases[0], "naive_bayes", column)
+        top = group_figure(losses).layout.yaxis.ticktext[0].removesuffix(" (small)")
+        named += "pays most" in losses.sentence
+        assert f"'{top}' pays most" in losses.sentence or losses.sentence.startswith("No group")
+    assert named >= 2
+
+
+def test_suppressing_rows_at_random_seldom_names_a_group():
+    named = 0
+    for seed in range(20):
+        release = ORIGINAL.astype(object)
+        release.loc[np.random.default_rng(seed).random(len(release)) < 0.1, QI] = "*"
+        evaluation = evaluate(ORIGINAL, release, n_folds=2)
+        named += (
+            "pays most" in group_losses(evaluation, evaluation.releases[0], "naive_bayes", "job").sentence
+        )
+    assert named <= 1
 
 
 def test_noise_is_tested_on_real_values_and_a_rotation_says_why_it_cannot_be():
