@@ -40,9 +40,9 @@ def run(
     return evaluate_releases(own, paired, ClassificationConfig(**config), runner=runner)
 
 
-def report(work: str, slow: Timing, quick: Timing, target: str) -> None:
+def report(work: str, slow: Timing, quick: Timing) -> None:
     ratios = f"{slow.cpu / quick.cpu:.2f} in CPU, {slow.wall / quick.wall:.2f} in wall time"
-    print(f"{work}\n  {slow} against {quick}: {ratios} (target: {target})", flush=True)
+    print(f"{work}\n  {slow} against {quick}: {ratios}", flush=True)
 
 
 def loaded() -> Callable[..., Evaluation]:
@@ -54,7 +54,7 @@ def reference() -> None:
     results: list[Evaluation] = []
     slow = timed(lambda: results.append(evaluate(engine="reference")))
     quick = timed(lambda: results.append(evaluate()), 3)
-    report("All models: reference against fast", slow, quick, "at least 100")
+    report("All models: reference against fast", slow, quick)
     for model, literal in results[0].releases[0].classifiers.items():
         fast = results[1].releases[0].classifiers[model]
         gap = max(
@@ -67,9 +67,7 @@ def reference() -> None:
 
 def forest() -> None:
     evaluate = partial(loaded(), active_models=["random_forest"])
-    report(
-        "The forest alone", timed(partial(evaluate, engine="reference")), timed(evaluate, 3), "at least 15"
-    )
+    report("The forest alone", timed(partial(evaluate, engine="reference")), timed(evaluate, 3))
 
 
 def from_files(rows: int | None, repeats: int) -> tuple[Timing, float]:
@@ -92,17 +90,15 @@ def peak_gigabytes() -> float:
 
 def rows() -> None:
     (base, _), (tenfold, peak) = from_files(None, 3), from_files(301_620, 3)
-    report(f"Ten times the rows, peak {peak:.2f} GB", tenfold, base, "at most 3, under 1 GB")
+    report(f"Ten times the rows, peak {peak:.2f} GB", tenfold, base)
     huge, peak = from_files(3_000_000, 1)
-    report(f"3 million rows, peak {peak:.2f} GB", huge, base, "finishes, under 4 GB")
+    report(f"3 million rows, peak {peak:.2f} GB", huge, base)
 
 
 def classes() -> None:
     evaluate, roles = loaded(), Roles(target="occupation", quasi_identifiers=adult.QUASI_IDENTIFIERS)
     many = timed(partial(evaluate, roles=roles))
-    report(
-        "14 classes (occupation, the rarest with 9 rows) against two", many, timed(evaluate, 3), "at most 10"
-    )
+    report("14 classes (occupation, the rarest with 9 rows) against two", many, timed(evaluate, 3))
 
 
 def continuous() -> None:
@@ -115,7 +111,7 @@ def continuous() -> None:
     )
     evaluate = partial(run, read_table(original), read_table(release), roles=roles)
     slow = timed(partial(evaluate, engine="reference"))
-    report("5,000 rows with no repeats: fast against reference", timed(evaluate), slow, "at most 1.1")
+    report("5,000 rows with no repeats: fast against reference", timed(evaluate), slow)
 
 
 def refits() -> None:

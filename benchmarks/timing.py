@@ -8,6 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil  # type: ignore[import-untyped]
+
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
@@ -20,13 +22,19 @@ class Timing:
         return f"{self.cpu:.2f} s CPU, {self.wall:.2f} s wall"
 
 
+def _cpu_seconds() -> float:
+    own = psutil.Process()
+    workers = sum(sum(child.cpu_times()[:2]) for child in own.children())
+    return time.process_time() + workers + sum(own.cpu_times()[2:4])
+
+
 def timed(work: Callable[[], object], repeats: int = 1) -> Timing:
-    """The median times of `work`. CPU time counts every thread of this process."""
+    """The median times of `work`. CPU time counts every thread of this process and of its workers."""
     cpu, wall = [], []
     for _ in range(repeats):
-        started = time.process_time(), time.perf_counter()
+        started = _cpu_seconds(), time.perf_counter()
         work()
-        cpu.append(time.process_time() - started[0])
+        cpu.append(_cpu_seconds() - started[0])
         wall.append(time.perf_counter() - started[1])
     return Timing(statistics.median(cpu), statistics.median(wall))
 

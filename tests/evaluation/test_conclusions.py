@@ -173,15 +173,14 @@ def test_a_small_group_that_clearly_pays_is_the_headline():
     )
 
 
-def test_the_headline_names_the_top_bar():
-    evaluation = evaluate(ORIGINAL, RELEASE)
-    named = 0
-    for column in ("age", "sex", "town", "job", "hours"):
-        losses = group_losses(evaluation, evaluation.releases[0], "naive_bayes", column)
-        top = group_figure(losses).layout.yaxis.ticktext[0].removesuffix(" (small)")
-        named += "pays most" in losses.sentence
-        assert f"'{top}' pays most" in losses.sentence or losses.sentence.startswith("No group")
-    assert named >= 2
+def test_the_headline_names_the_top_bar_and_not_a_handful_of_people():
+    original = ORIGINAL.assign(job=ORIGINAL.job.mask(ORIGINAL.index < 6, "few"))
+    release = original.astype(object)
+    release.loc[(original.job == "few") | ((original.job == "job 2") & (original.index % 3 == 0)), QI] = "*"
+    evaluation = evaluate(original, release)
+    losses = group_losses(evaluation, evaluation.releases[0], "naive_bayes", "job")
+    assert losses.sentence.startswith("By job, 'job 2' pays most.")
+    assert group_figure(losses).layout.yaxis.ticktext[0] == "job 2 (small)"
 
 
 def test_suppressing_rows_at_random_seldom_names_a_group():

@@ -128,7 +128,8 @@ class Holdout:
 
     def test(self, release: Release) -> UnseenTest:
         """Raises Unmappable if the holdout's rows cannot be put into the release's labels."""
-        read_anew = Release(release.source, self._both, _UNPAIRED)
+        expanded = replace(release.table, options=replace(release.table.options, count_column=""))
+        read_anew = Release(expanded, self._both, _UNPAIRED)
         return self._of(_from_release(self.conditions, release, read_anew, self._test, self._prior))
 
     def _of(self, dataset: Dataset) -> UnseenTest:

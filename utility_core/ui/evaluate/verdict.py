@@ -3,8 +3,9 @@
 import streamlit as st
 
 from utility_core.disclosure.risk import measure_risk
-from utility_core.disclosure.wording import risk_sentence, shown
+from utility_core.disclosure.wording import shown
 from utility_core.evaluation.comparison import ReleaseResult
+from utility_core.evaluation.headline import headline
 from utility_core.evaluation.results import Evaluation
 from utility_core.glossary import TERMS
 from utility_core.measures import RISK, SCORES
@@ -13,24 +14,16 @@ from utility_core.tables.release import Release
 from utility_core.ui import state, work
 from utility_core.ui.evaluate.running import BUTTON
 from utility_core.ui.risk.findings import show_findings
-from utility_core.ui.widgets import VERDICT_TONES, md
+from utility_core.ui.widgets import md
 from utility_core.workspace.requests.evaluate import Evaluate
 
 
 def show_verdict(evaluation: Evaluation, release: ReleaseResult) -> None:
-    verdict, risk = release.verdict(), release.risk
-    sentence, tone, caveats = verdict.sentence, VERDICT_TONES[verdict.status], verdict.caveats
-    if tone == "good" and release._others_changed:
-        sentence, tone, caveats = f"{sentence} {caveats[-1]}", "unsure", caveats[:-1]
-    alone = risk is not None and shown(risk, "k") == 1
-    if risk and risk["status"] == "stop":
-        tone = "bad"
-    elif tone == "good" and risk and alone:
-        sentence, tone = f"{sentence} But {risk_sentence(risk)}", "unsure"
+    (sentence, tone, caveats), risk = headline(release), release.risk
     work.lead(Evaluate, BUTTON, sentence, tone)
     for caveat in caveats:
         st.caption(md(caveat))
-    if alone and (lenient := _k(release._release, missing_matches_any=True)) != 1:
+    if risk and shown(risk, "k") == 1 and (lenient := _k(release._release, missing_matches_any=True)) != 1:
         st.caption(f"k is 1; if a missing cell may match anything, as in sdcMicro, it is {lenient}.")
     if risk:
         show_findings(risk, "evaluate")
