@@ -50,7 +50,7 @@ def picks(own: Ownership, names: Sequence[str], *, missing_matches_any: bool = F
 
 
 def _among_equals(own: Ownership, names: Sequence[str], missing_matches_any: bool) -> Picks:
-    cells = [own.codes(name) for name in names] or [np.zeros(own.subject.table.rows, np.int8)]
+    cells = [own.codes(name) for name in names] or [np.ones(own.subject.table.rows, np.int8)]
     group, example = group_rows(cells)
     sizes = np.bincount(group)
     if missing_matches_any:

@@ -1,0 +1,177 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.anonymization.tables import adult, original_of, release_of
+from tests.disclosure.tables import NAMED, found, loaded, made, shuffled, skipped, survey
+from utility_core.anonymization.make import make_release
+from utility_core.anonymization.methods import make_method
+from utility_core.disclosure import wording
+from utility_core.disclosure.risk import measure_risk
+from utility_core.disclosure.stored import checked, upgraded
+from utility_core.tables.original import Original
+from utility_core.tables.read import read_table
+from utility_core.tables.release import Release
+
+OWN = survey()
+RANDOM = np.random.default_rng(3)
+SYLLABLES = ["la", "zo", "da", "ri", "mo", "ve", "ka", "nu", "te"]
+
+
+def words(count=600):
+    return ["".join(RANDOM.choice(SYLLABLES, 2)).title() for _ in range(count)]
+
+
+def visits():
+    rows = OWN[:200].assign(patient=[f"P{n}" for n in range(100, 300)])[["patient", *NAMED, "ill"]]
+    return rows.loc[rows.index.repeat(np.arange(200) % 6 + 1)].reset_index(drop=True)
+
+
+def stays():
+    admitted, nights = np.datetime64("2023-01-01") + RANDOM.integers(0, 365, 600), RANDOM.integers(1, 20, 600)
+    return OWN[["age", "sex", "ill"]].assign(admitted=admitted, discharged=admitted + nights, nights=nights)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Surname": words()},
+        {"a": words(), "b": words()},
+        {"x": [f"u{n}@example.org" for n in range(600)]},
+        {"NHS number": 4_000_000 + 37 * np.arange(600)},
+    ],
+)
+def test_identifiers_stop_a_release_until_their_remedy_is_applied(columns):
+    original = original_of(OWN.assign(**columns), NAMED)
+    finding = found(make_release(original, make_method(method="mondrian")).risk, "identifier")
+    assert (finding.severity, finding.columns, finding.people) == ("stop", tuple(columns), 600)
+    mended = Original(original.table, finding.remedy.apply(original.roles))
+    assert found(make_release(mended, make_method(method="mondrian")).risk, "identifier") is None
+
+
+def test_a_row_counter_and_the_named_id_are_cautions_and_measurements_are_nothing():
+    assert found(made(OWN.assign(id=range(1, 601))), "identifier").severity == "caution"
+    keyed = OWN.assign(key=[f"K{7 * n}" for n in range(600)])
+    assert found(made(keyed, id_column="key"), "identifier").severity == "caution"
+    assert found(made(OWN.assign(fnlwgt=RANDOM.integers(10_000, 900_000, 600))), "identifier") is None
+
+
+def test_a_blanked_name_is_no_identifier():
+    named = OWN.assign(surname=words())
+    assert found(loaded(named.assign(surname="*"), named), "identifier") is None
+
+
+@pytest.mark.parametrize("dropped", [(), ("patient",)])
+def test_one_patients_rows_do_not_make_a_crowd(dropped):
+    original = original_of(visits(), NAMED, identifiers=dropped)
+    release = make_release(original, make_method(method="mondrian", k=5))
+    cells = release.release.table.frame[NAMED].astype(str).assign(patient=visits()["patient"])
+    assert release.risk.k_in_people == cells.groupby(NAMED)["patient"].nunique().min() < 5 <= release.risk.k
+    finding = found(release.risk, "repeated_person")
+    assert (finding.severity, finding.remedy.apply(original.roles).person) == ("stop", "patient")
+
+
+def test_identical_rows_alone_are_no_evidence_of_one_person():
+    risk = made(visits().drop(columns="patient"))
+    assert (risk.k_in_people, found(risk, "repeated_person")) == (None, None)
+
+
+def test_the_k_that_was_asked_for_is_the_bar_for_people():
+    frame = {"who": list("aabbccdd"), "sex": list("FFFFMMMM")}
+    release = release_of(frame, original_of(frame, ["sex"], person="who"))
+    assert found(measure_risk(release), "repeated_person").severity == "stop"
+    assert found(measure_risk(release, required_k=2), "repeated_person") is None
+
+
+def test_a_date_that_follows_from_two_other_columns_is_a_stop():
+    finding = found(made(stays(), ["age", "sex", "admitted"]), "derivable")
+    assert (finding.severity, finding.columns) == ("stop", ("admitted", "discharged", "nights"))
+
+
+def test_a_formula_is_found_despite_blanks_and_a_shuffle():
+    frame = stays().astype(str)
+    frame.loc[::12, "nights"] = ""
+    release = shuffled(frame.assign(admitted=frame["admitted"].str[:4]))
+    assert found(loaded(release, frame, ["age", "sex", "admitted"]), "derivable").severity == "stop"
+
+
+def test_age_follows_from_a_birth_date_and_a_region_from_a_postcode():
+    born = (
+        np.datetime64("2024-01-01")
+        - (OWN["age"] * 365.25 + RANDOM.integers(0, 365, 600)).astype(int).to_numpy()
+    )
+    codes = [f"{region[:2].upper()}{n % 90 + 1} {n % 7}AB" for n, region in enumerate(OWN["region"])]
+    frame = OWN.assign(born=born, postcode=codes)
+    risk = loaded(
+        frame.assign(age=[f"{a // 20 * 20}-{a // 20 * 20 + 19}" for a in OWN["age"]], region="*"), frame
+    )
+    stops = {own.columns for own in risk.findings if (own.code, own.severity) == ("derivable", "stop")}
+    assert stops == {("age", "born"), ("region", "postcode")}
+
+
+def test_a_label_that_nearly_gives_its_value_is_not_blamed_on_other_columns():
+    frame = OWN.assign(country=RANDOM.choice(["US", "Peru", "Cuba"], 600, p=[0.94, 0.03, 0.03]))
+    assert found(loaded(frame.assign(country="*"), frame, [*NAMED, "country"]), "derivable") is None
+
+
+def test_the_fewest_columns_that_single_people_out_are_named_dates_first():
+    frame = stays().assign(income=OWN["income"])
+    release = frame.assign(age=[f"{a // 5 * 5}-{a // 5 * 5 + 4}" for a in frame["age"]])
+    finding = found(loaded(release, frame, ["age", "sex"], sensitive="ill"), "unique_outside_qi")
+    assert finding.columns in (("admitted",), ("discharged",))
+    assert finding.people == (~release.duplicated(["age", "sex", *finding.columns], keep=False)).sum()
+
+
+def test_households_are_unique_by_their_members_in_any_order():
+    frame = {"home": [1, 1, 2, 2, 3, 3, 3, 4], "sex": list("FMMFFFMM")}
+    finding = found(measure_risk(original_of(frame, ["sex"], household="home")), "household")
+    assert (finding.severity, finding.people) == ("caution", 3)
+
+
+def test_what_needs_the_original_is_listed_as_not_checked():
+    risk = measure_risk(original_of(OWN[["sex"]], ["sex"]))
+    assert (risk.status, set(skipped(risk))) == ("no_finding", {"copied_rows", "derivable"})
+    assert "not all could" in wording.status_sentence(risk.to_json())
+
+
+def test_no_sentence_quotes_a_cell_and_the_coverage_names_what_k_leaves_out():
+    frame = stays().assign(surname=words())
+    document = made(frame, ["age", "sex", "admitted"], sensitive="ill").to_json()
+    text = json.dumps([document, wording.risk_sentence(document), wording.finding_lines(document)])
+    assert not [cell for cell in (*frame["surname"], *frame["discharged"].astype(str)) if cell in text]
+    assert "leaves out 'ill', 'discharged', 'nights', 'surname'" in wording.coverage_sentence(document)
+
+
+def test_an_old_document_is_upgraded_as_not_checked():
+    old = {"rows": 9, "suppressed_rows": 0, "released_rows": 9, "k": 3, "l": None, "distorted": False}
+    document = checked(old)
+    assert (document["status"], document["k"], document["reidentified_share"]) == ("not_checked", 3, None)
+    assert "direct identifiers" in wording.not_checked_sentence(document)
+    assert upgraded(document) == document
+
+
+@pytest.mark.parametrize("change", [{"status": "no_finding"}, {"reidentified_share": 14}, {"findings": [{}]}])
+def test_an_edited_document_is_refused(change):
+    with pytest.raises(ValueError, match="risk figure"):
+        checked(made(OWN).to_json() | change)
+
+
+@pytest.mark.slow
+def test_no_k_anonymous_release_of_adult_has_a_stop(shared):
+    original = adult(shared).with_roles(sensitive=())
+    risks = [
+        measure_risk(Release(read_table(path), original)) for path in sorted(shared.glob("arx/*.csv.gz"))
+    ]
+    risks += [make_release(original, make_method(method=method)).risk for method in ("mondrian", "mdav")]
+    assert len(risks) > 10
+    assert {risk.status for risk in risks} == {"caution"}
+
+
+def test_tiny_and_empty_looking_tables_are_measured():
+    for frame in (OWN[:1], OWN[:3], pd.DataFrame({"age": ["", ""], "sex": ["", ""], "region": ["", ""]})):
+        for release in (frame, survey(2, seed=5), shuffled(frame, frame)):
+            document = loaded(release, frame).to_json()
+            assert wording.risk_sentence(document).endswith(".")
+            assert document["findings"] or document["not_checked"] or not document["released_rows"]

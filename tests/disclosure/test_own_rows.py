@@ -1,0 +1,128 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.disclosure.tables import NAMED, found, loaded, made, noised, shuffled, skipped, survey
+from utility_core.disclosure import wording
+from utility_core.disclosure.nearest import Points, nearest
+
+OWN, FRESH = survey(), survey(seed=1)
+
+
+@given(st.integers(0, 10_000), st.integers(2, 200), st.sampled_from([1.2, np.inf]))
+def test_the_nearest_rows_equal_brute_force(seed, rows, within):
+    random = np.random.default_rng(seed)
+    axes = np.vstack([random.integers(-4, 5, (2, rows)) / 2, random.integers(-1, 3, (2, rows))])
+    points = Points(axes.astype(np.float32), np.array([False, False, True, True]), np.array(list("abcd")))
+    gaps = axes[:, :, None] - axes[:, None]
+    distances = np.sqrt((gaps[:2] ** 2).sum(axis=0) + 2 * (gaps[2:] != 0).sum(axis=0))
+    np.fill_diagonal(distances, np.inf)
+    everyone = np.arange(rows)
+    result, ordered = nearest(points, points, (everyone, everyone), within=within), np.sort(distances, axis=1)
+    near = ordered[:, 0] <= within
+    assert result.distance == pytest.approx(np.where(near, ordered[:, 0], np.inf))
+    assert distances[everyone, result.row][near] == pytest.approx(ordered[near, 0])
+    assert (result.ties == (distances == ordered[:, :1]).sum(axis=1))[near].all()
+    assert result.second == pytest.approx(np.minimum(ordered[:, 1], within), rel=1e-4)
+
+
+@pytest.mark.parametrize("form", ["in place", "shuffled", "repeated", "padded", "noised"])
+@pytest.mark.parametrize(("share", "severity"), [(0, None), (0.1, "caution"), (0.7, "stop"), (1, "stop")])
+def test_a_planted_share_of_copies_is_found(form, share, severity):
+    count = round(share * len(OWN))
+    mixed = pd.concat([OWN[:count], FRESH[count:]], ignore_index=True)
+    release = {
+        "in place": mixed,
+        "shuffled": shuffled(mixed),
+        "repeated": shuffled(*[mixed] * 3),
+        "padded": shuffled(mixed, survey(1800, seed=2)),
+        "noised": shuffled(noised(mixed)),
+    }[form]
+    risk = loaded(release, OWN)
+    assert risk.own_row_share.estimate == pytest.approx(share, abs=0.05)
+    assert risk.own_row_share.low <= share <= risk.own_row_share.high
+    assert getattr(found(risk, "copied_rows"), "severity", None) == severity
+
+
+def test_a_copy_with_fresh_ids_is_still_a_copy():
+    release = shuffled(OWN, FRESH[:50]).assign(case_id=[f"B{n}" for n in range(650)])
+    risk = loaded(release, OWN.assign(case_id=[f"A{n}" for n in range(600)]))
+    assert risk.own_row_share.estimate > 0.95
+
+
+def test_columns_shuffled_one_by_one_are_nobodys_rows():
+    random = np.random.default_rng(0)
+    for names in (OWN.columns, [*NAMED, "ill"]):
+        risk = loaded({name: random.permutation(OWN[name].to_numpy()) for name in names}, OWN[names])
+        assert (risk.kind, risk.findings) == ("synthetic", ())
+
+
+def test_where_everyone_has_look_alikes_copies_cannot_be_told_from_chance():
+    names = ["sex", "region", "ill"]
+    risk = loaded(FRESH[names], OWN[names], ["sex", "region"])
+    assert (risk.own_row_share.low, risk.own_row_share.high, risk.reidentified_share) == (0, 1, None)
+    assert "cannot be told from chance" in skipped(risk)["copied_rows"]
+    assert "cannot be told from chance" in wording.risk_sentence(risk.to_json())
+
+
+def test_the_original_repeated_five_times_has_k_of_one_in_people():
+    risk = loaded(pd.concat([OWN] * 5, ignore_index=True), OWN)
+    assert (risk.status, risk.k_in_rows, risk.k_in_people) == ("stop", 5, 1)
+    assert found(risk, "repeated_person").severity == found(risk, "copied_rows").severity == "stop"
+    assert risk.reidentified_share == pytest.approx(len(OWN.drop_duplicates(NAMED)) / len(OWN))
+    assert wording.risk_sentence(risk.to_json()).startswith("Do not publish")
+
+
+def test_rare_rows_repeated_up_to_k_are_one_person():
+    sizes = OWN.groupby(NAMED)["age"].transform("size")
+    risk = loaded(OWN.loc[OWN.index.repeat(np.ceil(5 / sizes).astype(int))].reset_index(drop=True), OWN)
+    assert (risk.k_in_rows, risk.k_in_people, found(risk, "repeated_person").severity) == (5, 1, "stop")
+
+
+def test_a_generalised_release_repeated_is_counted_in_people():
+    coarse = OWN.assign(age=[f"{age // 5 * 5}-{age // 5 * 5 + 4}" for age in OWN["age"]])
+    risk = loaded(shuffled(*[coarse] * 4), OWN)
+    assert risk.k_in_rows == 4 * risk.k_in_people == 4 * coarse.groupby(NAMED).size().min()
+    assert found(risk, "repeated_person").severity == "stop"
+
+
+@pytest.mark.parametrize("method", ["mondrian", "mdav"])
+def test_a_k_anonymous_release_scores_classes_over_rows_and_has_no_stop(method):
+    risk = made(OWN, method=method)
+    assert risk.reidentified_share == pytest.approx(risk.equivalence_classes / 600)
+    assert risk.original_reidentified_share == pytest.approx(len(OWN.drop_duplicates(NAMED)) / 600)
+    assert (risk.kind, risk.status, risk.own_row_share.low) == ("generalised", "caution", 1)
+
+
+def test_noise_scores_its_linked_share_and_light_noise_is_a_stop():
+    numbers = OWN[["height", "pulse", "income"]].assign(ill=OWN["ill"])
+    light, heavy = (
+        loaded(noised(numbers, strength), numbers, numbers.columns[:3], sensitive="ill")
+        for strength in (0.02, 1)
+    )
+    assert (light.kind, light.status, light.reidentified_share) == ("perturbed", "stop", light.linked_share)
+    assert (heavy.kind, heavy.reidentified_share) == ("perturbed", heavy.linked_share)
+    assert heavy.status != "stop"
+
+
+def test_a_plain_rotation_is_a_copy():
+    risk = made(OWN[["height", "pulse", "income"]], ["height", "pulse", "income"], "rotation")
+    assert found(risk, "copied_rows").severity == "stop"
+
+
+def test_a_synthetic_file_is_not_described_by_k():
+    document = loaded(FRESH, OWN, sensitive="ill").to_json()
+    assert (document["kind"], document["status"], document["k"]) == ("synthetic", "no_finding", 1)
+    assert document["reidentified_share"] < 0.01
+    assert not {"k", "l", "Highest risk", "Disclosed people"} & {
+        row[0] for row in wording.risk_rows(document)
+    }
+    assert wording.disclosure_sentence(document) == ""
+
+
+def test_a_part_of_the_original_exposes_only_its_people():
+    risk = loaded(shuffled(OWN[:150]), OWN)
+    assert risk.own_row_share.estimate == pytest.approx(0.25, abs=0.01)
+    assert risk.reidentified_share == pytest.approx(len(OWN[:150].drop_duplicates(NAMED)) / 600)
