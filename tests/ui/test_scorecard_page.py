@@ -54,6 +54,7 @@ def test_scoring_goes_on_while_a_limit_changes_and_an_emptied_limit_is_none(monk
 
 def test_a_stop_finding_is_never_green():
     screen = with_people("classifier", email=[f"person{row}@example.org" for row in range(300)])
+    screen.workspace.set_roles(identifiers=())
     run(screen.workspace, ScoreClassifier, methods=("t-closeness",), limits={"hiding_failure": 1.0})
     assert "t-closeness breaks no limit, but would give people away" in screen.show("scorecard").text
     assert (len(screen.app.success), "green-badge" in screen.text) == (0, False)
