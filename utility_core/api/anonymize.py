@@ -19,7 +19,7 @@ from utility_core.api.arguments import (
     read_config,
     read_original,
 )
-from utility_core.disclosure.wording import risk_sentence, sensitive_target_warning
+from utility_core.disclosure.wording import risk_sentence, sensitive_target_warning, status_sentence
 from utility_core.errors import Message, suggest
 from utility_core.output import JSON_FORMAT_VERSION, json_text, plain
 from utility_core.progress import Progress, silent
@@ -66,7 +66,10 @@ class AnonymizationResult:
 
     @property
     def sentence(self) -> str:
-        return f"{risk_sentence(self._document)} {given_up_sentence(self._document['quality'])}".strip()
+        """The headline: what it buys, what it gave up, and anything that speaks against it."""
+        doubt = status_sentence(self._document) if self.status in ("caution", "not_checked") else ""
+        parts = risk_sentence(self._document), given_up_sentence(self._document["quality"]), doubt
+        return " ".join(filter(None, parts))
 
     @property
     def warnings(self) -> tuple[str, ...]:

@@ -23,7 +23,8 @@ _SHAPES = (
     ("star", 14),
     ("cross", 12),
 )
-_LOADED_MARKER = PURPLE, ("diamond", 13)
+_LOADED_SHAPES = ("diamond", "x", "pentagon", "hourglass", "bowtie", "diamond-wide")
+_LONGEST_LABEL = 34
 
 
 def trade_off(document: Document, axes: Axes) -> go.Figure:
@@ -53,11 +54,10 @@ def trade_off(document: Document, axes: Axes) -> go.Figure:
                 marker={"symbol": "circle-open", "size": 30, "color": RED, "line_width": 3},
                 hoverinfo="skip",
             )
-    methods = dict.fromkeys([*METHODS, *(p.entry["method"] for p in placed if p.entry["method"] != LOADED)])
-    markers = dict(zip(methods, zip(cycle(_COLOURS), cycle(_SHAPES)), strict=False))
-    shown: set[str] = set()
+    markers = dict(zip(METHODS, zip(cycle(_COLOURS), cycle(_SHAPES)), strict=False))
+    loaded, shown = cycle(_LOADED_SHAPES), set[str]()
     for title, method, own in _series(placed):
-        colour, (symbol, size) = markers.get(method, _LOADED_MARKER)
+        colour, (symbol, size) = markers.get(method) or (PURPLE, (next(loaded), 13))
         figure.add_scatter(
             name=escape(title),
             legendgroup=title,
@@ -78,34 +78,49 @@ def trade_off(document: Document, axes: Axes) -> go.Figure:
         )
         shown.add(title)
     if axes.up is axes.needed:
-        figure.add_hline(axes.tolerance, line={"color": GREY, "dash": "dot"})
+        figure.add_hline(
+            axes.tolerance,
+            line={"color": GREY, "dash": "dot"},
+            name=f"You ask for {100 * axes.tolerance:g}%",
+            showlegend=True,
+        )
     return _with_axes(figure, axes)
 
 
 def _series(points: list[Point]) -> list[tuple[str, str, list[Point]]]:
-    """Each curve's title, method and points: those that differ in nothing but the method's dial."""
-    curves: dict[tuple[str, str], list[tuple[float, Point]]] = {}
+    """Each curve's title, method and points: those that differ in nothing but the method's dial.
+
+    Loaded releases are named in the legend, where no line can strike a name through.
+    """
+    curves: dict[tuple[str, str, str], list[tuple[float, Point]]] = {}
+    few = sum(point.entry["method"] == LOADED for point in points) <= len(_LOADED_SHAPES)
     for point in points:
         key, settings = point.entry["method"], dict(point.entry.get("settings", {}))
-        dial = settings.pop(METHODS[key].dial(), 0) if key in METHODS else 0
-        curves.setdefault((key, repr(settings)), []).append((dial, point))
+        if method := METHODS.get(key):
+            dial = settings.pop(method.dial(), 0)
+            curve = method.title, key, repr(settings)
+        else:
+            dial, curve = 0, (_short(point), key, point.name) if few else ("Loaded releases", key, "")
+        curves.setdefault(curve, []).append((dial, point))
     return [
-        (
-            METHODS[key].title if key in METHODS else "Loaded releases" if key == LOADED else key,
-            key,
-            [point for _, point in sorted(own, key=lambda pair: pair[0])],
-        )
-        for (key, _), own in curves.items()
+        (title, key, [point for _, point in sorted(own, key=lambda pair: pair[0])])
+        for (title, key, _), own in curves.items()
     ]
+
+
+def _short(point: Point) -> str:
+    half = _LONGEST_LABEL // 2
+    name = point.name if len(point.name) <= _LONGEST_LABEL else f"{point.name[:half]}…{point.name[-half:]}"
+    return point.title.replace(point.name, name, 1)
 
 
 def _with_axes(figure: go.Figure, axes: Axes) -> go.Figure:
     across, up = axes.across, axes.up
-    model = f", {MODELS[axes.model].in_sentence}" if axes.model and up.group == "score" else ""
+    model = f"<br>{MODELS[axes.model].in_sentence}" if axes.model and up.group == "score" else ""
     finish(
         figure,
         x=f"{across.title} (safer to the right)",
-        y=f"{up.title}{model} (better upwards)",
+        y=f"{up.title}{'' if up.higher_is_better else ' (less upwards)'}{model}",
         height=480,
         showlegend=True,
         hovermode="closest",

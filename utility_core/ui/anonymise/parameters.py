@@ -45,7 +45,7 @@ def parameter_control(parameter: Parameter, value: Any, apply: Apply, key: str, 
             value=None,
             step=kind(parameter.step),
             format="%d" if kind is int else "%g",
-            placeholder="Not set",
+            placeholder="Not required" if parameter.needs_sensitive else "Default",
         )
 
 

@@ -1,5 +1,8 @@
 """A release that was made: what speaks against it, what it keeps, and what it looks like."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -8,19 +11,20 @@ from utility_core.api.anonymize import AnonymizationResult
 from utility_core.disclosure.wording import coverage_sentence
 from utility_core.evaluation.results import Evaluation
 from utility_core.prediction.models import MODELS
-from utility_core.ui import widgets, work
+from utility_core.ui import state, widgets, work
 from utility_core.ui.anonymise.hand_over import hand_over
 from utility_core.ui.risk.findings import show_findings
 from utility_core.ui.risk.measures import show_measures
 from utility_core.workspace.requests.anonymise import Anonymise
 
 BUTTON = "Make the release"
-_PREVIEW_ROWS = 200
+_PREVIEW_ROWS, _HEIGHT = 200, 420
 
 
 def lead(result: AnonymizationResult | None) -> None:
     if result is None:
-        widgets.answer(f"Choose a method and its settings in the sidebar, then press {BUTTON}.")
+        start = f"Choose a method and its settings in the sidebar, then press {BUTTON}."
+        widgets.answer("The release is being made." if state.workspace().is_working_on(Anonymise) else start)
         return
     tone: widgets.Tone = (
         "bad" if result.status == "stop" else "good" if is_clear(result._document) else "unsure"
@@ -38,8 +42,10 @@ def show(result: AnonymizationResult) -> None:
         elif reason := result._context.get("preview_reason"):
             st.caption(widgets.md(f"No model was tried on it. {reason}"))
     with rows:
-        st.dataframe(result._table.frame.head(_PREVIEW_ROWS).astype(str), hide_index=True, height=340)
-        st.caption("The release's first rows.")
+        frame, first = result._table.frame, state.workspace().inputs.roles.quasi_identifiers
+        order = sorted(frame.columns, key=lambda name: name not in first)
+        st.dataframe(frame[order].head(_PREVIEW_ROWS).astype(str), hide_index=True, height=_HEIGHT)
+        st.caption("The release's first rows, with the quasi-identifiers first.")
     show_findings(document, "made")
     widgets.show_warnings(result.warnings)
     hand_over(Anonymise, result, lambda current: current)
@@ -68,7 +74,7 @@ def _curve(evaluation: Evaluation) -> None:
         figure, about = evaluation.roc_figure(release.name, model, label), f"Finding '{label}'"
     else:
         figure, about = evaluation.prediction_figure(release.name, model), f"Predicting '{evaluation.target}'"
-    widgets.chart(figure.update_layout(height=340), "made-curve")
+    widgets.chart(figure.update_layout(height=_HEIGHT), "made-curve")
     st.caption(
         widgets.md(
             f"{about} with {MODELS[model].in_sentence}, on {evaluation.config.n_folds} folds: a quick look. "
@@ -77,7 +83,7 @@ def _curve(evaluation: Evaluation) -> None:
     )
 
 
-def _shortlist(search: dict, chosen: dict | None) -> pd.DataFrame:
+def _shortlist(search: Mapping[str, Any], chosen: Mapping[str, int] | None) -> pd.DataFrame:
     metric = search.get("metric", "auc")
     return pd.DataFrame(
         {

@@ -25,7 +25,9 @@ BUTTON = "Run the sweep"
 def lead(result: SweepResult | None, original: Original) -> None:
     if result is None:
         widgets.answer(
-            f"Press {BUTTON} to make a release for each setting in the sidebar, and see them on one chart "
+            "The sweep is under way. It goes on if you open another page."
+            if state.workspace().is_working_on(Sweep)
+            else f"Press {BUTTON} to make a release for each setting in the sidebar, and see them on one chart "
             "with those that are loaded."
         )
         if original.roles.target is None:

@@ -87,7 +87,11 @@ def estimates_box(original: Original) -> None:
 def compare_button(secret: str | None, *, disabled: bool) -> None:
     methods = compared_methods()
     purpose = f"Sweep {', '.join(METHODS[key].title.lower() for key in methods)}. It takes some minutes."
-    disabled = disabled or bool(form.problems())
+    disabled = (
+        disabled
+        or bool(form.problems())
+        or (FORM.request.methods == methods and state.workspace().is_working_on(Sweep))
+    )
     if st.button(
         "Compare all the families", icon=":material/stacked_line_chart:", help=purpose, disabled=disabled
     ):
