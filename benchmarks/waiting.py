@@ -5,18 +5,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import partial
-from pathlib import Path
-
-from streamlit.testing.v1 import AppTest
 
 from benchmarks import adult
 from benchmarks.timing import machine, timed
-from utility_core.example import load_example
+from tests.dashboard import Screen, run
 from utility_core.prediction.warm import compile_kernels
-from utility_core.workspace import Workspace
-
-ROOT = Path(__file__).resolve().parents[1]
+from utility_core.workspace.example import example_state
+from utility_core.workspace.requests.evaluate import Evaluate
 
 
 def command(*arguments: str, kernels: str) -> float:
@@ -39,14 +34,14 @@ def main() -> None:
         )
         print(f"utility-lens evaluate, afterwards: {command(*evaluate, kernels=kernels):.1f} s wall")
     compile_kernels()
-    workspace = Workspace()
-    print(f"Loading the example and making its releases: {timed(partial(load_example, workspace))}")
-    print(f"Evaluating its three releases: {timed(workspace.evaluate)}")
-    page = AppTest.from_file(str(ROOT / "pages" / "evaluate.py"), default_timeout=60)
-    page.session_state["workspace"] = workspace
-    assert not page.run().exception
+    screen = Screen()
+    workspace = screen.workspace
+    loading = timed(lambda: workspace.replace_all(example_state(workspace.state), ""))
+    print(f"Loading the example and making its releases: {loading}")
+    print(f"Evaluating its three releases: {timed(lambda: run(workspace, Evaluate))}")
+    screen.show("evaluate")
     workspace.runner.fitted.clear()
-    print(f"Redrawing the Evaluate page: {timed(page.run, 5)}; {len(workspace.runner.fitted)} fits")
+    print(f"Redrawing the Evaluate page: {timed(screen.show, 5)}; {len(workspace.runner.fitted)} fits")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 import utility_core
 from tests.samples import QI, generalised, people, plain_pipeline, release_of
 from utility_core import InputError
-from utility_core.prediction.copies import find_copies
+from utility_core.prediction.copies import find_owners
 from utility_core.tables.release import Release
 
 ORIGINAL, FRESH, HOLDOUT = (people(600, seed=seed) for seed in range(3))
@@ -64,7 +64,7 @@ def test_a_person_key_keeps_an_unpaired_releases_rows_together():
 @pytest.mark.parametrize("columns", [[*QI, "y"], [*QI, "hours", "y"], list(ORIGINAL.columns)])
 def test_a_fresh_sample_is_not_taken_for_copies(columns):
     for seed in range(1, 6):
-        assert find_copies(release_of(ORIGINAL[columns], people(900, seed=seed)[columns])) is None
+        assert find_owners(release_of(ORIGINAL[columns], people(900, seed=seed)[columns])) is None
 
 
 def test_a_stop_stands_in_the_verdict_and_the_json():

@@ -19,7 +19,7 @@ from utility_core.tables.release import Release
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Protocol:
+class EvaluationSetup:
     """What all the results of one evaluation share."""
 
     target: str
@@ -46,7 +46,7 @@ class ModelResult:
     """One model on the original and on one release."""
 
     engine: str
-    _protocol: Protocol
+    _protocol: EvaluationSetup
     _paired: bool
     _input: ScoredPredictions
     _output: ScoredPredictions
@@ -182,7 +182,7 @@ class ReleaseResult:
     """For each row that the output is tested on."""
     _describe: Callable[[], Mapping[str, Any]]
     """Gives the JSON of its pairing and receipt, which takes reading every column."""
-    _protocol: Protocol
+    _protocol: EvaluationSetup
     _tolerance: float
     _release: Release
 

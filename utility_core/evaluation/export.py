@@ -153,7 +153,7 @@ def classifiers_document(result: ReleaseResult) -> dict[str, Any]:
 
 def _model(result: ModelResult, real_reason: str | None) -> dict[str, Any]:
     no_gain = _NO_GAIN[result._protocol.scoring.task]
-    document = {
+    document: dict[str, Any] = {
         "engine": result.engine,
         "input": scores_document(result.input),
         "output": scores_document(result.output),

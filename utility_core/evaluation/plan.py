@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
 from utility_core.disclosure.risk import measure_risk
-from utility_core.evaluation.comparison import ModelResult, Protocol, ReleaseResult
+from utility_core.evaluation.comparison import EvaluationSetup, ModelResult, ReleaseResult
 from utility_core.evaluation.export import describe_release
 from utility_core.evaluation.results import Evaluation
 from utility_core.fidelity.changes import column_changes
@@ -154,7 +154,7 @@ class Plan:
         progress: Progress = silent,
     ) -> Evaluation:
         conditions, original = self.conditions, self.conditions.original
-        protocol = Protocol(
+        protocol = EvaluationSetup(
             target=conditions.task.target,
             predictors=conditions.task.predictors,
             classes=conditions.classes,

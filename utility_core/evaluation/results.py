@@ -9,7 +9,7 @@ import pandas as pd
 
 from utility_core.errors import InputError, suggest
 from utility_core.evaluation import export
-from utility_core.evaluation.comparison import Protocol, ReleaseResult
+from utility_core.evaluation.comparison import EvaluationSetup, ReleaseResult
 from utility_core.output import JSON_FORMAT_VERSION, json_text, plain
 from utility_core.prediction.conditions import Conditions
 from utility_core.prediction.config import ClassificationConfig
@@ -34,7 +34,7 @@ class Evaluation:
     quasi_identifiers: tuple[str, ...]
     releases: tuple[ReleaseResult, ...]
     config: ClassificationConfig
-    _protocol: Protocol
+    _protocol: EvaluationSetup
     _warnings: tuple[tuple[str | None, str], ...]
     """Each with the name of the release that it is about."""
     _receipt: Callable[[], Mapping[str, Any]]

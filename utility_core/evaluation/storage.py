@@ -8,7 +8,7 @@ import numpy as np
 
 from utility_core.disclosure.stored import checked
 from utility_core.errors import Message
-from utility_core.evaluation.comparison import ModelResult, Protocol, ReleaseResult
+from utility_core.evaluation.comparison import EvaluationSetup, ModelResult, ReleaseResult
 from utility_core.evaluation.results import Evaluation
 from utility_core.output import plain
 from utility_core.prediction.config import ClassificationConfig
@@ -98,7 +98,7 @@ def _restore(
             scored[repr(entry)] = _scored(entry, arrays, classes)
         return scored.get(repr(entry))
 
-    protocol = Protocol(
+    protocol = EvaluationSetup(
         target=stored["target"],
         predictors=tuple(stored["predictors"]),
         classes=classes,

@@ -13,7 +13,8 @@ _FEWEST = 10
 
 def prediction_figure(conditions: Mapping[str, Scores], target: str) -> go.Figure:
     """The true values' mean and deviation in each band of the prediction."""
-    figure, ends = go.Figure(), []
+    figure = go.Figure()
+    ends: list[float] = []
     for condition, scores in conditions.items():
         if condition == "baseline":
             continue

@@ -10,7 +10,7 @@ from sklearn.dummy import DummyClassifier
 
 from utility_core.errors import InputError, Message, quoted
 from utility_core.prediction.config import ClassificationConfig
-from utility_core.prediction.copies import Copies, find_copies
+from utility_core.prediction.copies import RowOwners, find_owners
 from utility_core.prediction.dataset import Dataset, Feature, Rows, build_dataset, labelled, without_labels
 from utility_core.prediction.engines import make_recipe
 from utility_core.prediction.folds import fold_priors, make_folds, most_folds
@@ -119,7 +119,7 @@ class Conditions:
             rows, y_train, suppressed = self._aligned(release)
             folds, test = self.folds, self.rows(self.folds)
         else:
-            copies = None if format_1 else find_copies(release)
+            copies = None if format_1 else find_owners(release)
             rows, folds, test = self._own_folds(release, copies)
             suppressed = np.append(release.suppressed, True)[rows]
             y_train = without_labels(test.y_true, suppressed)
@@ -206,7 +206,7 @@ class Conditions:
         suppressed = np.append(release.suppressed, True)[rows]
         return rows, without_labels(self.task.y_released(release)[rows], suppressed), suppressed
 
-    def _own_folds(self, release: Release, copies: Copies | None) -> tuple[np.ndarray, np.ndarray, Rows]:
+    def _own_folds(self, release: Release, copies: RowOwners | None) -> tuple[np.ndarray, np.ndarray, Rows]:
         """An unpaired release's rows, with a suppressed one (-1) for each that it lacks; folds; test rows."""
         released = self.task.y_released(release)
         rows = np.flatnonzero(labelled(released))

@@ -16,17 +16,17 @@ _DEVIATIONS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Copies:
+class RowOwners:
     person: np.ndarray
     """Shape (n_release_rows,). Equal for the rows of one person."""
     source: np.ndarray
     """Shape (n_release_rows,). A row of the original that is this person's, or -1."""
 
 
-def find_copies(release: Release) -> Copies | None:
+def find_owners(release: Release) -> RowOwners | None:
     """None without evidence: identical rows alone are none, as different people share them too."""
     original, alone = release.original, np.arange(release.table.rows)
-    copies = _whole_repeats(release) or Copies(alone, np.full(len(alone), -1))
+    copies = _whole_repeats(release) or RowOwners(alone, np.full(len(alone), -1))
     person, source = copies.person, copies.source
     if (source < 0).all() and (exact := exact_copies(release)) is not None:
         source = exact
@@ -43,7 +43,7 @@ def find_copies(release: Release) -> Copies | None:
     of_person[person[source >= 0]] = source[source >= 0]
     source = np.where(source >= 0, source, of_person[person])
     person = np.where(source >= 0, len(of_person) + original.people[source], person)
-    return None if np.array_equal(person, alone) else Copies(person, source)
+    return None if np.array_equal(person, alone) else RowOwners(person, source)
 
 
 def exact_copies(release: Release) -> np.ndarray | None:
@@ -82,7 +82,7 @@ def exact_copies(release: Release) -> np.ndarray | None:
     return np.where(before[theirs] > 0, own_rows[np.minimum(turn, rows - 1)], -1)
 
 
-def _whole_repeats(release: Release) -> Copies | None:
+def _whole_repeats(release: Release) -> RowOwners | None:
     """A table that stands several times over, whatever was done to it first."""
     if not (names := _compared(release)):
         return None
@@ -94,7 +94,7 @@ def _whole_repeats(release: Release) -> Copies | None:
     person = group_rows([pattern, _occurrence(pattern) % (sizes // times)[pattern]])[0]
     once = release.table.take(np.unique(person, return_index=True)[1])
     rows = Release(once, release.original).pairing.original_rows
-    return Copies(person, np.full(len(person), -1) if rows is None else rows[person])
+    return RowOwners(person, np.full(len(person), -1) if rows is None else rows[person])
 
 
 def _compared(release: Release) -> list[str]:

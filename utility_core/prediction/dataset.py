@@ -68,7 +68,7 @@ class TrainingGroups(NamedTuple):
     pattern: np.ndarray
     y_train: np.ndarray
     weight: np.ndarray
-    count: np.ndarray
+    size: np.ndarray
     cells: np.ndarray
     """Shape (3, n_cells): a group, a fold, and the group's rows in that fold."""
 

@@ -168,7 +168,11 @@ class PredictionTask:
         hidden &= ~release.blank
         if (rows := release.pairing.original_rows) is not None:
             hidden &= labelled(self.y_true[rows])
-        if not hidden.any():
+        # A synthetic release imitates the original's own gaps.
+        imitated = (
+            rows is None and not len(strange) and hidden.mean() <= 1.5 * (~labelled(self.y_true)).mean()
+        )
+        if imitated or not hidden.any():
             return found
         cells = f"cells such as {quoted(column.labels[strange][:3])}" if len(strange) else ""
         warning = (
