@@ -10,6 +10,7 @@ import numpy as np
 
 from utility_core.fidelity.changes import column_changes
 from utility_core.fidelity.spread import Spread, original_spread, quantile_cuts, release_spread, value_counts
+from utility_core.prediction.threads import one_blas_thread
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
 
@@ -125,6 +126,7 @@ def _binned(spread: Spread) -> np.ndarray:
     return np.pad(parts.astype(np.float32).toarray(), ((0, 0), (0, _BINS - parts.shape[1])))
 
 
+@one_blas_thread
 def _tables(spreads: list[Spread]) -> np.ndarray:
     """Shape (n_columns, n_columns, _BINS, _BINS). Every pair's table, over the rows that show both."""
     rows = np.arange(len(spreads[0].codes))

@@ -15,6 +15,7 @@ from utility_core.fidelity.regression import coefficients
 from utility_core.fidelity.sample import Estimate, EstimateKind, Sample
 from utility_core.fidelity.sentences import SIGNED, estimate_sentence
 from utility_core.measures.measure import Interval
+from utility_core.prediction.threads import one_blas_thread
 from utility_core.progress import Progress, part, silent
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
@@ -66,6 +67,7 @@ class EstimateChange:
 _originals: WeakKeyDictionary[Original, tuple[Analysis, list[Estimate]]] = WeakKeyDictionary()
 
 
+@one_blas_thread
 def compare_estimates(
     release: Release, analysis: Analysis, progress: Progress = silent
 ) -> list[EstimateChange]:
