@@ -1,6 +1,7 @@
 """How well planted copies are found, how often a false alarm is raised, and what it costs.
 
-python -m benchmarks.risk [ladder] [stops] [anonymeter] [scaling] [cost] [--seeds N] [--anonymeter-python PATH]
+python -m benchmarks.risk [ladder] [stops] [anonymeter] [scaling] [cost] [--seeds N]
+                          [--anonymeter-python PATH]
 
 Anonymeter pins an old numpy, so it needs an environment of its own:
 python -m venv ../anonymeter && ../anonymeter/bin/pip install anonymeter==1.1.0
@@ -43,13 +44,15 @@ folder, secret, *known = sys.argv[1:]
 ori, syn, control = (pd.read_csv(f"{folder}/{name}.csv") for name in ("original", "release", "holdout"))
 numbers = dict.fromkeys(ori.select_dtypes("number"), float)
 texts = dict.fromkeys(ori.columns.difference(list(numbers)), object)
-tables = dict(zip(("ori", "syn", "control"), (table.astype(numbers | texts) for table in (ori, syn, control))))
+ori, syn, control = (table.astype(numbers | texts) for table in (ori, syn, control))
+tables = {"ori": ori, "syn": syn, "control": control}
 others = [name for name in ori if name not in known]
 np.random.seed(0)
 start = time.process_time()
 risks = [
     SinglingOutEvaluator(**tables, n_attacks=1000, seed=0).evaluate(),
-    LinkabilityEvaluator(**tables, n_attacks=1000, aux_cols=(known, others), n_neighbors=10).evaluate(n_jobs=1),
+    LinkabilityEvaluator(**tables, n_attacks=1000, aux_cols=(known, others), n_neighbors=10)
+    .evaluate(n_jobs=1),
     InferenceEvaluator(**tables, n_attacks=1000, aux_cols=[c for c in ori if c != secret], secret=secret)
     .evaluate(n_jobs=1),
 ]

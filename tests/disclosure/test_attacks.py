@@ -26,7 +26,7 @@ def test_membership_and_inference_follow_the_share_that_was_copied(share):
     count = round(800 * share)
     document = attacked(shuffled(OWN[:count], FRESH[count:])).to_dict()
     for interval in (document["membership_advantage"], *document["inference"].values()):
-        assert interval["low"] <= share <= interval["high"] + 0.01
+        assert interval["estimate"] == pytest.approx(share, abs=0.15)  # three standard errors
         assert interval["high"] - interval["low"] < 0.3
     assert document["membership"]["true_positive_rate"] == pytest.approx(share, abs=0.06)
     assert document["membership"]["false_positive_rate"] < 0.04

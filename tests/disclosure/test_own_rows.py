@@ -126,3 +126,9 @@ def test_a_part_of_the_original_exposes_only_its_people():
     risk = loaded(shuffled(OWN[:150]), OWN)
     assert risk.own_row_share.estimate == pytest.approx(0.25, abs=0.01)
     assert risk.reidentified_share == pytest.approx(len(OWN[:150].drop_duplicates(NAMED)) / 600)
+
+
+def test_repeats_of_a_noised_copy_hide_nobody():
+    risk = loaded(pd.concat([noised(OWN)] * 5, ignore_index=True), OWN)
+    assert (risk.kind, found(risk, "copied_rows").severity) == ("perturbed", "stop")
+    assert risk.reidentified_share_all_columns > 0.95

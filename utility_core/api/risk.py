@@ -15,8 +15,8 @@ from utility_core.api.arguments import (
 )
 from utility_core.disclosure import summary, wording
 from utility_core.disclosure.attacks import with_attacks
-from utility_core.disclosure.ownership import trace
 from utility_core.disclosure.risk import RISK_THRESHOLD, check_threshold, measure_owned
+from utility_core.disclosure.tracing import trace
 from utility_core.errors import InputError, Message, quoted
 from utility_core.fidelity.quality import measure_quality
 from utility_core.output import JSON_FORMAT_VERSION, json_text, plain

@@ -1,6 +1,7 @@
 """`utility-lens risk`."""
 
 import argparse
+from collections.abc import Sequence
 
 from utility_core.api.risk import risk
 from utility_core.cli import options
@@ -61,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
 def _print(document: wording.Document) -> None:
     say(wording.risk_sentence(document), *map(with_flags, wording.finding_lines(document)))
     say(*filter(None, [wording.not_checked_sentence(document)]))
-    tables = [
+    tables: list[tuple[Sequence[str], list[list[str]], int]] = [
         (summary.answer_header(document), summary.answer_rows(document), 2),
         (["Risk", "Value", "Meaning"], wording.risk_rows(document), 3),
         (wording.SENSITIVE_HEADER, wording.sensitive_rows(document), 1),

@@ -5,18 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from utility_core.disclosure.findings import Finding, Outcomes, Remedy, Severity, count_people
-from utility_core.disclosure.keys import household_key, meanings
+from utility_core.disclosure.keys import household_key
 from utility_core.disclosure.ownership import Ownership
 from utility_core.errors import Message, quoted
 from utility_core.tables.original import Original
-from utility_core.tables.recognise import DIRECT, recognise
+from utility_core.tables.recognise import DIRECT, meanings, recognise
 from utility_core.tables.table import Table
 from utility_core.tables.values import MISSING, POINT, matches, plain_numbers
-
-
-def id_like_columns(table: Table) -> list[str]:
-    """The columns to suggest as direct identifiers."""
-    return [name for name, meaning in meanings(table).items() if meaning in DIRECT]
 
 
 def identifier_findings(own: Ownership) -> Outcomes:
@@ -65,7 +60,7 @@ def _judge(own: Ownership, name: str) -> tuple[Severity, str, np.ndarray] | None
     labels, shared = table.labels(name), name in original.table.frame.columns
     same = shared and labels.equals(original.table.labels(name))
     before = meanings(original.table)[name] if shared else None
-    now = before if same else recognise(table, name)
+    now = before if same else recognise(table, name) if shared else meanings(table)[name]
     pairs = own.has_original and name == own.release.pairing.id_column
     named = name == table.find(roles.id_column or "") and name != own.key
     declared = name in (*roles.identifiers, own.key)

@@ -1,42 +1,16 @@
 """The columns that name people and households, whether or not the user said so."""
 
-from collections.abc import Iterable, Mapping
-from weakref import WeakKeyDictionary
+from collections.abc import Iterable
 
 import numpy as np
 
-from utility_core.tables.columns import original_column
-from utility_core.tables.headers import Meaning
-from utility_core.tables.original import Original, looks_like_id
-from utility_core.tables.recognise import DIRECT, recognise
+from utility_core.tables.original import Original
+from utility_core.tables.recognise import DIRECT, meanings
 from utility_core.tables.table import Table, group_rows
 from utility_core.tables.values import MISSING, matches
 
 _FEWEST_REPEATS = 5
 _CONSTANT = 0.9
-_meanings: WeakKeyDictionary[Table, dict[str, Meaning | None]] = WeakKeyDictionary()
-
-
-def meanings(table: Table) -> Mapping[str, Meaning | None]:
-    """What each column holds. A sweep asks this of one original many times."""
-    if table not in _meanings:
-        found = {name: recognise(table, name) or _unique_text(table, name) for name in table.columns}
-        parts = [name for name in table.columns if found[name] is None and _could_be_names(table, name)][:3]
-        if len(parts) > 1 and len(group_rows([table.codes(name) for name in parts])[1]) > 0.8 * table.rows:
-            found |= dict.fromkeys(parts, "name")
-        _meanings[table] = found
-    return _meanings[table]
-
-
-def _unique_text(table: Table, name: str) -> Meaning | None:
-    """Text that differs in nearly every row serves as a record number, whatever it says."""
-    unique = 2 * len(table.labels(name)) > table.rows and looks_like_id(original_column(table, name))
-    return "record_number" if unique else None
-
-
-def _could_be_names(table: Table, name: str) -> bool:
-    labels = table.labels(name)
-    return len(labels) >= 50 and matches(labels[:: 1 + len(labels) // 500], r"\p{Lu}\p{Ll}+").mean() >= 0.8
 
 
 def household_key(original: Original) -> str | None:

@@ -8,7 +8,7 @@ import numpy as np
 from utility_core.disclosure.copies import Z
 from utility_core.disclosure.holdout import Trial, make_trial
 from utility_core.disclosure.nearest import nearest
-from utility_core.disclosure.ownership import trace
+from utility_core.disclosure.tracing import trace
 from utility_core.measures.measure import Interval
 from utility_core.progress import Progress, part, silent
 from utility_core.tables.release import Release

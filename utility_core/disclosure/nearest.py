@@ -180,7 +180,7 @@ def _search(
                     gap = max(lows[block] - x, x - highs[block], zero)
                     bound[block] += gap * gap
         best, second, row, ties = np.inf, found[query, 3], 0, 0
-        first = np.argmin(bound)
+        first = int(np.argmin(bound))
         for step in range(count):
             block = first + step if first + step < count else first + step - count
             if bound[block] > second:

@@ -112,7 +112,9 @@ class Observer:
         if people is None:
             raise InputError(f"'{release.name}' cannot be tried on the real people. {output.real_reason}")
         scored = self.models.scored(dataset, self.models.config.models, release.name, progress)
-        return self._best([score_predictions(own.y_proba, people, dataset.classes) for own in scored.values()])
+        return self._best(
+            [score_predictions(own.y_proba, people, dataset.classes) for own in scored.values()]
+        )
 
     def _best(self, scored: list[ScoredPredictions]) -> Attack:
         own = self.conditions

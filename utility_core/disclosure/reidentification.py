@@ -61,7 +61,7 @@ def _among_equals(own: Ownership, names: Sequence[str], missing_matches_any: boo
     if own.people is not None:
         pair = group_rows([group, own.people])[0]
         counts = np.bincount(own.people)
-        theirs, weight, everyone = np.bincount(pair)[pair], 1 / counts[own.people], np.count_nonzero(counts)
+        theirs, weight, everyone = np.bincount(pair)[pair], 1 / counts[own.people], int((counts > 0).sum())
     chances = theirs / sizes[group] * np.logical_or.reduce([codes > 0 for codes in cells])
     weight = weight / max(everyone, own.headcount)
     return Picks(float(weight @ chances), float(weight @ (chances == 1)), 0.0, np.arange(len(group)), chances)
@@ -78,6 +78,9 @@ def _by_distance(
     found = nearest(known, points[1] if own.merged is None else points[1].take(own.merged))
     best = known.distances(points[1].take(rows)) <= found.distance * (1 + 1e-5)
     chances = best / found.ties
+    if own.people is not None:
+        picked = found.row if own.merged is None else own.merged[found.row]
+        chances = np.maximum(chances, (own.people[picked] == own.people[rows]) / found.ties)
     mean = float(chances.mean())
     margin = float(np.hypot(doubt * mean, share * Z * chances.std() / np.sqrt(len(rows))))
     return Picks(share * mean, share * float((chances == 1).mean()), margin, rows, chances)

@@ -8,11 +8,12 @@ from utility_core.disclosure.derivable import derivable_findings
 from utility_core.disclosure.findings import Outcomes
 from utility_core.disclosure.identifiers import id_warning, identifier_findings
 from utility_core.disclosure.linkage import Linkage, measure_linkage
-from utility_core.disclosure.ownership import Ownership, distorted_numbers, trace
+from utility_core.disclosure.ownership import Ownership
 from utility_core.disclosure.population import population_risk
 from utility_core.disclosure.reidentification import Picks, picks
 from utility_core.disclosure.result import RISK_THRESHOLD, Risk
 from utility_core.disclosure.singling_out import household_findings, outside_findings
+from utility_core.disclosure.tracing import distorted_numbers, trace
 from utility_core.disclosure.whole_rows import near_copy_findings, searched_findings, unique_findings
 from utility_core.errors import InputError
 from utility_core.measures import RISK
@@ -64,12 +65,14 @@ def measure_owned(own: Ownership, threshold: float, required_k: int | None = Non
         sensitive=roles.first_sensitive,
         missing_matches_any=own.missing_matches_any,
         people=own.headcount,
-        people_searched=own.copies and own.copies.people_tried,
+        people_searched=own.copies.people_tried if own.copies else None,
         more=RISK.computed(own.release) if own.has_original else {},
     ).with_outcomes(identifier_findings(own))
     ids = tuple(name for finding in risk.findings for name in finding.columns)
     risk = replace(risk, id_columns=ids, warnings=(id_warning(ids),) if ids else ())
-    risk = with_classes(risk, own, required_k or (table.made_by and table.made_by.to_json().get("k")))
+    risk = with_classes(
+        risk, own, required_k or (table.made_by.to_json().get("k") if table.made_by else None)
+    )
     risk = risk.with_figure("own_row_share", own.share)
     risk = risk.with_figure("population", population_risk(own))
     risk = _with_reidentification(risk, own)

@@ -5,10 +5,11 @@ import numpy as np
 from utility_core.disclosure.diversity import people_in_classes
 from utility_core.disclosure.findings import Finding, Outcomes, Remedy, count_people
 from utility_core.disclosure.identifiers import removal
-from utility_core.disclosure.keys import household_key, key_codes, meanings
+from utility_core.disclosure.keys import household_key, key_codes
 from utility_core.disclosure.ownership import Ownership
 from utility_core.errors import quoted
 from utility_core.tables.cells import is_replaced
+from utility_core.tables.recognise import meanings
 from utility_core.tables.table import group_rows
 
 _ENOUGH = 0.8

@@ -33,22 +33,18 @@ def answers(risk: Document) -> list[Answer]:
         question: str, figure: str, original: float | None, value: object, of_people: bool = True
     ) -> None:
         original = original if before else None
-        if isinstance(value, Mapping):
-            ends = (value["low"], value["high"]) if value["low"] < value["high"] else (None, None)
-            found.append(Answer(question, figure, original, value["estimate"], *ends, of_people))
+        if isinstance(value, Mapping) and value["high"] - value["low"] < 1:
+            low, high = (value["low"], value["high"]) if value["low"] < value["high"] else (None, None)
+            found.append(Answer(question, figure, original, value["estimate"], low, high, of_people))
         elif isinstance(value, float | int):
             found.append(Answer(question, figure, original, value, of_people=of_people))
 
-    def of_rows(own: Document | None, key: str) -> float | None:
-        count = own and shown(own, key)
+    def unique(own: Document | None) -> float | None:
+        count = own and shown(own, "unique_rows")
         return count / own["rows"] if own and isinstance(count, int) else None
 
     add("Singling out", "Have a row of their own", 1.0, risk["own_row_share"])
-    add(
-        "Singling out",
-        "Alone by the quasi-identifiers",
-        *(of_rows(own, "unique_rows") for own in (before, risk)),
-    )
+    add("Singling out", "Alone by the quasi-identifiers", unique(before), unique(risk))
     for question, figure, key in (
         ("Singling out", "Alone by all columns", "singled_out_share"),
         ("Linking", "Found by the quasi-identifiers", "reidentified_share"),

@@ -17,9 +17,11 @@ FLOOR = "These checks give a floor on the risk: an observer may know more, or tr
 
 
 def shown(risk: Document, key: str) -> float | None:
-    """A measure's value, or None if it is undefined or does not describe this kind of release."""
+    """A measure's value, or None if it is undefined, could be anything, or does not describe this kind."""
     value = risk.get(key) if risk["kind"] in RISK[key].kinds else None
-    return value["estimate"] if isinstance(value, Mapping) else value
+    if isinstance(value, Mapping):
+        return None if (value["low"], value["high"]) == (0, 1) else value["estimate"]
+    return value
 
 
 def _findings(risk: Document, severity: str) -> list[Document]:

@@ -5,7 +5,7 @@ from utility_core.disclosure.stored import upgraded
 from utility_core.studies.version1.old import OldStudy, old_digest
 from utility_core.workspace.requests.risk import THE_ORIGINAL, MeasureRisk
 
-_UNMEASURED = {
+_UNMEASURED: dict[str, object] = {
     "exposing_columns": [],
     "exposed_rows": [],
     "guessing": {},
