@@ -47,6 +47,7 @@ class Screen:
         """Draw a page, by its file's name, once every job has ended."""
         if page:
             self.app.session_state["test page"] = page
+            self.app._finished_page_script_hash = ""  # or it would stay on the page that it drew last
         for job in list(self.workspace.jobs.values()):
             job.wait()
         self.app.run()

@@ -149,7 +149,7 @@ class Visit:
 
 def facts(state):
     results = {kind: (own := state.result(kind)) and own.to_dict() for kind in PAGES}
-    return state.inputs.digest, state.config_file(), results, [state.status(kind) for kind in PAGES]
+    return state.inputs.digest, state.config_file().to_json(), results, [state.status(kind) for kind in PAGES]
 
 
 def contents(study):
