@@ -34,4 +34,6 @@ def test_the_page_follows_its_controls_and_remembers_them():
     screen.app.select_slider(key="learn-ε").set_value(10.0).run()
     assert "9 of the 12 people" in screen.text
     assert "all but certain" in screen.text
+    screen.app.toggle[1].set_value(True).run()
+    assert "12 of the 12 people. k counts rows" in screen.text
     assert screen.workspace.state.memory["learn/ε"] == 10

@@ -52,8 +52,8 @@ def crowds() -> None:
 
 def leaks() -> None:
     st.write(
-        f"This file has **k = {learn.LEAK_K}** for age and weight. A neighbour knows those of you, and saw "
-        "on which day you went to the doctor. Put more in the file, and watch k."
+        f"This file has **k = {learn.LEAK_K}** for age and weight. A neighbour knows everyone's age and "
+        "weight, and saw on which day each went to the doctor. Put more in the file, and watch k."
     )
     visit_day = _switch("Add the day of the visit")
     repeated = _switch(f"Give each person {learn.LEAK_K} rows, one for each test")
@@ -61,7 +61,7 @@ def leaks() -> None:
     if repeated:
         why = f"k counts rows, and each crowd of {learn.LEAK_K} is one person. Name the person's key."
     elif visit_day:
-        why = "k covers only the columns that you named, and the day tells the crowd apart. Name it too."
+        why = "k covers only the columns that you named, and the day splits a crowd. Name it too."
     else:
         why = "Everyone in their crowd has the same one. l-diversity guards against that."
     answer(
@@ -74,8 +74,8 @@ def leaks() -> None:
 
 def budgets() -> None:
     st.write(
-        "A clinic publishes how many of its patients have diabetes, with noise added. You know about all of "
-        "them, but not whether Ann, who has it, is a patient. **ε** (epsilon) limits what the count tells."
+        "A clinic publishes how many of its patients have diabetes, with noise added. Ann has diabetes. You "
+        "know all the other patients, and wonder whether she is one. **ε** limits what the count tells you."
     )
     held, apply = form.remembered("learn/ε", 1.0)
     titles = {epsilon: f"{epsilon:g}" for epsilon in learn.EPSILONS}
