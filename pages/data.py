@@ -4,7 +4,7 @@ import streamlit as st
 
 from utility_core.errors import InputError
 from utility_core.ui import form, state
-from utility_core.ui.data import releases, roles, uploads
+from utility_core.ui.data import loaded, roles, uploads
 from utility_core.ui.data.columns import column_table
 from utility_core.ui.data.receipt import show_table
 from utility_core.ui.take_away import study_opener
@@ -21,7 +21,7 @@ with right:
     uploads.uploader("Anonymised releases", "release", "Any number, from any tool.")
 with st.container():
     uploads.show_failures("original", "release")
-table, loaded = workspace.inputs.table, {release.name: release for release in workspace.inputs.releases}
+table, releases = workspace.inputs.table, {release.name: release for release in workspace.inputs.releases}
 with st.container(horizontal=True):
     state.example_button(
         type="secondary" if table else "primary",
@@ -31,7 +31,7 @@ with st.container(horizontal=True):
 
 if table is None:
     with lead:
-        waiting = f"{len(loaded)} release(s) are waiting for their original. " if loaded else ""
+        waiting = f"{len(releases)} release(s) are waiting for their original. " if releases else ""
         answer(
             f"{waiting}See what anonymising a table cost, and what it bought. Upload the original and its "
             "releases, or load the example."
@@ -39,10 +39,11 @@ if table is None:
         if baskets := workspace.inputs.baskets:
             label = md(f"The baskets '{baskets.name}' are on Rule hiding")
             st.page_link("pages/rule_hiding.py", label=label, icon=":material/arrow_forward:")
-    releases.list_releases(paired=False)
+    loaded.list_releases(paired=False)
     st.caption("Your files are read by the computer that runs this dashboard, and are sent nowhere else.")
     st.stop()
 
+loaded.show_original(table)
 st.subheader("Columns", anchor=False)
 st.caption(
     md(
@@ -66,16 +67,16 @@ with st.container():
     roles.offer_changed_columns(table)
 
 with st.container():
-    if loaded:
+    if releases:
         st.subheader("Releases", anchor=False)
-    unusable = releases.list_releases(paired=usable)
+    unusable = loaded.list_releases(paired=usable)
 with st.expander("Holdout, claimed ε and further settings"):
-    releases.holdout_controls()
-    releases.epsilon_controls()
+    loaded.holdout_controls()
+    loaded.epsilon_controls()
     roles.further_roles(table)
 
 with lead:
-    count = "1 release" if len(loaded) == 1 else f"{len(loaded) or 'no'} releases"
+    count = "1 release" if len(releases) == 1 else f"{len(releases) or 'no'} releases"
     summary, target = f"'{table.name}' has {table.rows:,} rows and {count}.", workspace.inputs.roles.target
     if unusable or not usable:
         answer(f"{summary} Something below needs mending first.", "unsure")
@@ -85,7 +86,7 @@ with lead:
             f"{summary} {task}{' Check the warnings below first.' * doubtful}",
             "unsure" if doubtful else "neutral",
         )
-        page, label = ("evaluate", "see what they cost") if loaded else ("anonymise", "make a release")
+        page, label = ("evaluate", "see what they cost") if releases else ("anonymise", "make a release")
         st.page_link(f"pages/{page}.py", label=f"Next: {label}", icon=":material/arrow_forward:")
 
 st.subheader("Side by side", anchor=False)
@@ -93,13 +94,12 @@ left, right = st.columns(2)
 with left:
     st.selectbox("Original", [table.name], disabled=True)
     show_table(table, True)
-    uploads.read_again_button(table, "original")
     if workspace.state.credit:
         st.caption(md(workspace.state.credit))
 with right:
-    if loaded:
+    if releases:
         shown, show = form.remembered("data/release", "")
-        name = form.choice("Release", shown, {name: name for name in loaded}, show, key="data-release")
-        show_table(loaded[name], False)
+        name = form.choice("Release", shown, {name: name for name in releases}, show, key="data-release")
+        show_table(releases[name], False)
     else:
         st.info("Upload a release above, or make one on the Anonymise page.", icon=":material/info:")

@@ -35,7 +35,7 @@ def why_categories(table: Table, name: str, absent: np.ndarray) -> str | None:
     """For a column of codes, the receipt's note. `absent` marks the labels that are missing codes."""
     variable, labels = table.variable(name), table.labels(name)
     if variable.categorical:
-        return "The file labels its codes, so they are categories." if variable.value_labels else ""
+        return "Codes with value labels, so read as categories." if variable.value_labels else ""
     if table.reading.rules < 2:
         return None
     meaning = header_meaning(name)
@@ -49,15 +49,15 @@ def why_categories(table: Table, name: str, absent: np.ndarray) -> str | None:
     )
     if 2 * counts[digits].sum() <= counts[present].sum():
         return None
-    remedy = "so its numbers are codes and are read as categories. If they are quantities, set its type."
+    note = "Codes, by {}, so read as categories. If they are quantities, set the type."
     if meaning in CODES:
-        return f"Its name says {'a place' if meaning == 'place' else 'a code'}, {remedy}"
+        return note.format("the name")
     widths, padded = labels.str.len().to_numpy(), present & matches(labels, r"0\d+")
     if meaning in ("quantity", "demographic", "weight", "date", "birth_date") or not padded.any():
         return None
     # A stray 05 beside a 7 is a slip. Codes are padded throughout.
     shorter = counts[digits & (widths < widths[padded].min())].sum()
-    return f"Cells start with 0, {remedy}" if shorter <= _UNEVEN_SHARE * counts[digits].sum() else None
+    return note.format("their leading zeros") if shorter <= _UNEVEN_SHARE * counts[digits].sum() else None
 
 
 def rated_in_stars(table: Table, name: str) -> tuple[str, ...]:

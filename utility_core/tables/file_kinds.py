@@ -54,9 +54,12 @@ def file_kind(content: bytes) -> str | None:
     )
 
 
-def not_a_table(name: str, kind: str) -> InputError:
-    remedy = _REMEDIES.get(kind, "Save the data as CSV, Excel or Parquet, and give that file.")
-    return InputError(f"'{name}' is {'an' if kind[0] in 'AEIO' else 'a'} {kind}, not a table. {remedy}")
+class NotATable(InputError):
+    """No way of reading would help."""
+
+    def __init__(self, name: str, kind: str) -> None:
+        remedy = _REMEDIES.get(kind, "Save the data as CSV, Excel or Parquet, and give that file.")
+        super().__init__(f"'{name}' is {'an' if kind[0] in 'AEIO' else 'a'} {kind}, not a table. {remedy}")
 
 
 def _zipped_kind(content: bytes) -> str | None:

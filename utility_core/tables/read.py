@@ -10,7 +10,7 @@ import pandas as pd
 
 from utility_core.errors import InputError
 from utility_core.tables.delimited import read_delimited
-from utility_core.tables.file_kinds import file_kind, not_a_table
+from utility_core.tables.file_kinds import NotATable, file_kind
 from utility_core.tables.hierarchy import declared_hierarchies
 from utility_core.tables.parquet import read_parquet
 from utility_core.tables.project import read_project
@@ -47,7 +47,7 @@ def read_table(source: Source, *, name: str | None = None, options: ReadOptions 
     reading = Reading(packing=file.packing, member=file.member, members=file.members)
     kind = file_kind(file.content) or "text"
     if kind not in _READERS:
-        raise not_a_table(file.name, kind)
+        raise NotATable(file.name, kind)
     table = _READERS[kind](file.name, file.content, replace(reading, format=kind), options)
     if unusable := declared_hierarchies(table)[1]:
         table = replace(table, reading=replace(table.reading, warnings=(*table.reading.warnings, *unusable)))

@@ -265,8 +265,7 @@ def _unpaired(original: Original, release: Table, columns: list[Comparison], war
     else:
         reason = "its rows fit the original's neither by id, nor in order, nor by matching"
     warnings.append(
-        f"'{release.name}' is unpaired: {reason}. It is graded on its own labels in its own folds, where "
-        "invented data can score perfectly."
+        f"'{release.name}' is unpaired: {reason}. Its verdict rests on how its models do on real people."
     )
     strange = [c.name for c in columns if c.name in original.quasi_identifiers and _foreign(c)]
     present = [c for c in columns if c.name in original.quasi_identifiers]

@@ -61,15 +61,14 @@ def column_table(table: Table) -> None:
         disabled=["Column", "Examples", "Distinct", "Missing", "Remarks"],
         placeholder="",
         column_config={
-            "Column": config.TextColumn(pinned=True),
-            "Role": config.SelectboxColumn(options=list(choices), required=True, help=_ROLE_HELP, width=190),
+            "Role": config.SelectboxColumn(options=list(choices), required=True, help=_ROLE_HELP, width=170),
             "Type": config.SelectboxColumn(
                 options=KINDS,
                 required=True,
                 width=110,
                 help="Numbers and dates get ranges and means; categories do not.",
             ),
-            "Examples": config.TextColumn(width=240),
+            "Examples": config.TextColumn(width=220),
             "Distinct": config.NumberColumn(format="localized", width=75),
             "Missing": config.NumberColumn(format="localized", width=75),
             "Missing codes": config.TextColumn(

@@ -39,8 +39,6 @@ def _show_cells(receipt: Receipt) -> None:
     worth = [{"Column": c.name, "Cell -> value": c.example_text} for c in receipt.columns if c.example_text]
     if worth:
         st.dataframe(pd.DataFrame(worth), hide_index=True, height=min(250, 38 + 35 * len(worth)))
-    else:
-        st.caption("No cell of these columns needed interpreting.")
     noted: dict[str, list[str]] = {}
     for column in receipt.columns:
         for note in column.notes:

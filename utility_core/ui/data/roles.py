@@ -23,6 +23,7 @@ def show_roles() -> None:
     if panel.open:
         with panel:
             column_table(inputs.table)
+            further_roles(inputs.table)
 
 
 def roles_sentence(roles: Roles) -> str:
@@ -72,10 +73,7 @@ def offer_changed_columns(table: Table) -> None:
     if not offered:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        text = (
-            f"A release changes columns that have no role here: {quoted(offered, 10)}. k and the models "
-            "leave them out."
-        )
+        text = f"A release changes columns that are no quasi-identifiers, so k leaves them out: {quoted(offered)}."
         st.info(md(text), icon=":material/info:")
         st.button(
             "Add to the quasi-identifiers",
@@ -95,8 +93,17 @@ def further_roles(table: Table) -> None:
             raise InputError(f"The population cannot be smaller than the table's {table.rows:,} rows.")
         state.workspace().set_roles(population=size)
 
-    left, right = st.columns(2)
+    left, middle, right = st.columns(3)
     with left:
+        form.choice(
+            "Predict the target as",
+            roles.task or "",
+            {"": "Whatever its values suggest", "classification": "Classes", "regression": "A number"},
+            lambda task: state.workspace().set_roles(task=task or None),
+            key="task",
+            help="Classes are scored by AUC, and a number by R².",
+        )
+    with middle:
         form.control(
             st.number_input,
             "Population",

@@ -6,6 +6,7 @@ from typing import Literal
 import streamlit as st
 
 from utility_core.errors import InputError, Message
+from utility_core.tables.file_kinds import NotATable
 from utility_core.tables.hierarchy import declared_hierarchies
 from utility_core.tables.read import read_table
 from utility_core.tables.reading import Reading, ReadOptions
@@ -35,8 +36,8 @@ class _Attempt:
 class _Failure:
     attempt: _Attempt
     message: Message
-    offered: Reading
-    """The sheets or files that there are to choose from."""
+    offered: Reading | None
+    """The sheets or files that there are to choose from; None where no form to read it again is wanted."""
 
 
 def _failures() -> list[_Failure]:
@@ -64,8 +65,9 @@ def _read(attempt: _Attempt) -> None:
     except InputError as error:
         choices = error.choices if isinstance(error, ChoiceNeeded) else ()
         offered = Reading(sheets=choices) if "sheet" in error.parameters else Reading(members=choices)
+        hopeless = isinstance(error, NotATable) or attempt.again
         # The error itself is not kept: its traceback holds all that was read.
-        _failures().append(_Failure(attempt, error.message, offered))
+        _failures().append(_Failure(attempt, error.message, None if hopeless else offered))
 
 
 def _put(table: Table, slot: Slot, again: bool) -> None:
@@ -94,7 +96,7 @@ def show_failures(*slots: Slot) -> None:
         key = f"failed-{attempt.slot}-{attempt.name}"
         show_error(f"{failure.message}{' It stays as it was read before.' * attempt.again}")
         with st.container(horizontal=True):
-            if not attempt.again and (options := ask_options(key, attempt.options, failure.offered, True)):
+            if failure.offered and (options := ask_options(key, attempt.options, failure.offered, True)):
                 _read(replace(attempt, options=options))
                 st.rerun()
             if st.button("Dismiss", key=f"dismiss-{key}", type="tertiary"):

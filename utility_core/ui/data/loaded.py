@@ -1,8 +1,9 @@
-"""The loaded releases, each with a line on its pairing; and the holdout."""
+"""A line for each loaded table: the original, the releases with their pairing, and the holdout."""
 
 from dataclasses import replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from utility_core.errors import InputError
 from utility_core.tables.receipt import describe_reading, pairing_sentence, suppression_sentence
@@ -21,15 +22,13 @@ def list_releases(paired: bool) -> int:
             try:
                 with st.spinner(md(f"Pairing the rows of {table.name}")):
                     release = workspace.release(table)
-                    line, warnings = (
-                        f"{pairing_sentence(release)} {suppression_sentence(release)}",
-                        release.warnings,
-                    )
+                    line, warnings = pairing_sentence(release), release.warnings
+                    if release.dropped_rows or release.suppressed.any():
+                        line += f" {suppression_sentence(release)}"
             except InputError as raised:
                 error, unusable = raised, unusable + 1
         with st.container(border=True):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(f"**{md(table.name)}**  \n{md(line)}", width="stretch")
+            with _line(table, line):
                 if not table.made_from:
                     uploads.read_again_button(table, "release")
                 st.button(
@@ -45,6 +44,18 @@ def list_releases(paired: bool) -> int:
     return unusable
 
 
+def show_original(table: Table) -> None:
+    with st.container(border=True), _line(table, " ".join(describe_reading(table))):
+        uploads.read_again_button(table, "original")
+
+
+def _line(table: Table, sentence: str) -> DeltaGenerator:
+    """Show a table's name and a sentence, and give the place for its buttons."""
+    text, buttons = st.columns([2, 1], vertical_alignment="center")
+    text.markdown(f"**{md(table.name)}**  \n{md(sentence)}")
+    return buttons.container(horizontal=True, horizontal_alignment="right")
+
+
 def holdout_controls() -> None:
     purpose = "People of the same population who are not in the original, under the same columns."
     uploads.uploader("Holdout", "holdout", purpose)
@@ -52,8 +63,7 @@ def holdout_controls() -> None:
     if (holdout := state.workspace().inputs.holdout) is None:
         st.caption("With one, the Risk page tests whether a release gives away who was in the original.")
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{md(holdout.name)}**  \n{md(describe_reading(holdout)[0])}", width="stretch")
+    with _line(holdout, describe_reading(holdout)[0]):
         uploads.read_again_button(holdout, "holdout")
         st.button(
             "Remove the holdout",

@@ -1,0 +1,28 @@
+"""The table of columns is drawn on a canvas, so its cells are reached by keyboard."""
+
+FIELDS = ("Column", "Role", "Type", "Examples", "Distinct", "Missing", "Missing codes")
+
+
+def open_cell(visitor, row, field):
+    """`row` counts from 0."""
+    grid = visitor.page.locator('[class*="st-key-columns-"] .dvn-scroller').last
+    grid.scroll_into_view_if_needed()
+    grid.click(position={"x": 30, "y": 50})
+    for key in ["Control+Home"] + ["ArrowDown"] * row + ["ArrowRight"] * FIELDS.index(field) + ["Enter"]:
+        visitor.page.wait_for_timeout(150)
+        visitor.page.keyboard.press(key)
+
+
+def set_role(visitor, row, title, field="Role"):
+    open_cell(visitor, row, field)
+    visitor.page.get_by_role("option", name=title, exact=True).click()
+    visitor.page.wait_for_timeout(500)
+    visitor.settle()
+
+
+def set_missing_codes(visitor, row, codes):
+    open_cell(visitor, row, "Missing codes")
+    visitor.page.locator(".gdg-clip-region textarea").fill(codes)
+    visitor.page.keyboard.press("Enter")
+    visitor.page.wait_for_timeout(500)
+    visitor.settle()

@@ -1,0 +1,102 @@
+import gc
+import weakref
+
+import pandas as pd
+import pytest
+
+from tests.dashboard import Screen
+from tests.samples import people
+from tests.tables.test_formats import project
+from utility_core.ui.data import columns
+
+PEOPLE = people(80)[["age", "sex", "y"]].assign(job=["a", "b"] * 40)
+
+
+def upload(screen, label, name, content):
+    content = content.to_csv(index=False).encode() if isinstance(content, pd.DataFrame) else content
+    uploader = next(own for own in screen.app.file_uploader if own.label == label)
+    file = (name, content, "application/octet-stream")
+    uploader.set_value([file] if uploader.accept_multiple_files else file).run()
+    return screen.show()
+
+
+def choose(screen, label, value):
+    next(box for box in screen.app.selectbox if box.label == label).set_value(value)
+
+
+@pytest.fixture
+def screen():
+    return upload(Screen().show("data"), "Original table", "people.csv", PEOPLE)
+
+
+def test_a_release_leaves_the_roles_and_offers_a_change(screen):
+    upload(screen, "Anonymised releases", "release.csv", PEOPLE.assign(job="*"))
+    assert screen.workspace.inputs.roles.quasi_identifiers == ("age", "sex")
+    assert "Paired by position" in screen.text and "k leaves them out: 'job'" in screen.text
+    screen.press("Add to the quasi-identifiers")
+    assert screen.workspace.inputs.roles.quasi_identifiers == ("age", "sex", "job")
+    assert "k leaves them out" not in screen.text
+
+
+def test_reading_again_unchanged_changes_nothing(screen):
+    screen.workspace.set_roles(sensitive=("job",))
+    before = screen.workspace.state
+    assert screen.show().press("Read again").workspace.state is before
+    choose(screen, "Separator", ",")
+    screen.press("Read again")
+    assert screen.workspace.inputs.digest == before.inputs.digest and screen.workspace.undoable is None
+
+
+def test_a_failed_reading_keeps_the_table_can_be_dismissed_and_goes_with_the_file(screen):
+    table = screen.workspace.inputs.table
+    for leave in (
+        lambda: screen.press("Dismiss"),
+        lambda: upload(screen, "Original table", "b.csv", PEOPLE[:40]),
+    ):
+        next(box for box in screen.app.number_input if box.label == "Header row").set_value(500)
+        assert "Line 500" in screen.press("Read again").text and screen.workspace.inputs.table is table
+        assert "Line 500" not in leave().text
+
+
+def test_a_bad_file_gets_its_cause_and_earlier_work_stays(screen):
+    before = screen.workspace.state
+    upload(screen, "Original table", "scan.csv", b"%PDF-1.7\n")
+    assert "'scan.csv' is a PDF document" in screen.text and screen.workspace.state is before
+
+
+def test_uploading_a_file_again_frees_the_earlier_copies(screen):
+    held = []
+    for _ in range(3):
+        held.append(weakref.ref(screen.workspace.inputs.table))
+        upload(screen, "Original table", "people.csv", PEOPLE)
+    gc.collect()
+    assert [table() for table in held] == [None] * 3
+
+
+def test_an_arx_project_brings_its_roles_and_hierarchies(screen):
+    inputs = upload(screen, "Original table", "p.deid", project()).workspace.inputs
+    assert (inputs.roles.sensitive, inputs.roles.identifiers, list(inputs.hierarchies)) == (
+        ("ill",),
+        ("name",),
+        ["age"],
+    )
+
+
+def test_a_missing_code_and_a_second_spelling_are_settled_by_their_buttons(screen):
+    odd = PEOPLE.assign(age=[-9, *PEOPLE.age[1:]], sex=["MALE"] + ["male"] * 39 + ["female"] * 40)
+    upload(screen, "Original table", "odd.csv", odd).press("Mark as missing").press("Merge the spellings")
+    original = screen.workspace.original()
+    assert original.column("age").distinct.min() > 0 and len(original.column("sex").labels) == 2
+    assert not screen.app.warning
+
+
+def test_a_holdout_and_a_claimed_epsilon_reach_the_workspace(screen):
+    upload(screen, "Holdout", "others.csv", PEOPLE[:30])
+    upload(screen, "Anonymised releases", "dp.csv", PEOPLE)
+    next(box for box in screen.app.number_input if "Claimed" in box.label).set_value(0.5).run()
+    inputs = screen.workspace.inputs
+    assert (inputs.holdout.rows, inputs.releases[0].options.claimed_epsilon) == (30, 0.5)
+
+
+def test_the_table_offers_every_role():
+    assert {role for choice in columns._CHOICES for role in choice} == set(columns.COLUMN_ROLES)
