@@ -64,13 +64,14 @@ def test_a_bad_file_gets_its_cause_and_earlier_work_stays(screen):
     assert "'scan.csv' is a PDF document" in screen.text and screen.workspace.state is before
 
 
-def test_uploading_a_file_again_frees_the_earlier_copies(screen):
-    held = []
-    for _ in range(3):
-        held.append(weakref.ref(screen.workspace.inputs.table))
-        upload(screen, "Original table", "people.csv", PEOPLE)
+def test_only_the_loaded_file_and_the_one_to_undo_to_are_held(screen):
+    first = weakref.ref(screen.workspace.inputs.table)
+    for _ in range(2):
+        assert upload(screen, "Original table", "people.csv", PEOPLE).workspace.inputs.table is first()
+    upload(screen, "Original table", "people.csv", PEOPLE[:60])
+    upload(screen, "Original table", "people.csv", PEOPLE[:50])
     gc.collect()
-    assert [table() for table in held] == [None] * 3
+    assert first() is None
 
 
 def test_an_arx_project_brings_its_roles_and_hierarchies(screen):

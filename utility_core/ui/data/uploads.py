@@ -73,6 +73,12 @@ def _read(attempt: _Attempt) -> None:
 def _put(table: Table, slot: Slot, again: bool) -> None:
     workspace = state.workspace()
     old = workspace.inputs.table
+    if (
+        slot == "original"
+        and old
+        and (old.name, old.options, old.upload) == (table.name, table.options, table.upload)
+    ):
+        return
     if slot == "holdout":
         workspace.set_holdout(table)
     elif slot == "release" and again:
