@@ -68,9 +68,6 @@ class MadeRelease:
         }
 
 
-AnonymizationResult = MadeRelease
-
-
 def make_release(
     original: Original,
     method: Method,

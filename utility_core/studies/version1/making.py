@@ -10,7 +10,7 @@ import pandas as pd
 from utility_core.anonymization.method import usual_ks
 from utility_core.api.anonymize import AnonymizationResult
 from utility_core.api.sweep import SweepResult
-from utility_core.disclosure.stored import upgraded
+from utility_core.disclosure.stored import checked
 from utility_core.errors import InputError
 from utility_core.measures import QUALITY
 from utility_core.studies.archive import read_parquet
@@ -54,9 +54,9 @@ def _anonymise(old: OldStudy, page: Mapping[str, Any]) -> None:
     if not _has_result(old, page, Anonymise):
         return
     stored = page["result"]
-    document = _measured(upgraded({key: value for key, value in stored.items() if key != "original_risk"}))
+    document = _measured(checked({key: value for key, value in stored.items() if key != "original_risk"}))
     table = _table(old, "anonymise-release.parquet", document)
-    result = AnonymizationResult(table, document, {"original_risk": upgraded(stored["original_risk"])})
+    result = AnonymizationResult(table, document, {"original_risk": checked(stored["original_risk"])})
     hierarchies = "suppression" in asked and old.hierarchy_version
     read = old_digest(old.data_digest, asked, hierarchies, asked.get("for_target") and old.model_settings)
     old.keep(request, result, current=read == page["inputs"])
@@ -100,7 +100,7 @@ def _trade_off(old: OldStudy, page: Mapping[str, Any]) -> None:
     document = {k: value for k, value in page["result"].items() if k not in ("view", "recommendation")}
     loaded, entries, tables, gone = old.inputs.releases, [], {}, []
     for stored in document["releases"]:
-        entry = _measured({**stored, "risk": upgraded(stored["risk"])})
+        entry = _measured({**stored, "risk": checked(stored["risk"])})
         alike = [table.name for table in loaded if table.digest == entry["digest"]]
         if entry["method"] != LOADED:
             tables[entry["name"]] = _table(old, f"sweep-{entry['digest'][:16]}.parquet", entry)
@@ -109,7 +109,7 @@ def _trade_off(old: OldStudy, page: Mapping[str, Any]) -> None:
         elif entry["name"] not in alike:
             entry["loaded_as"] = alike[0]
         entries.append(entry)
-    document |= {"releases": entries, "original_risk": upgraded(document["original_risk"])}
+    document |= {"releases": entries, "original_risk": checked(document["original_risk"])}
     result = SweepResult(Candidates(document, tables), View())._without(gone)
     if result is None:
         old.drop(Sweep)

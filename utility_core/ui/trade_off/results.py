@@ -27,8 +27,8 @@ def lead(result: SweepResult | None, original: Original) -> None:
         widgets.answer(
             "The sweep is under way. It goes on if you open another page."
             if state.workspace().is_working_on(Sweep)
-            else f"Press {BUTTON} to make a release for each setting in the sidebar, and see them on one chart "
-            "with those that are loaded."
+            else f"Press {BUTTON} to make a release for each setting in the sidebar, and see them on "
+            "one chart with those that are loaded."
         )
         if original.roles.target is None:
             st.caption("No target is chosen, so utility is fidelity: how like the original a release is.")
