@@ -12,6 +12,7 @@ from tests.samples import evaluate, generalised, people
 from utility_core.prediction.fast import bootstrap, logistic
 from utility_core.prediction.split import one_hot
 
+pytestmark = pytest.mark.slow
 TABLES = {
     "two classes": people(500),
     "holes": people(500, 3, seed=1, holes=True),

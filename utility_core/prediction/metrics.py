@@ -14,7 +14,8 @@ _CALIBRATION_BINS = 10
 
 def scorable_classes(rows: Rows, count: int) -> np.ndarray:
     """Shape (n_classes,). Whether a class, and the rest, have people enough for an AUC to rest on."""
-    people = rows.people(rows.y_true, count)
+    counted = rows.y_true if rows.weight is None else np.where(rows.weight > 0, rows.y_true, count)
+    people = rows.people(counted, count + 1)[:count]
     return np.minimum(people, people.sum() - people) >= FEWEST_IN_CLASS
 
 

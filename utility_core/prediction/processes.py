@@ -1,6 +1,9 @@
 """Run a call in a process of its own, which can be stopped at once and keeps its warnings to itself."""
 
+import os
 import signal
+import threading
+import time
 import warnings
 from collections import deque
 from collections.abc import Callable
@@ -22,7 +25,14 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _idle: deque[ProcessPoolExecutor] = deque()
 
 
-def _prepare_worker() -> None:
+def _prepare_worker(parent: int) -> None:
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    if os.name == "posix":  # elsewhere a launcher may stand between the two
+        threading.Thread(target=end_with_parent, daemon=True).start()
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
@@ -31,7 +41,9 @@ def call_in_process(stopped: Callable[[], bool], function: Callable[..., Result]
     try:
         executor = _idle.pop()
     except IndexError:
-        executor = ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, initializer=_prepare_worker, env=_ONE_THREAD)
+        executor = ProcessPoolExecutor(
+            1, timeout=_IDLE_SECONDS, initializer=_prepare_worker, initargs=(os.getpid(),), env=_ONE_THREAD
+        )
     try:
         future = executor.submit(function, *arguments)
         while not wait([future], _POLL_SECONDS).done:
