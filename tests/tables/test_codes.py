@@ -157,3 +157,10 @@ def test_blood_groups_are_no_spellings_of_one_another():
 def test_na_is_no_value_unless_it_is_one_of_several_country_codes():
     assert cell_codes(column("x", ["NA", "male", "female"]), tokens=True)[0] == 0
     assert cell_codes(column("x", ["NA", "US", "DE"]), tokens=True)[0] > 0
+
+
+@pytest.mark.parametrize("cells", [[29221, 29587], [19800101, 19810101]])
+def test_dates_written_as_numbers_are_pointed_out_and_can_be_read(cells):
+    assert column("Born", cells).warnings[0].parameters == ("date",) and not column("pay", cells).warnings
+    dated = column("Born", cells, column_types={"Born": "date"})
+    assert list(map(dated.show, dated.value)) == ["1980-01-01", "1981-01-01"]

@@ -79,10 +79,11 @@ def test_a_format_adds_its_zeros_but_never_rounds(number, display, text):
     assert rows_of(saved(sheet)) == [[str(number), text]]
 
 
-def test_formulas_without_a_value_and_hidden_columns_are_reported():
-    sheet = sheet_of(["a", "b"], [1, "=A2*2"], [2, "=A3*2"])
+def test_formulas_without_a_value_errors_and_hidden_columns_are_reported():
+    sheet = sheet_of(["a", "b"], [1, "=A2*2"], [2, "=A3*2"], [3, "#DIV/0!"])
     sheet.column_dimensions["A"].hidden = True
-    formulas, hidden = read_table(saved(sheet)).reading.warnings
+    formulas, errors, hidden = read_table(saved(sheet)).reading.warnings
+    assert "1 cell(s) with an error" in errors
     assert "2 formula(s) with no stored value" in formulas and "hidden rows or columns" in hidden
 
 

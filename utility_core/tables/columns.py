@@ -12,6 +12,7 @@ import pandas as pd
 from utility_core.errors import InputError, Message, quoted
 from utility_core.tables import dates
 from utility_core.tables.codes import is_among, rated_in_stars, why_categories
+from utility_core.tables.headers import header_meaning
 from utility_core.tables.number_style import own_style
 from utility_core.tables.table import Table
 from utility_core.tables.values import (
@@ -168,6 +169,8 @@ def _read(table: Table, name: str, kind: Kind | None, absent: np.ndarray) -> Col
         if kind or 2 * dated.sum() > len(sample):
             days_first, doubt = date_order(table, name, None)
             values = table_dates(table, name, days_first)
+            if kind and np.isnan(values[present]).all():
+                values = dates.serial_dates(labels)
             if kind or fits(values):
                 parse = partial(dates.parse_date_span, days_first=days_first)
                 column, warnings = (
@@ -196,6 +199,13 @@ def _read(table: Table, name: str, kind: Kind | None, absent: np.ndarray) -> Col
     notes = ["Commas are decimal marks."] if column.style == COMMA else []
     if column.kind == "numeric" and matches(labels, r"0[0-9]+").any():
         notes.append("Some cells start with 0. If these are codes, make the column categorical.")
+    if kind is None and column.kind == "numeric" and header_meaning(name) in ("date", "birth_date"):
+        recorded = labels[~column.missing]
+        if np.isfinite(np.fmax(dates.serial_dates(recorded), dates.plain_dates(recorded[:1], True))).all():
+            warning = (
+                f"'{name}' in '{table.name}' is read as numbers, but may hold dates. If so, set its type."
+            )
+            warnings.append(Message(warning, "date"))
     warnings += unread_warning(table, column)
     return replace(column, notes=tuple(notes), warnings=(*column.warnings, *warnings))
 

@@ -8,7 +8,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from utility_core.tables.values import Span, matches, unwrap
+from utility_core.tables.values import POINT, Span, matches, plain_numbers, unwrap
 
 SERIAL_1970 = 25_569
 """A spreadsheet's number for 1 January 1970."""
@@ -57,6 +57,12 @@ def plain_dates(labels: pd.Index, days_first: bool) -> np.ndarray:
         if period and period[0] == period[1]:
             values[place] = period[0]
     return values
+
+
+def serial_dates(labels: pd.Index) -> np.ndarray:
+    """The labels that are a spreadsheet's numbers for days from 1908 to 2119, with NaN for the rest."""
+    numbers = plain_numbers(labels, POINT)
+    return np.where((numbers > 3000) & (numbers < 80_000), numbers - SERIAL_1970, np.nan)
 
 
 def parse_date_span(text: str, days_first: bool) -> Span | None:

@@ -37,6 +37,9 @@ def read_project(name: str, content: bytes, reading: Reading, options: ReadOptio
         variables, warnings = {}, list(table.reading.warnings)
         for entry in _xml(name, archive, _DEFINITION):
             if (column := table.find(entry.findtext("name") or "")) is None:
+                warnings.append(
+                    f"'{name}' describes a column '{entry.findtext('name')}' that its table lacks."
+                )
                 continue
             role = _ROLES.get(entry.findtext("type") or "")
             if role is None and (entry.findtext("responseVariable") or "").strip() == "true":

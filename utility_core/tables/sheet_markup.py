@@ -23,6 +23,8 @@ class Markup:
     """The row, column (from 0) and format of each cell whose format adds zeros, such as 00000."""
     uncomputed: int = 0
     """The formulas that no spreadsheet has worked out."""
+    errors: int = 0
+    """The cells that show #DIV/0! or the like."""
     hides_cells: bool = False
 
 
@@ -34,6 +36,7 @@ def sheet_markup(archive: zipfile.ZipFile, sheet: str) -> Markup:
     styled = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>]*? s="(%s)"' % b"|".join(displays))
     for chunk in _rows(archive, member):
         markup.hides_cells |= b"hidden=" in chunk and bool(_HIDDEN.search(chunk))
+        markup.errors += chunk.count(b' t="e"')
         if b"f>" in chunk or b"<f " in chunk:
             markup.uncomputed += len(_UNCOMPUTED.findall(chunk)) - len(_EMPTY_TEXT.findall(chunk))
         for letters, row, style in styled.findall(chunk) if displays else ():

@@ -57,6 +57,8 @@ def read_workbook(name: str, content: bytes, reading: Reading, options: ReadOpti
             f"{where} has {markup.uncomputed:,} formula(s) with no stored value, which are read as empty. "
             "Open the file in a spreadsheet and save it again."
         )
+    if markup.errors:
+        warnings.append(f"{where} has {markup.errors:,} cell(s) with an error, which are read as empty.")
     if markup.hides_cells:
         warnings.append(
             f"{where} has hidden rows or columns. They are read: anyone with the file can see them."
