@@ -226,6 +226,3 @@ def read_baskets(
         doubt = f"{quoted(twins)} differ only in case or spacing, and count as separate items."
         return replace(file, warnings=(*file.warnings, Message(doubt, cells=quoted(twins))))
     return file
-
-
-Reading = BasketFile
