@@ -22,7 +22,10 @@ work.show_ending(kind)
 result = state.workspace().state.result(kind)
 if result is None:
     with lead:
-        answer("Score the methods to see which meet the requirements in the sidebar.")
+        if kind.slot in state.workspace().jobs:
+            answer("The methods are being scored. Meanwhile, you can set your requirements in the sidebar.")
+        else:
+            answer("Score the methods to see which meet the requirements in the sidebar.")
     st.stop()
 
 with lead:

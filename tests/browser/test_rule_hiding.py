@@ -9,7 +9,7 @@ SECRET = "folic acid, unscented lotion => pregnancy vitamins"
 
 def tick_first_rule(visitor):
     # The grid is a canvas, so its tick box is found by position.
-    grid, box = visitor.page.locator(".st-key-rule-picker canvas").first, {"x": 16, "y": 52}
+    grid, box = visitor.page.locator(".st-key-rule-picker canvas").first, {"x": 30, "y": 52}
     grid.hover(position=box, force=True)
     visitor.page.wait_for_timeout(200)
     grid.click(position=box, force=True)

@@ -19,7 +19,7 @@ from utility_core.workspace.requests.rules import Hide, Mine
 SHOWN = 2000
 
 
-def share_table(frame: pd.DataFrame, **options: Any) -> None:
+def _laid_out(frame: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Rules or itemsets. A rule's sides have a column each, so that a long one cannot push the rest away."""
     frame, text = frame.head(SHOWN), st.column_config.TextColumn
     measures = {"sup": "Support", "conf": "Confidence"} if "rule" in frame else {"sup": "Support"}
@@ -27,8 +27,8 @@ def share_table(frame: pd.DataFrame, **options: Any) -> None:
     config: dict[str, Any] = {"itemset": text("Itemset")}
     shown = sides(frame["rule"]) if "rule" in frame else frame[["itemset"]].copy()
     config |= {
-        "left": text("Baskets with", width=330 if sure else 220),
-        "right": text("also have", width=160),
+        "left": text("Baskets with", width=330 if sure else 200),
+        "right": text("also have", width=150),
     }
     for end, title in measures.items():
         low, high = frame[f"min{end}"], frame[f"max{end}"]
@@ -37,6 +37,11 @@ def share_table(frame: pd.DataFrame, **options: Any) -> None:
         config[end] = number if sure else text(title, width=130)
     if not sure and "state" in frame:
         shown["state"], config["state"] = frame["state"], text("State", width=80)
+    return shown.reset_index(drop=True), config
+
+
+def share_table(frame: pd.DataFrame, **options: Any) -> None:
+    shown, config = _laid_out(frame)
     st.dataframe(shown, hide_index=True, column_config=config, **options)
 
 
@@ -45,20 +50,30 @@ def _sensitive() -> tuple[str, ...]:
 
 
 def _tick_table(rules: pd.DataFrame) -> None:
-    shown, chosen = rules["rule"].head(SHOWN).tolist(), set(_sensitive())
-    # A selection is a list of row numbers, so it must not outlive the rows that it was made on.
-    key = "rules-pick-" + hashlib.sha256("\n".join(shown).encode()).hexdigest()[:12]
-    ticked = [place for place, rule in enumerate(shown) if rule in chosen]
-    if key not in st.session_state or sorted(st.session_state[key]["selection"]["rows"]) != ticked:
-        st.session_state[key] = {"selection": {"rows": ticked}}
+    texts, chosen, session = rules["rule"].head(SHOWN).tolist(), set(_sensitive()), st.session_state
+
+    def key() -> str:
+        # Edits are kept by row number, so they must not outlive the rows that they were made on.
+        view = hashlib.sha256("\n".join(texts).encode()).hexdigest()[:12]
+        return f"rules-pick-{view}-{session.get('turn of rules-pick', 0)}"
+
+    def ticks() -> dict[str, bool]:
+        edits = session[key()]["edited_rows"] if key() in session else {}
+        return {texts[int(row)]: edit["secret"] for row, edit in edits.items()}
 
     def apply() -> None:
-        now = [shown[place] for place in st.session_state[key]["selection"]["rows"]]
-        kept = [rule for rule in _sensitive() if rule in now or rule not in shown]
-        settings.ask(rules=tuple(dict.fromkeys(kept + now)))
+        wanted = dict.fromkeys(_sensitive(), True) | ticks()
+        settings.ask(rules=tuple(rule for rule, ticked in wanted.items() if ticked))
 
+    # Edits also outlive a change that was typed, or made in another tab, and would cover it.
+    if any(ticked != (rule in chosen) for rule, ticked in ticks().items()):
+        session["turn of rules-pick"] = session.get("turn of rules-pick", 0) + 1
+    shown, config = _laid_out(rules)
+    shown.insert(0, "secret", pd.array([rule in chosen for rule in texts], bool))
+    config["secret"] = st.column_config.CheckboxColumn("Secret", width=60)
     with st.container(key="rule-picker"):
-        share_table(rules, height=283, key=key, on_select=apply)
+        options: dict[str, Any] = {"disabled": list(shown.columns[1:]), "hide_index": True, "height": 283}
+        st.data_editor(shown, column_config=config, key=key(), on_change=apply, **options)
     if len(rules) > SHOWN:
         st.caption(f"The first {SHOWN:,} of {len(rules):,} rules. Search to reach the others.")
 
