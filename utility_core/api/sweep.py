@@ -104,6 +104,7 @@ class SweepResult:
             raise InputError(f"The sweep made no release '{name}'. {suggest(name, tables)}", "name")
         entry = self._entry(name)
         about = {key: entry[key] for key in ("name", "method", "settings", "quality")}
+        about["warnings"] = [*entry["risk"]["warnings"], *entry.get("warnings", ())]
         table = shuffled(tables[name], secret) if shuffle else tables[name]
         return AnonymizationResult(
             table, entry["risk"] | about | {"notes": entry.get("notes", []), "shuffled": shuffle}

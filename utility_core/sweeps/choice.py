@@ -164,7 +164,7 @@ def _ks_asked(document: Document) -> set[int]:
 
 def _caveats(document: Document, axes: Axes, point: Point) -> list[str]:
     entry, risk, entries = point.entry, point.entry["risk"], document["releases"]
-    caveats = list(risk["warnings"])
+    caveats = [*risk["warnings"], *entry.get("warnings", ())]
     if kind_of(entry) == "generalised":
         if risk["k"] == 1:
             caveats.append(f"It is not anonymous: {risk['unique_rows']:,} of its rows look like no other.")

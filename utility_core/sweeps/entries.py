@@ -31,7 +31,7 @@ def made_entry(made: MadeRelease) -> Entry:
     settings = made.method.to_json()
     asked = {"k": settings["k"]} if "k" in settings else {"k": None, "k_reason": "the method has no k"}
     about = {"method": made.method.key, **asked, "settings": settings, **made.output.details}
-    about |= {"notes": made.notes}
+    about |= {"notes": made.notes, "warnings": made.output.warnings}
     about |= {"promise": made.method.promise} if made.method.promise else {}
     return _entry(made.release, made.risk.to_json(), about)
 

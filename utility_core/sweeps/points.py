@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from utility_core.disclosure.findings import CHECKS
 from utility_core.errors import InputError, suggest
 from utility_core.measures.measure import Measure
 from utility_core.sweeps.table import (
@@ -113,7 +114,9 @@ class Point:
         """Why it cannot be recommended, whatever it keeps."""
         if self.barred or not self.stops:
             return self.barred
-        return f"it has a stop finding. {self.stops[0]['sentence'].removesuffix('.')}"
+        return (
+            f"it has a stop finding ({'; '.join(dict.fromkeys(CHECKS[one['code']] for one in self.stops))})"
+        )
 
 
 def points_of(document: Document, axes: Axes) -> list[Point]:

@@ -9,7 +9,7 @@ from utility_core.anonymization.make import MadeRelease, make_release
 from utility_core.anonymization.problem import CannotMeet
 from utility_core.anonymization.requirements import check_roles
 from utility_core.disclosure.wording import sensitive_target_warning
-from utility_core.errors import InputError
+from utility_core.errors import InputError, quoted
 from utility_core.evaluation.plan import evaluate_releases
 from utility_core.evaluation.results import Evaluation
 from utility_core.fidelity.analysis import Analysis
@@ -105,13 +105,22 @@ def run_sweep(
     document = sweep_document(original, entries, evaluation)
     warnings = [sensitive_target_warning(target)] if target and target in original.roles.sensitive else []
     warnings += [] if evaluation else [text for release in releases for text in release.warnings]
-    warnings += [*document["warnings"], *grid.warnings(), *(t for one in made for t in one.output.warnings)]
+    warnings += [*document["warnings"], *grid.warnings(), *_methods_warnings(made)]
     document |= {
         "skipped": plain(skipped),
         "notes": document["notes"] + grid.notes(target),
         "warnings": list(dict.fromkeys(warnings)),
     }
     return Candidates(document, tables, evaluation)
+
+
+def _methods_warnings(made: Sequence[MadeRelease]) -> list[str]:
+    """Each once, with the releases that it is about."""
+    names: dict[str, list[str]] = {}
+    for one in made:
+        for text in one.output.warnings:
+            names.setdefault(text, []).append(one.table.name)
+    return [f"{quoted(own, 3)}: {text}" for text, own in names.items()]
 
 
 def _checking(progress: Progress, name: str, share: float, doing: str) -> None:

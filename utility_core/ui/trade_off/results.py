@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import streamlit as st
 
 from utility_core.api.sweep import SweepResult
-from utility_core.disclosure.wording import risk_sentence
+from utility_core.disclosure.wording import risk_sentence, status_sentence
 from utility_core.measures.measure import Measure
 from utility_core.prediction.models import MODELS
 from utility_core.sweeps.points import placed_on, points_of
@@ -36,10 +36,13 @@ def lead(result: SweepResult | None, original: Original) -> None:
     best = result.recommendation
     tone = widgets.VERDICT_TONES.get(best.status, "bad")
     work.lead(Sweep, BUTTON, best.sentence, "unsure" if tone == "good" and not best.clear else tone)
-    if result._leading_risk:
-        show_findings(result._leading_risk, "lead")
-    if best.caveats:
-        st.caption("  \n".join(map(widgets.md, best.caveats)))
+    doubts = list(best.caveats)
+    if (risk := result._leading_risk) and best.status == "stop":
+        show_findings(risk, "lead")
+    elif risk and (risk["status"] != "no_finding" or risk["not_checked"]):
+        doubts.insert(0, status_sentence(risk))
+    if doubts:
+        st.warning("\n".join(f"- {widgets.md(doubt)}" for doubt in doubts), icon=":material/warning:")
 
 
 def show(result: SweepResult) -> None:
@@ -52,7 +55,9 @@ def show(result: SweepResult) -> None:
     lines = ["No release beats one on the frontier in both respects. A hollow point cannot be recommended."]
     lines += ["Click a point to open its evaluation."] * bool(result._axes.model)
     st.caption("  \n".join(map(widgets.md, [" ".join(lines), *result.notes])))
-    widgets.show_warnings(result.warnings)
+    count = len(result.warnings)
+    with st.expander(f"{count} warnings", icon=":material/warning:") if count > 3 else st.container():
+        widgets.show_warnings(result.warnings)
     _release(result)
     rows = result.summary()
     st.dataframe(rows, hide_index=True, height="content" if len(rows) <= 25 else "auto")
@@ -109,8 +114,11 @@ def _release(result: SweepResult) -> None:
         best
     )
     entry = result._entry(name)
-    st.markdown(widgets.md(" ".join([risk_sentence(entry["risk"]), *entry.get("notes", ())])))
+    st.markdown(widgets.md(risk_sentence(entry["risk"])))
     show_findings(entry["risk"], "point")
+    widgets.show_warnings(entry.get("warnings", ()))
+    if notes := entry.get("notes"):
+        st.caption("  \n".join(map(widgets.md, notes)))
     if entry["method"] != LOADED:
         hand_over(Sweep, result.release(name), lambda current: current.release(name))
     elif result._axes.model and st.button("Open its evaluation", icon=":material/query_stats:"):
