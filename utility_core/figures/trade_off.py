@@ -13,7 +13,7 @@ from utility_core.sweeps.points import Axes, Point, points_of
 from utility_core.sweeps.table import LOADED, Document
 
 # The sizes differ so that a point still shows behind another.
-_COLOURS = (BLUE, ORANGE, GREEN, SKY, YELLOW, RED)
+_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, SKY, YELLOW)
 _SHAPES = (
     ("circle", 15),
     ("square", 10),
@@ -54,10 +54,11 @@ def trade_off(document: Document, axes: Axes) -> go.Figure:
                 marker={"symbol": "circle-open", "size": 30, "color": RED, "line_width": 3},
                 hoverinfo="skip",
             )
-    markers = dict(zip(METHODS, zip(cycle(_COLOURS), cycle(_SHAPES)), strict=False))
+    swept = [key for key in METHODS if any(point.entry["method"] == key for point in points)]
+    markers = dict(zip(swept, zip(cycle(_COLOURS), cycle(_SHAPES)), strict=False))
     loaded, shown = cycle(_LOADED_SHAPES), set[str]()
     for title, method, own in _series(placed):
-        colour, (symbol, size) = markers.get(method) or (PURPLE, (next(loaded), 13))
+        colour, (symbol, size) = markers.get(method) or (GREY, (next(loaded), 13))
         figure.add_scatter(
             name=escape(title),
             legendgroup=title,
@@ -121,7 +122,7 @@ def _with_axes(figure: go.Figure, axes: Axes) -> go.Figure:
         figure,
         x=f"{across.title} (safer to the right)",
         y=f"{up.title}{'' if up.higher_is_better else ' (less upwards)'}{model}",
-        height=480,
+        height=440 + 16 * sum(trace.showlegend is not False for trace in figure.data),
         showlegend=True,
         hovermode="closest",
     )

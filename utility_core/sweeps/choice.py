@@ -139,6 +139,8 @@ def _need(axes: Axes) -> str:
 
 
 def _safety(point: Point, axes: Axes) -> str:
+    if axes.across.key == SHARED_AXIS:
+        return f"one attack re-identifies {axes.across.show(point.privacy)} of people"
     return f"{in_sentence(axes.across)} = {axes.across.show(point.privacy)}"
 
 

@@ -9,20 +9,23 @@ _FINDINGS = {"stop": "stop", "caution": "caution", "no_finding": "none"}
 
 def summary_rows(document: Document, axes: Axes) -> list[dict[str, str]]:
     """A row of text for each release, the safest first."""
-    risks = [RISK[key] for key in ("k", axes.across.key, "l", "disclosed_rows", "linked_share")]
-    shown = [own for own in risks if own is axes.across or placed_on(document, own)]
+    others = (RISK[key] for key in ("k", "l", "disclosed_rows", "linked_share"))
+    shown = [own for own in others if own is not axes.across and placed_on(document, own)]
     points = points_of(document, axes)
     lost = {point.name: ", ".join(point.entry["quality"].get("given_up", ())) for point in points}
     rows = []
     for point in sorted(points, key=lambda p: (p.privacy is None, -merit(p.privacy or 0, axes.across))):
-        row = {"Release": point.title}
+        row = {
+            "Release": point.title,
+            axes.across.title: axes.across.show(point.privacy),
+            axes.needed.title: axes.needed.show(point.kept.value),
+            axes.up.title: axes.up.show(point.utility),
+            "Findings": _FINDINGS.get(point.entry["risk"]["status"], "not checked"),
+            "Frontier": "yes" if point.on_frontier else "not ranked" if point.reason else "",
+        }
         row |= {own.title: own.show(cell_of(point.entry, own, None).value) for own in shown}
         row["Suppressed"] = QUALITY["suppressed_share"].show(point.entry["quality"]["suppressed_share"])
-        row |= {"Given up": lost[point.name]} if any(lost.values()) else {}
-        row[axes.needed.title] = axes.needed.show(point.kept.value)
-        row[axes.up.title] = axes.up.show(point.utility)
-        row["Findings"] = _FINDINGS.get(point.entry["risk"]["status"], "not checked")
-        rows.append(row | {"Frontier": "yes" if point.on_frontier else "not ranked" if point.reason else ""})
+        rows.append(row | ({"Given up": lost[point.name]} if any(lost.values()) else {}))
     return rows
 
 
