@@ -13,7 +13,7 @@ from utility_core import measures
 from utility_core.anonymization.method import Method
 from utility_core.anonymization.methods import METHODS
 from utility_core.anonymization.parameters import Parameter
-from utility_core.anonymization.problem import Outcome
+from utility_core.anonymization.problem import MethodOutput
 from utility_core.measures.measure import Measure
 from utility_core.prediction.models import MODELS
 from utility_core.prediction.models.base import Model, Setting
@@ -34,7 +34,7 @@ class Rounding(Method):
 
     def run(self, problem):
         numbers = (column for column in problem.columns if column.ordered)
-        return Outcome({own.name: own.row_values() // self.base * self.base for own in numbers})
+        return MethodOutput({own.name: own.row_values() // self.base * self.base for own in numbers})
 
 
 AGES = Measure(

@@ -4,6 +4,7 @@ A control shows the value that it is given, and hands a change to a function bef
 If that function raises `InputError`, the control keeps what was typed and shows why it cannot be used.
 """
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -72,12 +73,22 @@ def control(
             st.rerun()
     draft = _drafts().get(key)
     wanted = draft.typed if draft else shown
-    if key not in st.session_state or st.session_state[key] != wanted:
+    # The browser hears of an assignment in one run only, and may not have mounted the widget by then. So
+    # the value is the widget's default too; or, as a default would stop it being emptied, always assigned.
+    if "value" in options or st.session_state.get(key, wanted) != wanted:
         st.session_state[key] = wanted
+    options = _as_default(widget, wanted, options.get("options", ())) | options
     widget(label, key=key, on_change=lambda: attempt(st.session_state[key]), **options)
     if draft:
         show_error(draft.error)
     return shown
+
+
+def _as_default(widget: Widget, value: Any, choices: Sequence[Any]) -> dict[str, Any]:
+    takes = inspect.signature(widget).parameters
+    if "index" in takes:
+        return {"index": list(choices).index(value) if value in choices else None}
+    return {"default" if "default" in takes else "value": value}
 
 
 def percent(
@@ -155,7 +166,14 @@ class Form(Generic[AnyRequest]):
     def enter(self, widget: Widget, label: str, field: str, **options: Any) -> Any:
         return control(widget, label, getattr(self.request, field), **self._bound(field), **options)
 
-    def percent(self, label: str, field: str, **options: Any) -> None:
+    def _as_default(widget: Widget, value: Any, choices: Sequence[Any]) -> dict[str, Any]:
+    takes = inspect.signature(widget).parameters
+    if "index" in takes:
+        return {"index": list(choices).index(value) if value in choices else None}
+    return {"default" if "default" in takes else "value": value}
+
+
+def percent(self, label: str, field: str, **options: Any) -> None:
         percent(label, getattr(self.request, field), **self._bound(field), **options)
 
     def pick(self, label: str, field: str, titles: Mapping[T, str], default: Any = None, **options: Any) -> T:
