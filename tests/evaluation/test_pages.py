@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -7,7 +8,7 @@ from utility_core import ClassificationConfig
 from utility_core.workspace.requests.evaluate import Evaluate
 
 pytestmark = pytest.mark.slow
-TABLE = people().assign(pay=lambda frame: 40.5 * frame.age + 9 * frame.hours)
+TABLE = people().assign(pay=lambda frame: 40.5 * frame.age + np.random.default_rng(0).normal(0, 900, 600))
 
 
 def screen_of(release, target="y", models=("naive_bayes", "linear_regression")):

@@ -1,16 +1,14 @@
 """Run units of work on this machine's cores or on a Dask cluster, and keep what they give."""
 
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from joblib import cpu_count
-from threadpoolctl import ThreadpoolController
 
 from utility_core.errors import InputError
 from utility_core.prediction.cache import PredictionCache
@@ -21,6 +19,7 @@ from utility_core.prediction.models.base import Predictions
 from utility_core.prediction.processes import call_in_process
 from utility_core.prediction.scores import ScoredPredictions
 from utility_core.prediction.split import StopFlag
+from utility_core.prediction.threads import one_blas_thread
 from utility_core.progress import Progress, silent
 
 Result = TypeVar("Result")
@@ -29,34 +28,8 @@ Submit = Callable[[Fit, int], Future[Predictions]]
 _REPORT_SECONDS = 0.25
 
 
-class _OneThreadEach:
-    """Holds BLAS to one thread while any fit runs, so that fits neither oversubscribe nor differ by cores."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._running = 0
-        self._controller: Any = None
-        self._limit: Any = None
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._running:
-                self._controller = self._controller or ThreadpoolController()
-                self._limit = self._controller.limit(limits=1, user_api="blas")
-            self._running += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._running -= 1
-            if not self._running:
-                self._limit.restore_original_limits()
-
-
-_one_thread_each = _OneThreadEach()
-
-
 def run_unit(dataset: Dataset, recipe: Recipe, fold: int, stop: StopFlag | None = None) -> Predictions:
-    with _one_thread_each:
+    with one_blas_thread:
         return fit_fold(dataset, recipe, fold, stop)
 
 
