@@ -161,7 +161,7 @@ def _classify(release: Release, name: str, after: Spread, gap: float) -> tuple[C
 
     wide = after.counts[after.wide].sum() / rows
     done = [f"{_share(wide)} of its cells are ranges or groups"] * bool(wide)
-    done += [f"{_share(emptied)} of its cells were blanked"] * bool(emptied)
+    done += [f"{_share(emptied)} {'' if wide else 'of its cells '}were blanked"] * bool(emptied)
     wrong = 0.0 if partners is None else _wrong_share(release, after, partners)
     if (~after.blank).sum() == 1 < len(own.distinct) and not wide and (wrong or partners is None):
         return "perturbed", "every cell holds the same value"
@@ -170,7 +170,7 @@ def _classify(release: Release, name: str, after: Spread, gap: float) -> tuple[C
     if partners is None:
         return ("coarsened", "; ".join(done)) if wide else ("perturbed", "its cells cannot be traced to rows")
     if wrong > (_WRONG_PARTNERS if done and not pairing.exact else 0):
-        shuffled = "shuffled: " * (gap == 0 and not done)
+        shuffled = "shuffled, so " * (gap == 0 and not done)
         return "perturbed", "; ".join([f"{shuffled}{_share(wrong)} of its cells hold another value", *done])
     if after.named.any() and not wide:
         return "perturbed", "; ".join(["its values were renamed", *done])
@@ -241,7 +241,7 @@ def _checked_together(
     if len(best) < 2:
         # One column alone fits in any order, unless coarsened columns bear its partners out.
         best = settled if any(own.change == "coarsened" for own in found.values()) else []
-    shuffled = "shuffled: its cells no longer stand beside their rows' other cells"
+    shuffled = "shuffled, so its cells no longer stand beside their rows' other cells"
     return {
         name: replace(found[name], change="unchanged", detail="")
         if name in best

@@ -23,9 +23,10 @@ def forest_figure(release: Document) -> go.Figure:
     estimates = [own for own in release["estimates"] if own["original"]]
     worst = [*failing(release), *(own for own in estimates if own["holds"])][:MOST_ESTIMATES]
     estimates = [own for own in estimates if own in worst]
+    labels, placed = _under_headings(estimates)
     figure = go.Figure()
-    for (side, (title, colour)), offset in zip(_SIDES.items(), (-0.15, 0.15), strict=True):
-        rows = [(row, own) for row, own in enumerate(estimates) if own[side]]
+    for (side, (title, colour)), offset in zip(_SIDES.items(), (-0.17, 0.17), strict=True):
+        rows = [(row, own) for row, own in placed if own[side]]
         middle, low, high = (
             np.array([_in_margins(own, own[side][end]) for _, own in rows])
             for end in ("estimate", "low", "high")
@@ -44,22 +45,44 @@ def forest_figure(release: Document) -> go.Figure:
         )
         marker = {"color": colour, "size": 10, "symbol": shape}
         figure.add_scatter(x=[None], y=[None], mode="markers", marker=marker, name=title)
-    zeros = [(row, _in_margins(own, 0)) for row, own in enumerate(estimates) if own["kind"] in SIGNED]
+    zeros = [(row, _in_margins(own, 0)) for row, own in placed if own["release"] and own["kind"] in SIGNED]
     if zeros := [(row, x) for row, x in zeros if abs(x) < _REACH]:
         marker = {"symbol": "line-ns", "size": 18, "line": {"color": GREY, "width": 2}}
         rows_at, places = zip(*zeros, strict=True)
         figure.add_scatter(x=places, y=rows_at, mode="markers", marker=marker, name="Zero", hoverinfo="name")
     figure.add_vrect(-1, 1, fillcolor=BLUE, opacity=0.07, line_width=0, layer="below")
-    finish(figure, x="Shift, in margins of error")
-    figure.update_xaxes(range=[-_REACH - 0.4, _REACH + 0.4], tickvals=[-4, -2, 0, 2, 4], zeroline=False)
-    labels = [
-        _wrapped(own["name"]) + ("" if own["holds"] else f"<br><b>{STATUS_TITLES[own['status']]}</b>")
-        for own in estimates
+    failed = [(row, own) for row, own in placed if not own["holds"]]
+    rightward = [
+        bool(own["release"]) and _in_margins(own, own["release"]["estimate"]) > 0 for _, own in failed
     ]
-    lines = max((label.count("<br>") for label in labels), default=0) + 1
-    return figure.update_yaxes(**_rows(labels)).update_layout(
-        height=130 + (8 + 15 * max(lines, 2)) * len(labels)
+    figure.add_scatter(
+        # The word stands on the side that the release's interval leaves free.
+        x=[-_REACH if right else _REACH for right in rightward],
+        y=[row + 0.2 for row, _ in failed],
+        text=[f"<b>{STATUS_TITLES[own['status']]}</b>" for _, own in failed],
+        textposition=["middle right" if right else "middle left" for right in rightward],
+        textfont_size=12,
+        mode="text",
+        hoverinfo="skip",
+        showlegend=False,
     )
+    finish(figure, x="Shift, in margins of error", height=130 + 36 * len(labels))
+    figure.update_xaxes(range=[-_REACH - 0.4, _REACH + 0.4], tickvals=[-4, -2, 0, 2, 4], zeroline=False)
+    return figure.update_yaxes(**_rows(labels))
+
+
+def _under_headings(estimates: Sequence[Document]) -> tuple[list[str], list[tuple[int, Document]]]:
+    """The rows' labels, and each estimate's row. Names that begin alike share a heading."""
+    labels: list[str] = []
+    placed, last = [], ""
+    for estimate in estimates:
+        heading, _, name = estimate["name"].partition(": ")
+        if name and heading != last:
+            labels.append(f"<b>{_wrapped(heading)}</b>")
+        placed.append((len(labels), estimate))
+        labels.append(_wrapped(name or heading))
+        last = heading
+    return labels, placed
 
 
 def _in_margins(estimate: Document, value: float) -> float:
@@ -68,9 +91,12 @@ def _in_margins(estimate: Document, value: float) -> float:
     return float(np.clip((value - original["estimate"]) / margin, -_REACH, _REACH))
 
 
-def _wrapped(name: str, width: int = 42) -> str:
-    short = name if len(name) <= 2 * width - 8 else f"{name[: width - 10]}…{name[-width:]}"
-    return "<br>".join(map(escape, textwrap.wrap(short, width)))
+def _wrapped(name: str, width: int = 34) -> str:
+    """Two lines at most. The middle of a long name is left out, as its end tells it from the others."""
+    lines = textwrap.wrap(name, width)
+    if len(lines) > 2:
+        lines = [lines[0], f"…{name[len(lines[0]) :][1 - width :]}"]
+    return "<br>".join(map(escape, lines))
 
 
 def _rows(labels: Sequence[str]) -> dict[str, Any]:
@@ -98,10 +124,12 @@ def distribution_figure(column: Document) -> go.Figure:
             customdata=[escape(label) for label in labels],
             hovertemplate="%{customdata}: %{y:.1%} of rows",
         )
-    finish(figure, height=300, barmode="overlay").update_yaxes(tickformat=".0%", title_text="Rows")
+    finish(figure, height=320, barmode="overlay").update_yaxes(tickformat=".0%", title_text="Rows")
     short = (re.sub(" to (under|before) ", "–", label) for label in labels)
     ticks = [escape(label if len(label) <= 22 else f"{label[:21]}…") for label in short]
-    return figure.update_xaxes(tickvals=places, ticktext=ticks, tickfont_size=12)
+    return figure.update_xaxes(
+        tickvals=places, ticktext=ticks, tickfont_size=12, tickangle=-40, ticklabeloverflow="allow"
+    )
 
 
 def association_figure(release: Document) -> go.Figure:
@@ -113,8 +141,11 @@ def association_figure(release: Document) -> go.Figure:
             orientation="h",
             name=title,
             marker_color=colour,
-            hovertemplate="%{x:.2f}",
+            texttemplate="%{x:.2f}",
+            textposition="outside",
+            cliponaxis=False,
+            hoverinfo="skip",
         )
-    finish(figure, x="Strength (0 is none)", height=130 + 42 * len(pairs))
+    finish(figure, x="Strength (0 is none)", height=130 + 50 * len(pairs))
     labels = [f"{_wrapped(' and '.join(pair['columns']))}<br><b>{pair['change']}</b>" for pair in pairs]
     return figure.update_yaxes(**_rows(labels))

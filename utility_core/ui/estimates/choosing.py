@@ -24,10 +24,18 @@ def choose_estimates(form: Form[Any], original: Original) -> None:
         form.pick_many("Shares of", "share", fit_for("share"), help=purpose)
     with groups:
         purpose = "Also gives the means and shares in each group, and its difference from the first group."
-        form.pick("By group", "by", {None: "No groups"} | fit_for("by"), help=purpose)
+        form.pick(
+            "By group", "by", {None: "No groups"} | fit_for("by"), help=purpose, placeholder="No groups"
+        )
     outcome, predictors = st.columns([1, 2])
     with outcome:
         purpose = "Linear for a number, and logistic for a column of two values."
-        form.pick("Regression of", "regress", {None: "No regression"} | fit_for("regress"), help=purpose)
+        form.pick(
+            "Regression of",
+            "regress",
+            {None: "No regression"} | fit_for("regress"),
+            help=purpose,
+            placeholder="No regression",
+        )
     with predictors:
         form.pick_many("On the predictors", "on", fit_for("on"), help="A category is set against the first.")

@@ -17,6 +17,7 @@ _FIRST_CHARTS = 4
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], **help_texts: str) -> None:
     columns = {name: st.column_config.TextColumn(help=text) for name, text in help_texts.items()}
+    columns |= {name: st.column_config.TextColumn(width="large") for name in ("Estimate", "What was done")}
     st.dataframe(pd.DataFrame(rows, columns=header), hide_index=True, column_config=columns)
 
 
@@ -55,6 +56,8 @@ def show_columns(release: Document, summary: str) -> None:
         for offset, (place, column) in enumerate(zip(st.columns(2), worst[start:], strict=False)):
             with place:
                 _distribution(column, f"distribution-{start + offset}")
+    if any(own["change"] == "coarsened" for own in worst):
+        st.caption("A range or group is drawn spread evenly over the values that it covers.")
     distance = "Between the two distributions: 0 is the same, 1 has nothing in common. A shuffle gives 0."
     _table(sentences.CHANGE_HEADER, sentences.change_rows(release), Distance=distance)
     if others := {name: name for name, own in charted.items() if own not in worst}:
