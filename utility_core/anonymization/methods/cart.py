@@ -24,6 +24,8 @@ _LEAF_SIZE = Parameter(
 )
 _MOST_FITTED = 50_000
 """Trees learn from a sample of this size, which keeps the time linear. Donors come from all rows."""
+_LEAST_GAIN = 2
+"""A cut must gain this many times what a random one does. Cuts by chance teach nothing, and copy rows."""
 _MOST_CLASSES = 40
 """The commonest labels that a tree tells apart. It takes the rest as one."""
 
@@ -103,7 +105,12 @@ def _draw(
     fitted = random.permutation(fitted)[:_MOST_FITTED]
     y = _response(source, fitted)
     kind = DecisionTreeRegressor if source.column.ordered else DecisionTreeClassifier
-    tree = kind(min_samples_leaf=leaf_size, random_state=int(random.integers(2**31)))
+    impurity = y.var(axis=0).mean() if source.column.ordered else 1 - ((np.bincount(y) / len(y)) ** 2).sum()
+    tree = kind(
+        min_samples_leaf=leaf_size,
+        min_impurity_decrease=_LEAST_GAIN * impurity / len(y),
+        random_state=int(random.integers(2**31)),
+    )
     positions = [_positions(other, fitted, y)[other.rank] for other, _ in earlier]
     real = np.column_stack(positions)
     invented = np.column_stack([own[drawn] for own, (_, drawn) in zip(positions, earlier, strict=True)])

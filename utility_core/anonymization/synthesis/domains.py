@@ -55,7 +55,7 @@ class Ranges:
     state: np.ndarray
     scale: float = 1.0
     covered: float = math.inf
-    """About how many rows lie in the ranges."""
+    """A high estimate of how many rows lie in the ranges."""
 
     @classmethod
     def of_values(cls, values: np.ndarray, covered: float = math.inf) -> "Ranges":
@@ -122,7 +122,7 @@ class Finder:
         values = cell_values(column)
         values = values if bounds is None else np.clip(values, bounds[0], bounds[1])
         if (codes := self._codes(values, counts)) is not None:
-            return Ranges.of_values(codes.index.to_numpy(float), codes.sum())
+            return Ranges.of_values(codes.index.to_numpy(float), self._at_most(codes.to_numpy()))
         values, counts = values[~np.isnan(values)], counts[~np.isnan(values)]
         scale = self._scale(column, values, counts, bounds)
         steps = np.round(values * scale)
@@ -137,7 +137,11 @@ class Finder:
                 ranges = self._split(ranges, coarse, steps, counts)
             coarse = (ranges[:, 0] < ranges[:, 1]) & (ranges[:, 2] > self.rows / (2 * self.most_states))
         low, high, mass = ranges.T
-        return Ranges(low, high, mass, _even_states(mass, self.most_states), scale, mass.sum())
+        return Ranges(low, high, mass, _even_states(mass, self.most_states), scale, self._at_most(mass))
+
+    def _at_most(self, noisy: np.ndarray) -> float:
+        """A sum of noisy counts plus its deviation, so that noise alone seldom raises a warning."""
+        return noisy.sum() + self.budget.sigma(self.rho) * math.sqrt(len(noisy))
 
     def _common(self, keys: Any, counts: np.ndarray) -> pd.Series:
         totals = pd.Series(counts).groupby(keys, sort=False).sum()
@@ -186,7 +190,7 @@ class Finder:
         sigma = self.budget.sigma(self.rho)
         parts = []
         for low, high, mass in ranges[coarse]:
-            count = np.clip(mass // (4 * max(sigma, 5)), 4 if mass > 0.6 * self.rows else 2, 64)
+            count = np.clip(mass // (6 * max(sigma, 4)), 4 if mass > 0.6 * self.rows else 2, 64)
             width = np.ceil((high - low + 1) / count)
             starts = np.unique(low + width * np.arange(math.ceil((high - low + 1) / width)))
             parts.append(np.column_stack([starts, np.append(starts[1:] - 1, high)]))
@@ -197,8 +201,10 @@ class Finder:
         kept = [ranges[~coarse]]
         masses = np.split(noisy, np.cumsum([len(own) for own in parts])[:-1])
         for whole, own, mass in zip(ranges[coarse], parts, masses, strict=True):
-            clear = mass > 3.5 * sigma
-            clear |= (mass > 1.5 * sigma) & (np.convolve(clear, [1, 1, 1])[1:-1] > 0)
+            # A faint part counts if a run of such parts ties it to a strong one.
+            faint = mass > 1.5 * sigma
+            run = np.cumsum(~faint)
+            clear = faint & np.isin(run, run[mass > 3.5 * sigma])
             kept.append(np.column_stack([own, mass])[clear] if mass[clear].sum() > whole[2] / 2 else [whole])
         found = np.concatenate(kept)
         found = found[found[:, 2] > 0]

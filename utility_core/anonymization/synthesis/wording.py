@@ -76,7 +76,7 @@ def noise_warnings(blank: Mapping[str, float], moved: Mapping[str, float]) -> tu
                 "public_categories",
             )
         )
-    if shares := [f"'{name}' about {share:.0%}" for name, share in moved.items() if share > 0.05]:
+    if shares := [f"'{name}' {share:.0%} or more" for name, share in moved.items() if share > 0.03]:
         found.append(
             Message(
                 f"Some numbers are too thinly spread to find at this ε ({', '.join(shares)}), and count as "
