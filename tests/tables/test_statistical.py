@@ -15,6 +15,7 @@ from utility_core.anonymization.methods import make_method
 from utility_core.api.arguments import read_original
 from utility_core.disclosure.risk import measure_risk
 from utility_core.tables import statistical
+from utility_core.tables.derived import derived_table
 from utility_core.tables.hierarchy import Hierarchy
 from utility_core.tables.read import read_table
 from utility_core.tables.reading import ReadOptions
@@ -113,6 +114,14 @@ def test_the_labels_of_hidden_values_do_not_leave_in_the_file(sav):
     )
     made = make_release(own, make_method("full-domain", k=2, levels={"job": 1}, suppression=1.0))
     assert b"Retired" not in table_bytes(made.table, "out.sav")
+
+
+def test_suppressed_codes_are_system_missing_and_the_rest_stay_codes(sav, coded):
+    own = read_original(sav, QI)
+    table = derived_table(own, {"sex": ["*", *own.table.frame.sex[1:]]}, "release")
+    frame, about = pyreadstat.read_sav(io.BytesIO(table_bytes(table, "out.sav")))
+    assert np.isnan(frame.sex[0]) and frame.sex[1:].tolist() == coded.sex[1:].tolist()
+    assert about.variable_value_labels["sex"] == LABELS["sex"]
 
 
 def test_statas_tagged_missing_values_come_out_as_they_went_in(tmp_path):

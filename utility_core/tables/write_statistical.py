@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from utility_core.errors import InputError
+from utility_core.tables.labels import SUPPRESSED
 from utility_core.tables.reading import Variable
 from utility_core.tables.table import Table
 from utility_core.tables.typed import guessed_values, stays_text
@@ -92,14 +93,16 @@ def _cut(text: str, size: int) -> str:
 
 
 def _encode(table: Table, name: str, cells: pd.Series, package: Package) -> _Encoded:
-    """Labels go back to their codes. A column that has gained ranges, sets or stars is text."""
+    """Labels go back to their codes. A column that has gained ranges or sets is text."""
     variable, labels, rows = table.variable(name), cells.cat.categories, cells.cat.codes.to_numpy()
     code_of = variable.other_spellings if variable.categorical else {}
     codes = pd.Index([code_of.get(label, label) for label in labels], dtype="str")
     missing = [code_of.get(cell, cell) for cell in variable.missing]
     tagged = [code for code in missing if _TAG.fullmatch(code)] if package is STATA else []
     as_text = stays_text(table, name)
-    values = None if as_text else guessed_values(codes.where(~codes.isin(tagged), ""))
+    # Where the original stored numbers or dates, a star was put there here, and is the package's own missing.
+    blank = [*tagged, *([SUPPRESSED] if variable.stored_as else [])]
+    values = None if as_text else guessed_values(codes.where(~codes.isin(blank), ""))
     if values is not None and pa.types.is_integer(values.type):
         values = values if all(abs(n or 0) <= 2**53 for n in values.to_pylist()) else None
     if values is None:

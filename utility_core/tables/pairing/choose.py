@@ -78,7 +78,7 @@ def pair(original: Original, release: Table, read: Callable[[str], Column], blan
                 f"The quasi-identifiers of '{release.name}' are unrelated to those of the rows that they "
                 "stand beside. If they were invented, its scores say little about real people."
             )
-        evidence = f"by '{name}', {check.evidence}" if name else check.evidence
+        evidence = f"with '{name}' as the id, {check.evidence}" if name else check.evidence
         sure = tuple(c.name for c in columns if c.treatment == "untouched" and c.name not in check.unrelated)
         return Pairing(method, evidence, rows, check.exact or bool(name), sure, name, tuple(doubts))
 
