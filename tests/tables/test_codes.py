@@ -46,6 +46,11 @@ def test_zeros_or_the_header_make_codes_and_width_alone_does_not(name, cells, ki
     assert column(name, cells).kind == kind
 
 
+def test_na_among_codes_is_missing():
+    own = column("zip", ["02134", "NA", "94110", "?", "10001"])
+    assert own.categories.tolist() == ["02134", "10001", "94110"]
+
+
 def test_the_receipt_says_why_and_the_user_can_overrule_it():
     [own] = original_receipt(original({"zip": ["02134", "94110"]})).columns
     assert "read as categories" in own.notes[0]

@@ -165,7 +165,7 @@ def test_an_rds_file_reads_as_r_prints_it():
 
 
 def test_an_r_workspace_offers_its_data_frames_with_their_labels():
-    with pytest.raises(InputError, match="several data frames .'people', 'survey', 'quick'"):
+    with pytest.raises(InputError, match=r"several data frames \('people', 'survey', 'quick'"):
         read_table(FIXTURES / "workspace.RData")
     table = read_table(FIXTURES / "workspace.RData", options=ReadOptions(member="survey"))
     own = read_original(table, {"quasi_identifiers": ["smokes", "age"]})

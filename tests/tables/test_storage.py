@@ -23,7 +23,8 @@ CELLS = {
 }
 # For each version of the rules: each column's type, how many of its labels hide, and its first value.
 READINGS = {
-    1: "numeric 0 2134, numeric 0 2134, categorical 0 250.01, numeric 1 7, categorical 3 **, date 0 1979-12-31",
+    1: "numeric 0 2134, numeric 0 2134, categorical 0 250.01, numeric 1 7, categorical 3 **, "
+    "date 0 1979-12-31",
     2: "categorical 0 02134, categorical 0 2134, categorical 0 250.01, numeric 1 7, categorical 0 **, "
     "date 0 1980-01-01",
 }

@@ -123,6 +123,9 @@ def original_column(table: Table, name: str, kind: Kind | None = None, missing: 
     reason = None
     if kind is None and (reason := why_categories(table, name, absent)) is not None:
         kind = "categorical"
+        if not variable.categorical:  # among numbers, NA is no code
+            absent |= matches(labels, MISSING) & ~labels.str.startswith("*")
+            codes = (*codes, *labels[absent & (labels != "")])
     column = _read(table, name, kind, absent)
     return replace(
         column,

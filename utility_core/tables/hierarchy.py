@@ -116,7 +116,7 @@ class Hierarchy:
         return places
 
 
-def declared_hierarchies(table: Table) -> tuple[dict[str, Hierarchy], list[str]]:
+def declared_hierarchies(table: Table) -> tuple[dict[str, Hierarchy], list[Message]]:
     """Those that came with the table, as in an ARX project, and a warning for each that cannot be used."""
     found, warnings = {}, []
     for name, variable in table.variables.items():

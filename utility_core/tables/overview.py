@@ -14,7 +14,7 @@ from utility_core.tables.table import Table
 
 _EXAMPLES = 3
 _LONGEST_EXAMPLE = 24
-_HINTS = {
+_HINTS: dict[str | None, str] = {
     **{meaning: f"Looks like {words}." for meaning, words in DIRECT.items()},
     "birth_date": "Looks like birth dates.",
     "postcode": "Looks like postcodes.",
@@ -37,7 +37,7 @@ def overview(
     table: Table, name: str, kind: Kind | None, missing: Sequence[str], merged: bool
 ) -> ColumnOverview:
     variable = table.variable(name)
-    remarks = [variable.label, _HINTS.get(meanings(table)[name] or "")]
+    remarks = [variable.label, _HINTS.get(meanings(table)[name])]
     table = table.respelled({name: merges(table, name)} if merged else {})
     try:
         column = original_column(table, name, kind, missing)

@@ -103,8 +103,9 @@ class Roles:
                 changes[role] = (*others, column) if role in roles else tuple(others)
             else:
                 changes[role] = column if role in roles else None
-        # The task was chosen for the old target.
-        return replace(self, **changes | ({"task": None} if "target" in changes else {}))
+        if "target" in changes:
+            changes["task"] = None  # it was chosen for the old target
+        return replace(self, **changes)
 
     def resolved(self, table: Table) -> "Roles":
         """The same roles under the table's own spelling of each column. Raises if one is not there."""

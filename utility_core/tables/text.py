@@ -79,9 +79,11 @@ def _guess(content: bytes) -> str:
     sample = b" ".join(cells)
     # A few accented letters or currency signs are too little for the detector, which takes £ for Japanese.
     if len(re.findall(rb"[\x80-\xff]", sample)) < len(sample) / 2:
-        odd = {page: sum(bool(_GARBLED.search(c.decode(page, "replace"))) for c in cells) for page in _LATIN}
-        page = min(odd, key=odd.__getitem__)
-        if odd[page] <= len(cells) / 20 and "\ufffd" not in content.decode(page, "replace"):
+        garbled = {
+            page: sum(bool(_GARBLED.search(c.decode(page, "replace"))) for c in cells) for page in _LATIN
+        }
+        page = min(garbled, key=garbled.__getitem__)
+        if garbled[page] <= len(cells) / 20 and "\ufffd" not in content.decode(page, "replace"):
             return page
     best = from_bytes(sample, cp_isolation=_USUAL).best()
     if best is None:

@@ -142,7 +142,7 @@ def _save_spss(columns: dict[str, _Encoded], options: dict[str, Any], path: Path
         row_compress=not compress,
         variable_value_labels={name: c.value_labels for name, c in columns.items() if c.value_labels},
         missing_ranges={name: own for name, c in columns.items() if (own := _spss_missing(c))},
-        variable_format={name: own for name, c in columns.items() if (own := display(c))},
+        variable_format={name: shown for name, c in columns.items() if (shown := display(c))},
         variable_measure={name: "nominal" for name, c in columns.items() if c.variable.categorical},
         **options,
     )

@@ -73,7 +73,7 @@ def offer_changed_columns(table: Table) -> None:
     if not offered:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        text = f"A release changes columns that are no quasi-identifiers, so k leaves them out: {quoted(offered)}."
+        text = f"A release changes columns that have no role, so k leaves them out: {quoted(offered)}."
         st.info(md(text), icon=":material/info:")
         st.button(
             "Add to the quasi-identifiers",
