@@ -12,6 +12,7 @@ from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["k2", "k5", "k10", "k25", "k100", "k5_local_recoding"])
 def test_structural_figures_equal_arx(shared, name):
     arx = json.loads((shared / "arx/figures.json").read_text())["anonymisation"][name]

@@ -10,6 +10,7 @@ PEOPLE = survey()
 RELEASES = {"blank": PEOPLE.assign(sex="*"), "same": PEOPLE}
 
 
+@pytest.mark.slow
 def test_the_page_answers_at_once_and_marks_an_answer_to_other_choices():
     screen = Screen()
     assert "No table is loaded" in screen.show("estimates").text
