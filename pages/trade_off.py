@@ -23,6 +23,7 @@ settings.estimates_box(original)
 with st.container(horizontal=True):
     work.run_button(Sweep, results.BUTTON, "balance", secret=secret, disabled=editing)
     settings.compare_button(secret, disabled=editing)
+settings.warn_if_slow(original)
 
 result = state.workspace().state.result(Sweep)
 with lead:

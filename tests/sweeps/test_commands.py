@@ -116,6 +116,6 @@ def test_a_stop_withholds_no_release_but_is_never_recommended(run_cli, table, tm
     code, out, _ = run_cli("anonymize", table, *QI, "--out", "r.csv")
     assert (code, (tmp_path / "r.csv").exists()) == (0, True)
     assert "Do not publish" in out and "(--drop)" in out
-    code, out, err = run_cli("sweep", table, *QI, "--k", 5, "--out", "best.csv")
-    assert (code, (tmp_path / "best.csv").exists()) == (0, False)
-    assert "No release can be recommended" in " ".join(out.split()) and "was not written" in err
+    code, out, err = run_cli("sweep", table, *QI, "--k", 5, "--tolerance", 0.1, "--out", "best.csv")
+    assert (code, (tmp_path / "best.csv").exists()) == (0, True)
+    assert "No release can be recommended" in " ".join(out.split()) and "which is not recommended" in err

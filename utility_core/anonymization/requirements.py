@@ -56,7 +56,7 @@ def check_within_reach(problem: Problem, method: Method) -> None:
 
     def works(**changes: float | None) -> bool:
         problem.progress(0, "Looking for settings that would work")
-        trial = replace(method.without_models(), **changes)  # type: ignore[arg-type]
+        trial = replace(method.without_models(), **changes)
         try:
             trial.run(replace(problem, guarantee=trial.guarantee or Guarantee()))
         except CannotMeet:

@@ -126,7 +126,7 @@ def anonymize(
     chosen = method_for(own.roles.target, method, **given)
     runner = _runner or (make_runner(jobs, scheduler) if chosen.predicts else None)
     made = make_release(own, chosen, secret=secret, config=settings, runner=runner, progress=progress)
-    document = made.to_json() | {"shuffled": shuffle}
+    document: dict[str, Any] = made.to_json() | {"shuffled": shuffle}
     document["warnings"] += _warnings(own, chosen, given)
     if chosen.uses_secret and not secret:
         document["notes"].append(Message("It was drawn afresh. To repeat a draw, give a secret.", "secret"))

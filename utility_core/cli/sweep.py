@@ -18,6 +18,7 @@ from utility_core.cli.terminal import (
     with_flags,
 )
 from utility_core.disclosure.wording import finding_lines
+from utility_core.sweeps.choice import but_for_findings
 from utility_core.sweeps.grid import default_methods, sweep_parameters
 from utility_core.sweeps.table import PRIVACY_AXES, UTILITY_AXES
 
@@ -77,10 +78,18 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _write(args: argparse.Namespace, result: SweepResult) -> list[str]:
-    name = result.recommendation.name
+    """Findings withhold no file, so where they alone leave no recommendation, it is written with them."""
+    name = result.recommendation.name or but_for_findings(result._document, result._axes)
     if name not in result._candidates.tables:
-        why = "the recommended release is one of your own files" if name else "no release is recommended"
+        why = "the chosen release is one of your own files" if name else "no release is recommended"
         warn([f"'{args.out}' was not written: {why}."])
         return []
     warn(result.release(name, shuffle=args.shuffle, secret=args.secret).write(args.out))
+    if name != result.recommendation.name:
+        warn(
+            [
+                f"'{args.out}' holds '{name}', which is not recommended.",
+                *finding_lines(result._entry(name)["risk"]),
+            ]
+        )
     return [f"Wrote '{name}' to {args.out}."]

@@ -95,6 +95,12 @@ def _refusal(document: Document, axes: Axes, points: list[Point]) -> Recommendat
     )
 
 
+def but_for_findings(document: Document, axes: Axes) -> str | None:
+    """The release that would be recommended if no finding stopped any."""
+    entries = [{**one, "risk": {**one["risk"], "findings": []}} for one in document["releases"]]
+    return choose({**document, "releases": entries}, axes).name
+
+
 def most_typical_stop(points: Sequence[Point]) -> Point | None:
     """A release whose gravest stop is the commonest among those that would otherwise be ranked."""
     stopped = [point for point in points if point.stops]

@@ -79,8 +79,8 @@ class Grid:
                 elif own.grid:
                     raise InputError(f"{key} needs at least one value of {name}.", name)
             goals = [goal.values for goal in self._goals(method, original.roles.target)] or [{}]
-            for *values, goal in product(*axes.values(), goals):
-                made = make_method(key, **dict(zip(axes, values, strict=True)) | dict(goal))
+            for values, goal in product(product(*axes.values()), goals):
+                made = make_method(key, **dict(zip(axes, values, strict=True)), **goal)
                 found[made.name] = made
                 if len(found) > MOST_RELEASES:
                     raise InputError(f"That is more than {MOST_RELEASES} releases. Give fewer values.")

@@ -89,7 +89,7 @@ def _asked(old: OldStudy, values: Mapping[str, Any]) -> dict[str, Any]:
 
 def _trade_off(old: OldStudy, page: Mapping[str, Any]) -> None:
     values, typed = page["settings"], _typed(old, page["settings"])
-    views = {name: values[name] or None for name in ("privacy", "utility", "model", "point")}
+    views: dict[str, Any] = {name: values[name] or None for name in ("privacy", "utility", "model", "point")}
     goals = () if values["goals"] == ["target"] else tuple(values["goals"])
     request = Sweep(methods=tuple(values["methods"]), goals=goals, **views)
     with suppress(ValueError):  # a control could hold text that was never accepted

@@ -50,7 +50,7 @@ def show(result: SweepResult) -> None:
     entries = result._document["releases"]
     event = widgets.chart(result.figure(), "trade-off", on_select="rerun", selection_mode="points")
     for clicked in event.selection.points[:1]:
-        if "customdata" in clicked and work.is_current(Sweep):
+        if "customdata" in clicked and result._axes.model and work.is_current(Sweep):
             state.open_evaluation(_table(result, entries[clicked["customdata"][0]]["name"]))
     lines = ["No release beats one on the frontier in both respects. A hollow point cannot be recommended."]
     lines += ["Click a point to open its evaluation."] * bool(result._axes.model)

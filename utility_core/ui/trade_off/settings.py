@@ -1,5 +1,6 @@
 """The Trade-off page's settings: what to sweep, and what every release must meet."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -7,6 +8,7 @@ import streamlit as st
 
 from utility_core.anonymization.methods import METHODS
 from utility_core.anonymization.parameters import Parameter
+from utility_core.errors import InputError
 from utility_core.sweeps.grid import Grid, compared_methods, read_values
 from utility_core.tables.original import Original
 from utility_core.ui import form, state
@@ -15,6 +17,7 @@ from utility_core.ui.estimates.choosing import choose_estimates
 from utility_core.workspace.requests.sweep import Sweep
 
 FORM = form.Form(Sweep)
+_SLOW_ROWS = 500_000
 
 
 def sidebar(original: Original) -> str | None:
@@ -82,6 +85,21 @@ def estimates_box(original: Original) -> None:
     with st.expander("Estimates that must hold", expanded=bool(count), icon=":material/rule:"):
         st.caption("A release is ranked only if it gives the same answer as the original to each of these.")
         choose_estimates(FORM, original)
+
+
+def warn_if_slow(original: Original) -> None:
+    request = FORM.request
+    with suppress(InputError):  # the run itself says what is wrong
+        count = len(
+            Grid(methods=request.methods, goals=request.goals, parameters=request.parameters).settings(
+                original
+            )
+        )
+        if count * original.table.rows >= _SLOW_ROWS:
+            st.caption(
+                f"{count} releases of {original.table.rows:,} rows may take minutes. Fewer values are "
+                "quicker, and so are fewer models or folds on the Evaluate page."
+            )
 
 
 def compare_button(secret: str | None, *, disabled: bool) -> None:

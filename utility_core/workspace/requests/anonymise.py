@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from utility_core.anonymization.method import Method
-from utility_core.anonymization.methods import DEFAULT_METHOD, make_method, method_class
+from utility_core.anonymization.methods import DEFAULT_METHOD, all_parameters, make_method, method_class
 from utility_core.api.anonymize import AnonymizationResult, anonymize
 from utility_core.disclosure.risk import measure_risk
 from utility_core.disclosure.stored import checked
@@ -70,7 +70,7 @@ class Anonymise(Request[AnonymizationResult]):
             config=context.inputs.config,
             progress=part(context.progress, 0, 2),
             _runner=context.runner,
-            **self.arguments(original.roles.target),
+            **still_fitting(self.arguments(original.roles.target), original),
         )
         extra: dict[str, Any] = {"original_risk": measure_risk(original).to_json()}
         preview = None
@@ -106,6 +106,17 @@ def _quick_config(original: Original) -> ClassificationConfig:
     """Fixed, so that the Evaluate page's settings do not outdate a release that they did not shape."""
     quickest = min(models_for(PredictionTask(original).scoring.task).values(), key=lambda model: model.cost)
     return ClassificationConfig(n_folds=3, active_models=[quickest.name])
+
+
+def still_fitting(parameters: Mapping[str, Any], original: Original) -> dict[str, Any]:
+    """Without the levels of columns that are no longer quasi-identifiers, which have no control left."""
+    names = original.quasi_identifiers
+    return {
+        name: {column: value[column] for column in value if column in names}
+        if all_parameters()[name].type == "levels"
+        else value
+        for name, value in parameters.items()
+    }
 
 
 def making_inputs(inputs: Inputs, methods: Iterable[type[Method]]) -> Inputs:

@@ -16,7 +16,7 @@ from utility_core.sweeps.table import LOADED
 from utility_core.tables.release import Release
 from utility_core.workspace.inputs import Inputs
 from utility_core.workspace.request import Context, Request, Stored, view
-from utility_core.workspace.requests.anonymise import as_made, making_inputs
+from utility_core.workspace.requests.anonymise import as_made, making_inputs, still_fitting
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +77,7 @@ class Sweep(Request[SweepResult]):
             progress=context.progress,
             _runner=context.runner,
             **self.estimates.within(context.original).arguments(),
-            **self.parameters,
+            **still_fitting(self.parameters, context.original),
         )
 
     def viewed(self, result: SweepResult, inputs: Inputs) -> SweepResult:
