@@ -111,7 +111,11 @@ def _padded(content: bytes, separator: str) -> bool:
     """Whether spaces after a separator belong to it, as they must where a quote follows them."""
     if separator == " ":
         return True
-    return b' "' in content and bool(re.search(rb'[\n%s] +"' % re.escape(separator.encode()), content))
+    return (
+        b'"' in content
+        and b' "' in content
+        and bool(re.search(rb'[\n%s] +"' % re.escape(separator.encode()), content))
+    )
 
 
 def _sample(content: bytes, separator: str, rows: int = SAMPLE_ROWS) -> list[tuple[int, int, list[str]]]:
