@@ -97,6 +97,7 @@ def is_same(found, cell, suffix):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", [key for key, own in METHODS.items() if own.keeps_rows])
 @settings(max_examples=6, phases=[Phase.generate])
 @given(cells=CELLS)
