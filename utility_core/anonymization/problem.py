@@ -106,6 +106,3 @@ class MethodOutput:
     hierarchies: Mapping[str, Hierarchy] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
-
-
-Outcome = MethodOutput
