@@ -17,7 +17,9 @@ _UNMEASURED: dict[str, object] = {
 def migrate(old: OldStudy) -> None:
     page = old.page("risk")
     settings = page.get("settings", {})
-    request = MeasureRisk(table=settings.get("table"), missing_matches_any=settings.get("matches_any", False))
+    request = MeasureRisk(
+        table=settings.get("table") or None, missing_matches_any=settings.get("matches_any", False)
+    )
     if not (result := page.get("result")) or old.inputs.table is None:
         if settings:
             old.keep(request)
