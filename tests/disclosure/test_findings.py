@@ -175,3 +175,12 @@ def test_tiny_and_empty_looking_tables_are_measured():
             document = loaded(release, frame).to_json()
             assert wording.risk_sentence(document).endswith(".")
             assert document["findings"] or document["not_checked"] or not document["released_rows"]
+
+
+def test_a_column_of_few_values_that_is_marked_for_removal_still_counts_as_published():
+    risk = loaded(OWN.assign(age="*"), OWN.assign(old=OWN["age"] > 50), identifiers=("ill",))
+    assert found(risk, "identifier") is None
+    frame = OWN.assign(zone=OWN["region"].str.upper())
+    assert (
+        found(loaded(frame.assign(region="*"), frame, identifiers=("zone",)), "derivable").severity == "stop"
+    )

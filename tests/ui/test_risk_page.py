@@ -18,7 +18,7 @@ def screen():
 
 def test_the_page_leads_with_a_stop_and_its_button_changes_the_roles():
     page = screen().press("Check the risk")
-    assert "five times: Do not publish" in page.text
+    assert "'five times': Do not publish" in page.text
     assert not page.app.success
     page.app.button(key="risk-remedy-0").click().run()
     assert page.workspace.inputs.roles.identifiers == ("surname",)

@@ -17,6 +17,7 @@ from utility_core.progress import Progress, part
 
 _NOTABLE = 0.05
 """An advantage is a finding when its whole interval is above this."""
+_SECOND_RUN = "This was measured on a second run of the method."
 _MOST_ROWS_LISTED = 10
 
 
@@ -27,7 +28,13 @@ def with_attacks(risk: Risk, own: Ownership, progress: Progress) -> Risk:
     keys = (
         membership | inference | _guessing(own, part(progress, 3, 5)) | _exposure(own, part(progress, 4, 5))
     )
-    return replace(risk, more={**risk.more, **keys}).with_outcomes([*outcomes, *more])
+    outcomes += more
+    if isinstance(trial, Trial) and trial.second_run:
+        outcomes = [
+            replace(one, sentence=f"{one.sentence} {_SECOND_RUN}") if isinstance(one, Finding) else one
+            for one in outcomes
+        ]
+    return replace(risk, more={**risk.more, **keys}).with_outcomes(outcomes)
 
 
 def _keyed(key: str, value: Any) -> dict[str, Any]:

@@ -28,6 +28,7 @@ class Trial:
     release: Points
     basis: str
     """Who the others are, in a sentence."""
+    second_run: bool = False
 
     @property
     def choosing(self) -> np.ndarray:
@@ -45,12 +46,15 @@ def make_trial(own: Ownership, progress: Progress = silent) -> Trial | str:
     return "it needs a holdout: people of the same population who are not in the original"
 
 
-def _trial(members: Points, others: Points, release: Points, basis: str) -> Trial | str:
+def _trial(
+    members: Points, others: Points, release: Points, basis: str, second_run: bool = False
+) -> Trial | str:
     if (fewest := min(len(members), len(others))) < FEWEST_PEOPLE:
         return (
             f"it needs {FEWEST_PEOPLE} people inside the data and as many outside, and one side has {fewest}"
         )
-    return Trial(members.joined(others), np.arange(len(members) + len(others)) < len(members), release, basis)
+    member = np.arange(len(members) + len(others)) < len(members)
+    return Trial(members.joined(others), member, release, basis, second_run)
 
 
 def _with_holdout(own: Ownership, table: Table, progress: Progress) -> Trial | str:
@@ -96,4 +100,4 @@ def _by_second_run(own: Ownership, maker: Maker, progress: Progress) -> Trial | 
         f"There is no holdout, so the method was run a second time on {len(inside):,} of the people, who are "
         "compared with the rest. The figures describe that run, not this very file."
     )
-    return _trial(points[0].take(inside[:_MOST_TRIED]), points[0].take(outside), points[1], basis)
+    return _trial(points[0].take(inside[:_MOST_TRIED]), points[0].take(outside), points[1], basis, True)

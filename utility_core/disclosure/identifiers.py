@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from utility_core.disclosure.findings import Finding, Outcomes, Remedy, Severity, count_people
-from utility_core.disclosure.keys import household_key
+from utility_core.disclosure.keys import could_name, household_key
 from utility_core.disclosure.ownership import Ownership
 from utility_core.errors import Message, quoted
 from utility_core.tables.original import Original
@@ -63,7 +63,7 @@ def _judge(own: Ownership, name: str) -> tuple[Severity, str, np.ndarray] | None
     now = before if same else recognise(table, name) if shared else meanings(table)[name]
     pairs = own.has_original and name == own.release.pairing.id_column
     named = name == table.find(roles.id_column or "") and name != own.key
-    declared = name in (*roles.identifiers, own.key)
+    declared = name == own.key or (name in roles.identifiers and could_name(original.table, name))
     if not (before in DIRECT or now in DIRECT or declared or named or (pairs and not shared)):
         return None
     filled = ~matches(labels, MISSING)

@@ -18,11 +18,17 @@ def household_key(original: Original) -> str | None:
     return original.roles.household or next(found, None)
 
 
+def could_name(table: Table, name: str) -> bool:
+    """A column with few values names nobody, though it be marked for removal."""
+    return len(table.labels(name)) > min(table.rows / 2, max(20, 0.02 * table.rows))
+
+
 def naming_columns(original: Original) -> set[str]:
     """The original's identifiers and keys. They have findings of their own, and no attack uses them."""
     roles = original.roles
     direct = [name for name, meaning in meanings(original.table).items() if meaning in DIRECT]
-    named = (*direct, *roles.identifiers, roles.id_column, roles.person, household_key(original))
+    declared = (name for name in roles.identifiers if could_name(original.table, name))
+    named = (*direct, *declared, roles.id_column, roles.person, household_key(original))
     return {name for name in named if name and name not in roles.quasi_identifiers}
 
 

@@ -61,7 +61,8 @@ def outside_findings(own: Ownership) -> Outcomes:
     movable = tuple(name for name in chosen if name != roles.target)
     remedy = Remedy("Make the classes larger")
     if movable:
-        remedy = Remedy(f"Add {quoted(movable, 3)} to the quasi-identifiers", "quasi_identifiers", movable)
+        what = quoted(movable) if len(movable) < max(3, len(chosen)) else "these"
+        remedy = Remedy(f"Add {what} to the quasi-identifiers", "quasi_identifiers", movable)
     return [Finding("unique_outside_qi", "caution", tuple(chosen), sentence, count, remedy)]
 
 

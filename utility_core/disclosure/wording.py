@@ -63,8 +63,18 @@ def risk_sentence(risk: Document) -> str:
     )
 
 
+def answer_sentence(risk: Document) -> str:
+    """The headline where the findings follow it: whom an observer would find, rather than k."""
+    if risk["status"] == "stop":
+        return risk_sentence(risk)
+    if risk["status"] != "caution":
+        return f"{status_sentence(risk)} {risk_sentence(risk)}"
+    figures = "" if risk["kind"] == "synthetic" else _reidentified_sentence(risk)
+    return f"Read the cautions before publishing. {figures or risk_sentence(risk)}"
+
+
 def _reidentified_sentence(risk: Document) -> str:
-    share, show = risk["reidentified_share_all_columns"], RISK["reidentified_share"].show
+    share, show = risk["reidentified_share_all_columns"], RISK["own_row_share"].show
     if share is None or "identifier" in [finding["code"] for finding in _findings(risk, "stop")]:
         return ""
     sentence = (
@@ -137,7 +147,7 @@ def coverage_sentence(risk: Document) -> str:
         share, known = risk["reidentified_share_all_columns"], risk["reidentified_share"]
         if share is not None and share > known:
             but = ", but for the sensitive ones," if risk["sensitive"] else ""
-            picked = RISK["reidentified_share"].show(share)
+            picked = RISK["own_row_share"].show(share)
             sentence += f": someone who knows those too{but} would pick out {picked} of people"
         sentence += "."
     if risk["k_in_people"] is None:

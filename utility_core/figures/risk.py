@@ -57,7 +57,7 @@ def answers_figure(risk: Mapping[str, Any]) -> go.Figure:
     figure.add_bar(name="Release", y=labels, showlegend=compared, **bars)
     height = 120 + len(shares) * (52 if compared else 36)
     figure = finish(figure, x="Share of people", height=height)
-    figure.update_xaxes(tickformat=".0%", range=[0, 1.18], tickvals=[0, 0.25, 0.5, 0.75, 1])
+    figure.update_xaxes(tickformat=".0%", range=[0, 1.3], tickvals=[0, 0.25, 0.5, 0.75, 1])
     return figure.update_yaxes(type="category", autorange="reversed")
 
 

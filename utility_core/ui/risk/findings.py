@@ -39,7 +39,7 @@ def _remedy_button(remedy: Remedy, key: str) -> None:
     purpose = "Opens Anonymise, to make a new release. This file does not change."
     if remedy.role:
         purpose = f"Changes the columns' roles. {purpose}"
-    if not st.button(md(remedy.label), key=key, help=purpose, width=260):
+    if not st.button(md(remedy.label), key=key, help=purpose, width=260, wrap=True):
         return
     # A result from earlier settings may name columns that have gone, or have another role by now.
     if table and all(name in table.columns and name != roles.target for name in remedy.columns):

@@ -30,10 +30,7 @@ def show_controls() -> None:
 
 
 def show_verdict(risk: wording.Document) -> None:
-    sentence = wording.risk_sentence(risk)
-    if risk["status"] != "stop":
-        sentence = f"{wording.status_sentence(risk)} {sentence}"
-    work.lead(MeasureRisk, BUTTON, f"{risk['name']}: {sentence}", risk_tone(risk))
+    work.lead(MeasureRisk, BUTTON, f"'{risk['name']}': {wording.answer_sentence(risk)}", risk_tone(risk))
     show_findings(risk, "risk")
     skipped = {entry["code"] for entry in risk["not_checked"]}
     inputs = state.workspace().inputs
@@ -99,6 +96,8 @@ def _show_rows(risk: wording.Document) -> None:
 
 def show_details(risk: wording.Document) -> None:
     with st.expander("All figures", expanded=risk["status"] == "not_checked"):
+        if risk["status"] == "caution":
+            st.markdown(md(wording.risk_sentence(risk)))
         show_measures(risk, risk["quality"], risk["original_risk"], "risk")
     work.download_result(
         MeasureRisk, "Download the figures", lambda result: result.to_json().encode(), "risk.json"
