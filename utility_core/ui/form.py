@@ -15,6 +15,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from utility_core.errors import InputError, Message
 from utility_core.ui import state
+from utility_core.ui.server import DATA_LET_GO
 from utility_core.ui.widgets import show_error
 from utility_core.workspace.state import AnyRequest
 
@@ -195,6 +196,7 @@ def uploads(label: str, key: str, *, several: bool = False, **options: Any) -> l
     files = given if several else [given] if given else []
     if files:
         st.session_state[f"turn of {key}"] = turn + 1
+        DATA_LET_GO.set()
         if runtime.exists() and (context := get_script_run_ctx()):
             for file in files:
                 runtime.get_instance().uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]

@@ -29,6 +29,8 @@ _RECONNECT_SECONDS = 20
 
 SESSIONS: dict[str, float] = {}
 """Streamlit's sessions, one for each tab, with the time at which each was last seen connected."""
+DATA_LET_GO = threading.Event()
+"""Set it to have the memory of replaced or forgotten tables given back within seconds."""
 
 
 def _signed(key: str) -> str:
@@ -91,11 +93,6 @@ def _setting_cookie(connection: HTTPConnection, send: Send) -> Send:
     return sending
 
 
-def release_memory() -> None:
-    gc.collect()
-    pa.default_memory_pool().release_unused()
-
-
 async def _sweep() -> None:
     """Streamlit lets go of a closed tab's session, uploads and downloads only when another one arrives."""
     while True:
@@ -109,10 +106,12 @@ async def _sweep() -> None:
                 server.close_session(session)
                 server.uploaded_file_mgr.remove_session_files(session)
                 freed += 1
-        if freed:
+        if freed or DATA_LET_GO.is_set():
+            DATA_LET_GO.clear()
             for _ in range(2):  # the first call only marks a download as unused
                 server.media_file_mgr.remove_orphaned_files()
-            release_memory()
+            gc.collect()
+            pa.default_memory_pool().release_unused()
 
 
 @asynccontextmanager

@@ -5,7 +5,7 @@ import streamlit as st
 from utility_core.reports.report import state_report, too_few
 from utility_core.studies.study import SUFFIX, read_study, study_bytes
 from utility_core.ui import form, state
-from utility_core.ui.server import release_memory
+from utility_core.ui.server import DATA_LET_GO
 from utility_core.ui.widgets import download, reported
 from utility_core.ui.work import download_state, workspace_at_click
 from utility_core.workspace.visitors import idle_minutes
@@ -51,7 +51,7 @@ def _forget() -> None:
     state.workspace().forget()
     for key in set(st.session_state) - {"visitor"}:
         del st.session_state[key]
-    release_memory()
+    DATA_LET_GO.set()
 
 
 def study_opener() -> None:
