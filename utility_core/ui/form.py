@@ -167,14 +167,7 @@ class Form(Generic[AnyRequest]):
     def enter(self, widget: Widget, label: str, field: str, **options: Any) -> Any:
         return control(widget, label, getattr(self.request, field), **self._bound(field), **options)
 
-    def _as_default(widget: Widget, value: Any, choices: Sequence[Any]) -> dict[str, Any]:
-    takes = inspect.signature(widget).parameters
-    if "index" in takes:
-        return {"index": list(choices).index(value) if value in choices else None}
-    return {"default" if "default" in takes else "value": value}
-
-
-def percent(self, label: str, field: str, **options: Any) -> None:
+    def percent(self, label: str, field: str, **options: Any) -> None:
         percent(label, getattr(self.request, field), **self._bound(field), **options)
 
     def pick(self, label: str, field: str, titles: Mapping[T, str], default: Any = None, **options: Any) -> T:
