@@ -7,9 +7,8 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
-from utility_core.errors import InputError, worded
+from utility_core.errors import worded
 from utility_core.progress import Progress, silent
 
 _SECRET_VARIABLE = "UTILITY_LENS_SECRET"
@@ -53,15 +52,6 @@ def split_list(values: Iterable[str], whole: Iterable[str] = ()) -> list[str]:
     names = set(whole)
     pieces = (piece for value in values for piece in ([value] if value in names else value.split(",")))
     return list(dict.fromkeys(piece.strip() for piece in pieces if piece.strip()))
-
-
-def check_out(out: str, inputs: Iterable[str]) -> None:
-    """Refuse, before any work, an output file that cannot be written or would replace an input."""
-    path = Path(out)
-    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise InputError(f"Cannot write '{out}'. Give --out a file in a folder that you can write to.")
-    if path.exists() and any(Path(given).exists() and path.samefile(given) for given in inputs):
-        raise InputError(f"--out '{out}' is also an input, which would be lost. Choose another name.")
 
 
 def printable(text: str) -> str:
