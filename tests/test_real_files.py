@@ -88,5 +88,6 @@ def test_who_pays_leads_with_race_for_anjanas_release(shared, end):
     evaluation = on_adult(shared, f"releases/anjana_k10_supp5{end}")
     losses = most_unequal(evaluation, evaluation.releases[0], "naive_bayes")[0]
     assert losses.sure
-    assert "3.4% of all rows are suppressed, but 55." in losses.sentence
-    assert "of race 'Other' against 1.4% of 'White'" in losses.sentence
+    assert losses.suppressed == pytest.approx(0.034, abs=5e-4)
+    assert losses.sentence.startswith("By race, 'Other' pays most. 55.")
+    assert losses.table.set_index("group").loc["White", "suppressed"] == pytest.approx(0.014, abs=5e-4)

@@ -1,5 +1,6 @@
 """The results for one model, and for one release."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +10,8 @@ import numpy as np
 
 from utility_core.disclosure.wording import status_sentence
 from utility_core.fidelity.changes import changes_sentence, others_changed
-from utility_core.measures.measure import Interval
+from utility_core.measures import SCORES
+from utility_core.measures.measure import Interval, Measure
 from utility_core.prediction.metrics import scorable_classes
 from utility_core.prediction.scores import ScoredPredictions, Scores
 from utility_core.prediction.scoring import Scoring, scoring_of
@@ -35,6 +37,13 @@ class EvaluationSetup:
     @property
     def scoring(self) -> Scoring:
         return scoring_of(self.classes)
+
+    def measure(self, metric: str) -> Measure:
+        """Its description. One in the target's unit gets the decimals that suit the baseline's error."""
+        measure, size = SCORES[metric], getattr(self.baseline.scores, metric)
+        if not measure.form.endswith("g") or not size > 0:
+            return measure
+        return replace(measure, form=f",.{max(0, 4 - math.floor(math.log10(size)))}f")
 
     @cached_property
     def scorable(self) -> bool:

@@ -52,7 +52,7 @@ def score_rows(evaluation: Evaluation, release: ReleaseResult) -> pd.DataFrame:
     rows = []
     for model, result in release.classifiers.items():
         for metric, change in result.differences.items():
-            measure = SCORES[metric]
+            measure = release._protocol.measure(metric)
             row = {"Model": MODELS[model].title, "Metric": measure.title}
             for condition, scores in result._conditions.items():
                 row[_HEADINGS.get(condition) or CONDITIONS[condition]] = measure.show(getattr(scores, metric))
@@ -106,6 +106,9 @@ def release_rows(evaluation: Evaluation) -> pd.DataFrame:
         row["Suppressed"] = f"{release.suppressed_rows / evaluation.rows:.1%}"
         if verdict.model:
             scores = release.classifiers[verdict.model]._judged[1]
-            row |= {SCORES[m].title: SCORES[m].show(getattr(scores, m)) for m in scoring.metrics}
+            row |= {
+                SCORES[m].title: release._protocol.measure(m).show(getattr(scores, m))
+                for m in scoring.metrics
+            }
         rows.append(row)
     return pd.DataFrame(rows)

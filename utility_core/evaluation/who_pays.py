@@ -10,7 +10,6 @@ from utility_core.errors import InputError
 from utility_core.evaluation.comparison import ReleaseResult
 from utility_core.evaluation.results import Evaluation
 from utility_core.evaluation.summary import CHANGE, interval_text
-from utility_core.measures import SCORES
 from utility_core.measures.measure import Interval, Measure
 from utility_core.prediction.dataset import Rows
 from utility_core.prediction.uncertainty import Z, nadeau_bengio_factor
@@ -118,7 +117,7 @@ def group_losses(evaluation: Evaluation, result: ReleaseResult, model: str, colu
         table["accuracy_change"] = means.of(own._output.by_row("accuracy") - own._input.by_row("accuracy"))
     sure = pairing.exact or column in pairing.sure_columns
     mean_change = float(np.average(after - before, weights=rows.weight))
-    return GroupLosses(column, _worst_first(table), SCORES[metric], overall, mean_change, sure)
+    return GroupLosses(column, _worst_first(table), protocol.measure(metric), overall, mean_change, sure)
 
 
 def _worst_first(table: pd.DataFrame) -> pd.DataFrame:

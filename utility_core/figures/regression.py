@@ -16,7 +16,8 @@ def prediction_figure(conditions: Mapping[str, Scores], target: str) -> go.Figur
     figure = go.Figure()
     ends: list[float] = []
     for condition, scores in conditions.items():
-        if condition == "baseline":
+        # Real rows that equal the output's would only hide them.
+        if condition == "baseline" or (condition == "real" and scores.r2 == conditions["output"].r2):
             continue
         bands = scores.calibration[scores.calibration["people"] >= _FEWEST]
         line, ends = CONDITION_LINES[condition], [*ends, *bands["predicted"]]

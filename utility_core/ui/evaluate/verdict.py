@@ -50,7 +50,7 @@ def _show_figures(evaluation: Evaluation, release: ReleaseResult) -> None:
     row, verdict, scoring = st.container(horizontal=True), release.verdict(), evaluation._scoring
 
     def card(title: str, value: str, purpose: str) -> None:
-        row.container(width=210).metric(title, value, help=purpose, border=True)
+        row.container(width=210 if len(title) > 15 else 170).metric(title, value, help=purpose, border=True)
 
     if verdict.gain_kept and verdict.model:
         card(scoring.kept.title, scoring.kept.show(verdict.gain_kept.estimate), scoring.kept.help)
