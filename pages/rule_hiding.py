@@ -42,8 +42,8 @@ if now.status(Mine) != "current":
 if mined:
     picking.show_mined(mined)
 if mined or hidden or now.request(Hide).rules:
-    chosen = picking.sensitive_rules()
-    work.run_button(Hide, results.HIDE, "visibility_off", disabled=not chosen)
+    picking.sensitive_rules()
+    work.run_button(Hide, results.HIDE, "visibility_off")
     work.show_ending(Hide)
 
 with lead:

@@ -38,6 +38,8 @@ def read(text, **options):
         ("pairs", "product;order_id;qty\nmilk;a;1\nbread;a;2\nbread;b;1\njam;b;1\ntea;b;1\nmilk;c;3\n"),
         ("matrix", "bread,jam,milk,tea\n1,0,1,0\n1,1,0,1\n0,0,1,0\n"),
         ("matrix", ",bread,jam,milk,tea\n0,True,False,True,False\n1,True,True,False,True\n2,,,True,\n"),
+        ("lines", "```csv\nmilk,bread\nbread,jam,tea\nmilk\n```\n"),
+        ("matrix", "bread,jam,milk,tea,tid\n1,0,1,0,7\n1,1,0,1,8\n0,0,1,0,9\n"),
         ("matrix", "Sales\n\nwho;bread;jam;milk;tea\nAnn;x;;x;\nBo;x;x;;x\nCy;;;x;\n"),
     ],
 )
@@ -162,7 +164,15 @@ def test_a_release_is_sorted_by_name_and_runs_no_formula():
 
 
 @pytest.mark.parametrize(
-    ("text", "warning"), [("Sales\n\n" + "a,b\nb\n" * 3, "a title"), ("Tea,jam\ntea\n", "only in case")]
+    ("text", "warning"),
+    [
+        ("Sales\n\n" + "a,b\nb\n" * 3, "a title"),
+        ("Tea,jam\ntea\n", "only in case"),
+        ("Sales,\n,\n" + "a,b,c\nb\n" * 3, "a title"),
+        ("tea.,jam\nｔｅａ\n", "only in case"),
+        ("tid,item\n1,a\n1,b\nn/a,c\n", "a word for 'unknown'"),
+        ("a,b,shop\n1,0,north\n0,1,north\n", "such as 'a=0'"),
+    ],
 )
 def test_a_doubtful_reading_is_warned_of(text, warning):
     assert warning in read(text).warnings[0]

@@ -98,8 +98,10 @@ def _names_columns(first: list[str], body: list[list[str]]) -> bool:
 
 
 def _is_matrix(first: list[str], body: list[list[str]]) -> bool:
-    labelled = len({row[0] for row in body}) == len(body)
-    cells = Counter(cell.casefold() for row in body for cell in row[labelled:])
+    key = next((place for place, cell in enumerate(first) if cell and ID_NAME.fullmatch(cell)), 0)
+    if len({tuple(row[key : key + 1]) for row in body}) == len(body):
+        body = [row[:key] + row[key + 1 :] for row in body]
+    cells = Counter(cell.casefold() for row in body for cell in row)
     # A few stray cells among 0s and 1s are faults to be named, not categories.
     binary = cells["0"] + cells["1"] > 0.9 * cells.total()
     flags = binary or (not YES.isdisjoint(cells) and FLAGS.issuperset(cells))

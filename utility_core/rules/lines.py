@@ -11,6 +11,7 @@ from utility_core.rules.layout import NOTHING, Layout, head
 from utility_core.tables.table import clean
 
 _REMARKS = re.compile(r"(?:\s*(?:#|%|@[A-Z]).*\n)+")
+_FENCE = re.compile(r"\s*```\w*\n(.*\n)```\s*", re.DOTALL)
 _WRAPPINGS = (
     re.compile(r"^[ \t]*(?:[A-Za-z]{0,12}[ _-]?\d+):[ \t]+(.*)$", re.MULTILINE),  # T1: bread, milk
     re.compile(r"^[ \t]*[\[{](.*)[\]}][ \t]*$", re.MULTILINE),  # [bread, milk]
@@ -20,7 +21,9 @@ _PYTHON_QUOTES = re.compile(r"(?:^|(?<=, ))'([^'\"\n]*)'(?=,|$)", re.MULTILINE)
 
 
 def unwrap(text: str) -> str:
-    """`text` without the remarks at its top, or a label, brackets or quotes that every line has."""
+    """`text` without a code fence, remarks at its top, or a label, brackets or quotes on every line."""
+    if fenced := _FENCE.fullmatch(text):
+        text = fenced[1]
     if (remarks := _REMARKS.match(text)) and remarks.end() < len(text) and re.match(r"\s*([#%] |@)", text):
         text = "\n" * remarks.group().count("\n") + text[remarks.end() :]
     for wrapping in _WRAPPINGS:

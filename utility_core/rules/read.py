@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -28,9 +29,10 @@ from utility_core.rules.tabular import (
     from_columns,
     from_pairs,
     holds_pairs,
+    matrix_doubts,
     pair_columns,
     pairs_doubts,
-    quantity_doubts,
+    sale_doubts,
 )
 from utility_core.rules.wording import counted
 from utility_core.tables.delimited import SEPARATORS
@@ -112,10 +114,10 @@ def _from_table(table: Table, layout: str, options: BasketOptions) -> BasketFile
     if layout == "pairs" or (guessed and holds_pairs(table)):
         ids, items = pair_columns(table, options.id_column, options.item_column)
         used = replace(options, layout="pairs", id_column=ids, item_column=items)
-        (baskets, notes), doubts = from_pairs(table, ids, items), quantity_doubts(table)
+        (baskets, notes), doubts = from_pairs(table, ids, items), sale_doubts(table, ids)
     else:
         baskets, notes = from_columns(table, options.id_column, options.columns, layout == "matrix")
-        doubts = pairs_doubts(table, options.id_column) if guessed else []
+        doubts = pairs_doubts(table, options.id_column) + matrix_doubts(table) if guessed else []
     read = table.reading
     return BasketFile(
         table.name, baskets, used, (*read.notes, *notes), (*read.warnings, *doubts), tuple(table.columns)
@@ -173,7 +175,7 @@ def _read_text(content: bytes, name: str, options: BasketOptions) -> BasketFile:
         how = ReadOptions(separator=separator, header_row=None if layout.header else 0)
         return _from_table(read_table(text.encode(), name=name, options=how), layout.kind, options)
     baskets, notes = from_lines(split(text, separator, name), layout)
-    titled = re.match(r"(.+\n){1,3}\n(.+\n){5}", sample) and not layout.header
+    titled = re.match(r"(.+\n){1,3}[\t;,|]*\n(.+\n){5}", sample) and not layout.header
     doubt = f"'{name}' may start with a title, which was read as a basket. If so, remove it."
     return BasketFile(
         name, baskets, replace(options, layout="lines"), tuple(notes), (doubt,) if titled else ()
@@ -212,6 +214,10 @@ def _read(source: BasketData, options: BasketOptions, name: str | None) -> Baske
     return _read_lists(source.values() if isinstance(source, Mapping) else source, name)
 
 
+def _spelling(item: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", item).casefold().split()).rstrip(".")
+
+
 def read_baskets(
     source: BasketData, options: BasketOptions | None = None, name: str | None = None
 ) -> BasketFile:
@@ -221,8 +227,8 @@ def read_baskets(
         raise InputError(
             f"'{file.name}' holds no item, read as {LAYOUTS[file.layout]}. Check its layout.", "layout"
         )
-    spellings = Counter(" ".join(item.casefold().split()) for item in items)
-    if twins := [item for item in items if spellings[" ".join(item.casefold().split())] > 1]:
-        doubt = f"{quoted(twins)} differ only in case or spacing, and count as separate items."
+    spellings = Counter(map(_spelling, items))
+    if twins := [item for item in items if spellings[_spelling(item)] > 1]:
+        doubt = f"{quoted(twins)} differ only in case, spacing or a full stop, and count as separate items."
         return replace(file, warnings=(*file.warnings, Message(doubt, cells=quoted(twins))))
     return file

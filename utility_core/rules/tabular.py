@@ -10,6 +10,7 @@ from utility_core.errors import InputError, Message, quoted
 from utility_core.rules.baskets import ONE, UNKNOWN, ZERO, Baskets, read_token
 from utility_core.rules.layout import FLAGS, ID_NAME, ITEM_CODE, ITEM_NAME, SALE_NAME, YES, names_items
 from utility_core.tables.table import Table, group_rows
+from utility_core.tables.values import MISSING, matches
 
 Converted = tuple[Baskets, list[str]]
 
@@ -61,15 +62,34 @@ def pairs_doubts(table: Table, id_column: str | None) -> list[str]:
     ][:1]
 
 
-def quantity_doubts(table: Table) -> list[str]:
+def matrix_doubts(table: Table) -> list[str]:
+    """For a table that is read as categories: the sign that it is a 0/1 table with another column or two."""
+    flags = [name for name in table.columns if set(table.labels(name)) == {"0", "1"}]
+    if len(flags) < max(2, 0.6 * len(table.columns)):
+        return []
+    doubt = (
+        f"Most columns of '{table.name}' hold only 0 and 1, and gave items such as '{flags[0]}=0'. If 0 "
+        "means absent, choose the layout matrix and those columns."
+    )
+    return [Message(doubt, "layout", "columns")]
+
+
+def sale_doubts(table: Table, ids: str) -> list[str]:
+    """For pairs: rows that may be no sale."""
+    found = []
+    if unnamed := int(matches(table.labels(ids), MISSING)[table.codes(ids)].sum()):
+        found.append(
+            f"{unnamed:,} row(s) of '{table.name}' have a word for 'unknown' under '{ids}', and were "
+            "gathered as if that named a transaction. Correct or remove them."
+        )
     for name in filter(_QUANTITY.fullmatch, table.columns):
         amounts = pd.to_numeric(table.labels(name).str.replace(",", "."), errors="coerce")
         if returns := int(np.asarray(amounts <= 0)[table.codes(name)].sum()):
-            return [
+            found.append(
                 f"{returns:,} row(s) of '{table.name}' have 0 or less under '{name}', and count as bought. "
                 "If they are returns, remove them."
-            ]
-    return []
+            )
+    return found
 
 
 def _pair_column(table: Table, given: str | None, named: list[str], place: int) -> str:
@@ -113,10 +133,12 @@ def _item_columns(
     if chosen:
         return list(dict.fromkeys(map(table.resolve, chosen))), []
     first = table.columns[0]
-    named = first == "column 1" or ID_NAME.fullmatch(first)
-    flags = matrix and {label.casefold() for label in table.labels(first)} <= FLAGS
-    if not id_column and len(table.labels(first)) == table.rows and (named or matrix) and not flags:
-        id_column = first
+    unnamed = [first] if matrix or first == "column 1" else []
+    keys = list(filter(ID_NAME.fullmatch, table.columns if matrix else [first])) + unnamed
+    for name in keys:
+        flags = matrix and {label.casefold() for label in table.labels(name)} <= FLAGS
+        if not id_column and len(table.labels(name)) == table.rows and not flags:
+            id_column = name
     if not id_column:
         return table.columns, []
     left_out = table.resolve(id_column)

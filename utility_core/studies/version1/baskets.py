@@ -11,7 +11,7 @@ import pandas as pd
 from utility_core.api.mine import file_summary
 from utility_core.errors import InputError
 from utility_core.prediction.config import ClassificationConfig
-from utility_core.rules.layout import ITEM_NAME
+from utility_core.rules.layout import ID_NAME, ITEM_NAME
 from utility_core.rules.read import BasketOptions, read_baskets
 from utility_core.rules.thresholds import exact
 from utility_core.rules.wording import layout_warnings
@@ -45,7 +45,7 @@ def migrate(old: OldStudy) -> None:
 
 
 def _source(about: Page, content: bytes) -> BasketSource:
-    """With the options that read it as format 1 did, which knew fewer names for a column of items."""
+    """With the options that read it as format 1 did, which recognised fewer columns of keys and items."""
     options = BasketOptions(**tuples(about["options"]))
     with suppress(InputError):
         file = read_baskets(content, options, about["name"])
@@ -53,6 +53,9 @@ def _source(about: Page, content: bytes) -> BasketSource:
             if named := list(filter(ITEM_NAME.fullmatch, file.header)):
                 options = replace(options, item_column=named[0])
             elif not options.layout:
+                options = replace(options, layout="table")
+        elif file.layout == "matrix" and not (options.layout or options.id_column):
+            if any(ID_NAME.fullmatch(name) and name not in file.baskets.items for name in file.header[1:]):
                 options = replace(options, layout="table")
     return BasketSource(about["name"], content, options)
 

@@ -102,7 +102,7 @@ def show_mined(mined: MiningResult) -> None:
         )
 
 
-def sensitive_rules() -> tuple[str, ...]:
+def sensitive_rules() -> None:
     """The rules that are ticked or typed."""
 
     def apply(text: str) -> None:
@@ -119,4 +119,3 @@ def sensitive_rules() -> tuple[str, ...]:
         placeholder="Tick rules in the table, or type them, one a line: a, b => c",
         help="A rule need not be among the mined ones.",
     )
-    return _sensitive()
