@@ -24,10 +24,7 @@ Work = Callable[..., object]
 
 _FEWEST_ROWS = 25
 _CLOCK_SECONDS = 0.02
-_CROWDED = (
-    "Other work ran while memory was measured, so the peak memory may be too high. Score again when nothing "
-    "else is running."
-)
+_CROWDED = "Other work ran while memory was measured, if only a page being drawn, so the peak memory may be too high."
 # The tracer slows every thread, so nothing is timed while it is on.
 _measuring = threading.Lock()
 

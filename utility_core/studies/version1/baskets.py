@@ -54,9 +54,9 @@ def _source(about: Page, content: bytes) -> BasketSource:
                 options = replace(options, item_column=named[0])
             elif not options.layout:
                 options = replace(options, layout="table")
-        elif file.layout == "matrix" and not (options.layout or options.id_column):
-            if any(ID_NAME.fullmatch(name) and name not in file.baskets.items for name in file.header[1:]):
-                options = replace(options, layout="table")
+        late_key = any(ID_NAME.fullmatch(own) and own not in file.baskets.items for own in file.header[1:])
+        if file.layout == "matrix" and late_key and not (options.layout or options.id_column):
+            options = replace(options, layout="table")
     return BasketSource(about["name"], content, options)
 
 

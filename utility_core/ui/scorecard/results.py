@@ -99,7 +99,10 @@ def show_results(kind: type[ScoreFamily], result: ScorecardResult) -> None:
 
     st.subheader("Every measure", anchor=False)
     st.dataframe(
-        result._side_by_side(), hide_index=True, height="content", column_config={1: {"pinned": True}}
+        result._side_by_side(),
+        hide_index=True,
+        height="content",
+        column_config={"Measure": {"pinned": True, "width": 200}},
     )
     for note in tables.inapplicable(card, table):
         st.caption(md(note))
