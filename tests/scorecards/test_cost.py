@@ -45,7 +45,7 @@ def test_another_threads_work_is_not_timed_and_its_memory_is_warned_of(monkeypat
     crowded = cost.with_cost(METHOD, 10, lambda rows: another_job, silent)
     itself = cost.cpu_seconds(lambda progress: hashlib.sha256(BLOCK * 20).digest(), lambda: None)
     assert crowded.values["efficiency"] < itself / 4
-    assert "Other work ran" in crowded.warnings[0]
+    assert "the peak may be too high" in crowded.warnings[0]
 
 
 def test_timing_stops_on_cancel_and_frees_its_turn():

@@ -24,7 +24,7 @@ Work = Callable[..., object]
 
 _FEWEST_ROWS = 25
 _CLOCK_SECONDS = 0.02
-_CROWDED = "Other work ran while memory was measured, if only a page being drawn, so the peak memory may be too high."
+_CROWDED = "Other work, if only a page being drawn, ran while memory was measured: the peak may be too high."
 # The tracer slows every thread, so nothing is timed while it is on.
 _measuring = threading.Lock()
 

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import PurePath
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -60,6 +60,14 @@ def _verdicts(judgements: list[Judgement], current: bool) -> None:
                 _verdict(judgement, current)
 
 
+def _panels(figure: Any, key: str) -> None:
+    """On a phone, a row of panels scrolls sideways, as their titles would otherwise overprint."""
+    frame = f".st-key-frame-{key}"
+    st.html(f"<style>{frame} {{ overflow-x: auto }} {frame} > div {{ min-width: 720px }}</style>")
+    with st.container(key=f"frame-{key}"):
+        chart(figure, key)
+
+
 def _findings(result: ScorecardResult) -> None:
     checked = [own for own in result._card.methods if own.risk]
     if not checked:
@@ -83,7 +91,7 @@ def _downloads(kind: type[ScoreFamily], result: ScorecardResult) -> None:
 def show_results(kind: type[ScoreFamily], result: ScorecardResult) -> None:
     card, table = result._card, result.table()
     _verdicts(result._judgements, work.is_current(kind))
-    chart(result.figure(), "scorecard-criteria")
+    _panels(result.figure(), "scorecard-criteria")
     before = table.loc[table["measure"] == "original_privacy_level", "value"].dropna()
     beside = f" The original's privacy level is already {before.min():.1%}." if len(before) else ""
     st.caption(md(f"A dashed line is your limit.{beside} {tables.subject(card)}"))
@@ -91,7 +99,7 @@ def show_results(kind: type[ScoreFamily], result: ScorecardResult) -> None:
     _findings(result)
     if card.picture:
         st.subheader("Do the clusters survive?", anchor=False)
-        chart(figures.clusters(card.picture), "scorecard-clusters")
+        _panels(figures.clusters(card.picture), "scorecard-clusters")
         st.caption(
             "The same sample of rows in each panel, coloured by cluster. A cross has changed cluster. "
             "With more than two columns, each release is turned to face the same way as the original."
