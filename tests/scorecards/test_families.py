@@ -75,6 +75,7 @@ def test_a_method_that_fails_or_cannot_run_is_not_called_a_success(score):
     assert (methods["gih"]["score"], methods["cr2"]["measures"]["privacy_level"]) == (None, None)
 
 
+@pytest.mark.slow
 def test_on_chess_the_algorithm_that_marks_nothing_scores_lowest(shared):
     limits = {"min_support": 0.95, "min_confidence": 0.9}
     result = utility_core.scorecard(shared / "baskets" / "chess.dat.gz", rules="62 => 58", **limits)
@@ -149,6 +150,7 @@ def test_published_names_stop_a_method_that_is_within_its_limits(people):
     assert "'email'" in stopped["reasons"][0][0]
 
 
+@pytest.mark.slow
 def test_synthetic_rows_are_judged_on_the_real_people(people):
     roles = {"quasi_identifiers": ["town", "job"], "sensitive": "ill", "target": "rich", "config": QUICK}
     faithful, blurred = (
@@ -212,6 +214,7 @@ def test_heavy_noise_breaks_clusters_and_constraints(score, blobs):
     assert (measures["misclassification"] > 0.5, measures["consistency"] < 0.4) == (True, True)
 
 
+@pytest.mark.slow
 def test_python_gives_the_commands_document(run_cli, blobs, tmp_path, monkeypatch):
     monkeypatch.setattr(cost, "cpu_seconds", lambda work, pulse: 1.0)
     monkeypatch.setattr(cost, "peak_megabytes", lambda work, pulse: (1.0, True))

@@ -46,10 +46,12 @@ def test_the_fixture_migrates_whole():
     assert_whole(FIXTURE, ["patterns"])
 
 
+@pytest.mark.slow
 def test_a_scorecard_of_each_family_migrates_whole(shared):
     assert_whole(shared / "studies" / "v1_rules_and_scorecards.ulens", SCORECARDS)
 
 
+@pytest.mark.slow
 def test_a_scorecard_of_a_replaced_table_is_left_out(shared):
     state = read_study((shared / "studies" / "v1_replaced_original.ulens").read_bytes(), "old")._state
     assert state.status(ScoreClusters) == "none"

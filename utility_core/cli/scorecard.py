@@ -9,8 +9,8 @@ from utility_core.cli.terminal import (
     add_json,
     add_list,
     print_table,
+    printable,
     progress_line,
-    say,
     split_list,
     warn,
     with_flags,
@@ -104,7 +104,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print(result.to_json())
         return
-    say(result.conclusion, tables.subject(result._card), "")
+    print(*map(printable, (result.conclusion, tables.subject(result._card), "")), sep="\n")
     table = result._side_by_side()
     print_table(list(table.columns), table.to_numpy().tolist(), left=4)
     remarks = [
@@ -112,6 +112,6 @@ def run(args: argparse.Namespace) -> None:
         for own in result._judgements
         for remark in (*own.reasons, *own.cautions)
     ]
-    say("", *remarks, *tables.inapplicable(result._card, result.table()))
+    print("", *map(printable, remarks + tables.inapplicable(result._card, result.table())), sep="\n")
     if not args.methods and (others := list(family.contenders)[len(family.standard) :]):
-        say(f"--methods {ALL} adds {', '.join(others)}.")
+        print(f"--methods {ALL} adds {', '.join(others)}.")
