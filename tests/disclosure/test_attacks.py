@@ -58,6 +58,7 @@ def test_a_holdout_without_the_columns_is_refused():
         attacked(FRESH, HOLDOUT.drop(columns="pulse"))
 
 
+@pytest.mark.slow
 def test_a_method_run_here_is_run_again_on_half_of_the_people():
     kept, invented = (
         make_release(original_of(OWN, NAMED), make_method(method=method), secret="s").release

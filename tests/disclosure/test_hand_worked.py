@@ -66,6 +66,7 @@ def test_hierarchical_t_as_in_arx():
     assert hierarchical_t(list("xxyy"), ILLNESSES) == pytest.approx(0.5)
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(st.sampled_from("xy"), st.integers(0, 3)), min_size=1, max_size=12))
 def test_hierarchical_t_is_the_cheapest_transport(rows):
     classes, values = map(np.array, zip(*rows, strict=True))
