@@ -78,7 +78,7 @@ _PUBLIC_BOUNDS = Parameter(
 @dataclass(frozen=True, kw_only=True)
 class DifferentiallyPrivate(Synthetic):
     key = "dp"
-    title = "Differentially private synthetic data"
+    title = "Differential privacy"
     about = "Invents rows from noisy counts, with a proven limit (ε) on what they tell about any one person."
     sweep_caveat = wording.BUDGETS_ADD
 
