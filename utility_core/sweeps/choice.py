@@ -55,7 +55,7 @@ def choose(document: Document, axes: Axes) -> Recommendation:
     sentence, caveats = _sentence(document, axes, point), _caveats(document, axes, point)
     sure = [p for p in ranked if (p.kept.least or 0) >= axes.tolerance - _ROUNDING]
     if any(p is point for p in sure):
-        clear = is_clear(point.entry["risk"])
+        clear = is_clear(point.entry["risk"]) and not point.entry.get("warnings")
         return Recommendation(point.name, "kept", sentence, tuple(caveats), clear)
     other = "No release clearly keeps that much."
     if safest := _safest(sure, axes):

@@ -26,9 +26,8 @@ def lead(result: AnonymizationResult | None) -> None:
         start = f"Choose a method and its settings in the sidebar, then press {BUTTON}."
         widgets.answer("The release is being made." if state.workspace().is_working_on(Anonymise) else start)
         return
-    tone: widgets.Tone = (
-        "bad" if result.status == "stop" else "good" if is_clear(result._document) else "unsure"
-    )
+    clear = is_clear(result._document) and not result.warnings
+    tone: widgets.Tone = "bad" if result.status == "stop" else "good" if clear else "unsure"
     work.lead(Anonymise, BUTTON, result.sentence, tone)
 
 
@@ -79,6 +78,8 @@ def _curve(evaluation: Evaluation) -> None:
         widgets.md(
             f"{about} with {MODELS[model].in_sentence}, on {evaluation.config.n_folds} folds: a quick look. "
             "For a verdict, open its evaluation."
+            + " Go by Real rows: the output curve grades the release on its own rows."
+            * (not release.paired)
         )
     )
 
