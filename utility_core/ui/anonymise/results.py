@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from utility_core.anonymization.make import is_clear
+from utility_core.anonymization.methods import make_method
 from utility_core.api.anonymize import AnonymizationResult
 from utility_core.disclosure.wording import coverage_sentence
 from utility_core.evaluation.results import Evaluation
@@ -29,6 +30,12 @@ def lead(result: AnonymizationResult | None) -> None:
     clear = is_clear(result._document) and not result.warnings
     tone: widgets.Tone = "bad" if result.status == "stop" else "good" if clear else "unsure"
     work.lead(Anonymise, BUTTON, result.sentence, tone)
+    if promise := _promise(result):
+        st.markdown(widgets.md(promise))
+
+
+def _promise(result: AnonymizationResult) -> str:
+    return make_method(**result._document["settings"]).promise
 
 
 def show(result: AnonymizationResult) -> None:
@@ -48,7 +55,7 @@ def show(result: AnonymizationResult) -> None:
     show_findings(document, "made")
     widgets.show_warnings(result.warnings)
     hand_over(Anonymise, result, lambda current: current)
-    lines = [coverage_sentence(document), *document["notes"]]
+    lines = [coverage_sentence(document), *(note for note in document["notes"] if note != _promise(result))]
     if levels := document.get("levels"):
         lines.append(f"Levels: {', '.join(f'{name} {level}' for name, level in levels.items())}.")
     if (search := document.get("search", {})).get("optimal"):
