@@ -9,7 +9,7 @@ SECRET = "folic acid, unscented lotion => pregnancy vitamins"
 
 def tick_first_rule(visitor):
     # The grid is a canvas, so its tick box is found by position.
-    grid, box = visitor.page.locator(".st-key-rule-picker canvas").first, {"x": 38, "y": 52}
+    grid, box = visitor.page.locator(".st-key-rule-picker canvas").first, {"x": 40, "y": 52}
     grid.hover(position=box, force=True)
     visitor.page.wait_for_timeout(200)
     grid.click(position=box, force=True)
@@ -23,8 +23,10 @@ def test_mine_pick_hide_three_ways_and_read_the_scorecard(visit, tmp_path):
     visitor.sees("Mining finds 94 frequent itemsets and 39 rules")
     visitor.fill("Find rules", "lotion, folic => pregnancy")
     tick_first_rule(visitor)
+    chosen = expect(visitor.page.locator(".st-key-rules-typed textarea"))
+    chosen.to_have_value(SECRET)
     visitor.fill("Find rules", "milk")
-    expect(visitor.page.locator(".st-key-rules-typed textarea")).to_have_value(SECRET)
+    chosen.to_have_value(SECRET)
     visitor.press("Hide rules")
     visitor.sees("GIH, CR and CR2 each hid every sensitive rule")
     chart = visitor.page.locator(".st-key-rule-intervals")

@@ -27,14 +27,14 @@ def _laid_out(frame: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Any]]:
     config: dict[str, Any] = {"itemset": text("Itemset")}
     shown = sides(frame["rule"]) if "rule" in frame else frame[["itemset"]].copy()
     config |= {
-        "left": text("Baskets with", width=330 if sure else 200),
-        "right": text("also have", width=150),
+        "left": text("Baskets with", width=330 if sure else 220),
+        "right": text("also have", width=140),
     }
     for end, title in measures.items():
         low, high = frame[f"min{end}"], frame[f"max{end}"]
         shown[end] = 100 * low if sure else list(map(interval, low, high))
         number = st.column_config.NumberColumn(title, format="%.2f%%", width=95)
-        config[end] = number if sure else text(title, width=130)
+        config[end] = number if sure else text(title, width=140)
     if not sure and "state" in frame:
         shown["state"], config["state"] = frame["state"], text("State", width=80)
     return shown.reset_index(drop=True), config
@@ -70,7 +70,7 @@ def _tick_table(rules: pd.DataFrame) -> None:
         session["turn of rules-pick"] = session.get("turn of rules-pick", 0) + 1
     shown, config = _laid_out(rules)
     shown.insert(0, "secret", pd.array([rule in chosen for rule in texts], bool))
-    config["secret"] = st.column_config.CheckboxColumn("Secret", width=60)
+    config["secret"] = st.column_config.CheckboxColumn("Secret", width=80, pinned=True)
     with st.container(key="rule-picker"):
         options: dict[str, Any] = {"disabled": list(shown.columns[1:]), "hide_index": True, "height": 283}
         st.data_editor(shown, column_config=config, key=key(), on_change=apply, **options)

@@ -110,7 +110,7 @@ def show_results(kind: type[ScoreFamily], result: ScorecardResult) -> None:
         result._side_by_side(),
         hide_index=True,
         height="content",
-        column_config={"Measure": {"pinned": True, "width": 200}},
+        column_config={"Measure": {"pinned": True, "width": 200}, "Limit": {"width": 75}},
     )
     for note in tables.inapplicable(card, table):
         st.caption(md(note))
