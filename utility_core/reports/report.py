@@ -119,7 +119,9 @@ def _rendered(contents: Contents, path: str | None = None) -> Report:
     html = templates.get_template("report.html").render(
         library=library(), title=contents.title, sections=sections(contents)
     )
-    verdicts = {own.name: own.result.verdict().status for own in contents.subjects if own.result}
+    verdicts: dict[str, str] = {
+        own.name: own.result.verdict().status for own in contents.subjects if own.result
+    }
     return Report(
         html, verdicts, {own.name: own.risk["status"] for own in contents.subjects}, contents.missing, path
     )

@@ -29,7 +29,7 @@ _MOST_DISTRIBUTIONS = 3
 def sections(contents: Contents) -> Iterator[tuple[str, list[Block]]]:
     """Each section's id and blocks."""
     original, state = contents.original, contents.state
-    before = original and (contents.original_risk or measure_risk(original).to_json())
+    before = (contents.original_risk or measure_risk(original).to_json()) if original else None
     yield "summary", _summary(contents, before)
     if contents.subjects:
         yield "releases", _releases(contents)
@@ -86,7 +86,7 @@ def _summary(contents: Contents, before: Document | None) -> list[Block]:
     if sweep := contents.trade_off:
         best = sweep.recommendation
         blocks += [*text("h2", "Trade-off"), *text("p", best.sentence), *text("note", *best.caveats)]
-        blocks += chart(sweep.figure(), 320)
+        blocks += chart(sweep.figure(), 400)
     return blocks + scores.who_pays_most(lead)
 
 
