@@ -22,6 +22,7 @@ AFTER = plain_predictions("naive_bayes", midpoints(ORIGINAL, 40).where(SHOWN), O
 MEMBER = (ORIGINAL.y == "c1").to_numpy()
 
 
+@pytest.mark.slow
 def test_paired_intervals_are_a_bootstraps_widened_for_training():
     measures = {
         "accuracy": lambda y, p: np.mean((p > 0.5) == y),
@@ -183,6 +184,7 @@ def test_the_headline_names_the_top_bar_and_not_a_handful_of_people():
     assert group_figure(losses).layout.yaxis.ticktext[0] == "job 2 (small)"
 
 
+@pytest.mark.slow
 def test_suppressing_rows_at_random_seldom_names_a_group():
     named = 0
     for seed in range(20):

@@ -9,6 +9,7 @@ from utility_core.figures.scores import row_labels
 from utility_core.figures.style import GREY, PURPLE, RED, SKY, finish
 
 MOST_BARS = 15
+_PALE = "rgba(138, 148, 153, 0.35)"
 
 
 def group_figure(losses: GroupLosses, most: int = MOST_BARS) -> go.Figure:
@@ -20,7 +21,7 @@ def group_figure(losses: GroupLosses, most: int = MOST_BARS) -> go.Figure:
     hatch = {"shape": ["/" if small else "" for small in table["small"]], "fillmode": "overlay"}
     figure.add_bar(
         x=table["suppressed"],
-        marker={"color": [RED if gap else GREY for gap in table["more_suppressed"]], "pattern": hatch},
+        marker={"color": [RED if gap else _PALE for gap in table["more_suppressed"]], "pattern": hatch},
         hovertemplate="%{x:.1%} of %{customdata:,} people",
         row=1,
         col=1,
@@ -29,7 +30,7 @@ def group_figure(losses: GroupLosses, most: int = MOST_BARS) -> go.Figure:
     figure.add_bar(
         x=table["error_change"],
         error_x={"array": table["error_high"] - table["error_change"], "color": GREY},
-        marker={"color": [PURPLE if gap else GREY for gap in table["more_error"]], "pattern": hatch},
+        marker={"color": [PURPLE if gap else _PALE for gap in table["more_error"]], "pattern": hatch},
         hovertemplate="%{x:+.3~r} for %{customdata:,} people",
         row=1,
         col=2,
