@@ -50,16 +50,14 @@ def pairs_doubts(table: Table, id_column: str | None) -> list[str]:
     runs = 1 + int(np.count_nonzero(np.diff(first)))
     in_runs = max(10, table.rows / 30) < runs == len(table.labels(table.columns[0]))
     suspects = [table.resolve(id_column)] if id_column else _sale_columns(table) + table.columns[:in_runs]
-    return [
-        Message(
-            f"Each row of '{table.name}' was read as a basket, though values of '{name}' repeat. If that "
-            "column names the transactions, choose it and the column of items.",
-            "id_column",
-            "item_column",
-        )
-        for name in suspects
-        if len(table.labels(name)) < table.rows
-    ][:1]
+    for name in suspects:
+        if len(table.labels(name)) < table.rows:
+            doubt = (
+                f"Each row of '{table.name}' was read as a basket, though values of '{name}' repeat. If that "
+                "column names the transactions, choose it and the column of items."
+            )
+            return [Message(doubt, "id_column", "item_column")]
+    return []
 
 
 def matrix_doubts(table: Table) -> list[str]:

@@ -24,6 +24,7 @@ STATUS = {
 def tidy(card: Scorecard, priorities: Priorities) -> pd.DataFrame:
     """One row for each method and measure. Where `value` is NaN, `reason` says why."""
     rows = []
+    found: dict[str, object]
     for method in card.methods:
         for key, measure in card.family.measures.items():
             value, limit = method.value(key), priorities.limits.get(key)

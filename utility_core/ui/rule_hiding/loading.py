@@ -29,8 +29,8 @@ def baskets() -> BasketFile:
 def _load(source: BasketSource | None) -> None:
     """The sensitive rules name the old baskets' items, so they go with them."""
     workspace = state.workspace()
-    asked = (replace(workspace.state.request(kind), rules=()) for kind in (Hide, ScorePatterns))  # type: ignore[type-var]
-    workspace.set_baskets(source, *asked)
+    asked = workspace.state.request
+    workspace.set_baskets(source, replace(asked(Hide), rules=()), replace(asked(ScorePatterns), rules=()))
 
 
 def load_example(**changes: Any) -> None:

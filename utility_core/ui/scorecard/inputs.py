@@ -20,7 +20,7 @@ from utility_core.workspace.requests.scorecard import (
 def _patterns() -> None:
     now = state.workspace().state
     source, asked = now.inputs.baskets, now.request(ScorePatterns)
-    if source is None or not (asked.rules or now.result(ScorePatterns)):
+    if source is None or not (asked.rules or ScorePatterns.slot in now.runs):
         answer("This family needs baskets and the rules to hide in them.")
         with st.container(horizontal=True, vertical_alignment="center"):
             if source is None:
@@ -43,7 +43,7 @@ def _classifier() -> None:
     if not original.roles.sensitive:
         answer("Under Columns, mark as sensitive each column that no classifier should be able to predict.")
     show_roles()
-    if not (original.roles.sensitive or state.workspace().state.result(ScoreClassifier)):
+    if not (original.roles.sensitive or ScoreClassifier.slot in state.workspace().state.runs):
         st.stop()
 
 

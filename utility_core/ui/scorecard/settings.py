@@ -83,7 +83,7 @@ def requirements(kind: type[ScoreFamily]) -> None:
 
 def _setting(controls: form.Form[Any], name: str, setting: FamilySetting) -> None:
     parameter, value = setting.parameter, controls.request.settings.get(name, setting.default)
-    options = _entry(controls, "settings", name) | {"help": parameter.help}
+    options: dict[str, Any] = _entry(controls, "settings", name) | {"help": parameter.help}
     if parameter.type == "share":
         form.percent(parameter.title, value, **options)
         return
