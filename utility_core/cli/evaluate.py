@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from utility_core.api.arguments import make_runner
 from utility_core.api.evaluate import evaluate
 from utility_core.cli import options
 from utility_core.cli.terminal import add_json, print_table, progress_line, say, warn
 from utility_core.disclosure.wording import finding_lines, not_checked_sentence, risk_sentence
 from utility_core.errors import InputError
 from utility_core.evaluation import summary
-from utility_core.evaluation.plan import slow_models
+from utility_core.evaluation.plan import Plan
 from utility_core.evaluation.results import Evaluation
 from utility_core.output import check_not_input, csv_bytes, write_file
 from utility_core.tables.receipt import Receipt, original_receipt, release_receipt
@@ -42,12 +43,11 @@ def compute(args: argparse.Namespace) -> Evaluation:
     config = options.load_config(args)
     original = options.load_original(args, args.original, config)
     releases = options.load_releases(args, args.releases, original)
-    if slow := slow_models(config, original):
-        warn([f"{' and '.join(slow)} will run in plain scikit-learn, which can take many minutes."])
+    runner = make_runner(args.jobs, args.scheduler)
+    if notice := Plan(original, releases, config).slow_notice(runner):
+        warn([notice])
     with progress_line() as progress:
-        evaluation = evaluate(
-            original, releases, config=config, jobs=args.jobs, scheduler=args.scheduler, progress=progress
-        )
+        evaluation = evaluate(original, releases, config=config, progress=progress, _runner=runner)
     warn(evaluation.warnings)
     return evaluation
 

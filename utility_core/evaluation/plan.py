@@ -2,10 +2,14 @@
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from utility_core.disclosure.risk import measure_risk
+from utility_core.errors import Message
 from utility_core.evaluation.comparison import EvaluationSetup, ModelResult, ReleaseResult
 from utility_core.evaluation.export import describe_release
 from utility_core.evaluation.results import Evaluation
@@ -13,13 +17,14 @@ from utility_core.fidelity.changes import column_changes
 from utility_core.prediction.conditions import Conditions, Output
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.dataset import Dataset, labelled
-from utility_core.prediction.engines import Fit, make_recipe
+from utility_core.prediction.engines import Fit, Recipe, make_recipe
 from utility_core.prediction.metrics import score_predictions
 from utility_core.prediction.models import MODELS
 from utility_core.prediction.models.base import Predictions
 from utility_core.prediction.real_rows import Unmappable
 from utility_core.prediction.runner import Runner
 from utility_core.prediction.scores import ScoredPredictions
+from utility_core.prediction.size import Size
 from utility_core.prediction.task import PredictionTask
 from utility_core.prediction.unseen import Holdout, UnseenTest, refit_test
 from utility_core.prediction.verdict import RealBasis
@@ -28,8 +33,9 @@ from utility_core.tables.original import Original
 from utility_core.tables.receipt import original_receipt
 from utility_core.tables.release import Release
 
-_SLOW_FROM = 30_000
-"""Rows times folds."""
+_SLOW_SECONDS = 60
+_FOLD_SECONDS = 0.004
+"""What a fold costs whatever the model."""
 
 
 def evaluate_releases(
@@ -69,6 +75,20 @@ class _Prepared:
         return "original" if self.release.pairing.paired else "optimistic"
 
 
+_risks: WeakKeyDictionary[Release, dict[str, Any]] = WeakKeyDictionary()
+
+
+def _risk(release: Release) -> dict[str, Any]:
+    """Measured once for a release, as no setting of a model moves it."""
+    if release not in _risks:
+        _risks[release] = measure_risk(release).to_json()
+    return deepcopy(_risks[release])
+
+
+def _no_work(share: float, doing: str) -> None:
+    raise Cancelled
+
+
 class Plan:
     """The work of one evaluation, before any of it is done."""
 
@@ -86,6 +106,7 @@ class Plan:
         self.conditions = conditions = Conditions(PredictionTask(original), config)
         models = config.models_for(conditions.task.scoring.task)
         self.recipes = {name: make_recipe(config, name, conditions.classes) for name in models}
+        self._prepared: dict[Release, _Prepared] = {}
 
     def run(self, runner: Runner, progress: Progress = silent) -> Evaluation:
         """Fit what the cache lacks, and score it."""
@@ -99,16 +120,55 @@ class Plan:
         predictions = dict(zip((fit.key for fit in fits), runner.run(fits, progress), strict=True))
         return self._score(prepared, list(self.recipes), predictions, progress)
 
+    def seconds_left(self, runner: Runner) -> dict[str, float]:
+        """For each model, a rough wall time of the fits that the cache lacks. It fits and remakes nothing."""
+        datasets, unmade = [self.conditions.input], 0
+        for release in self.releases:
+            try:
+                datasets += self._prepare(release, _no_work).datasets
+            except Cancelled:  # its own folds, and one table for each fold, are all like the original
+                unmade += 2
+        distinct, size = {own.digest: own for own in datasets}.values(), cache(Size.of)
+
+        def seconds(dataset: Dataset, recipe: Recipe) -> float:
+            fold = recipe.definition.seconds(size(dataset), recipe.params, recipe.engine == "fast")
+            return float(_FOLD_SECONDS + fold) * len(dataset.priors) / runner.jobs
+
+        return {
+            name: sum(
+                (seconds(own, recipe) for own in distinct if not runner.cache.get(Fit(own, recipe, "").key)),
+                0.0,
+            )
+            + (unmade and unmade * seconds(datasets[0], recipe))
+            for name, recipe in self.recipes.items()
+        }
+
+    def slow_notice(self, runner: Runner) -> Message | None:
+        """If what is left will take minutes: a sentence that says so, and one with a cheaper choice."""
+        seconds = self.seconds_left(runner)
+        if runner.scheduler or (total := sum(seconds.values())) < _SLOW_SECONDS:
+            return None
+        recipe = self.recipes[max(seconds, key=seconds.__getitem__)]
+        model, remedy, parameters = recipe.definition, recipe.definition.cheaper, ["classifiers", "folds"]
+        if recipe.fallback:
+            remedy = f"choose a '{recipe.fallback}' that the fast engine covers"
+        elif recipe.engine == "reference" and model.fast:
+            remedy, parameters = "choose the fast engine", ["engine", *parameters]
+        wait = "a minute or more" if total < 120 else "several minutes" if total < 900 else "many minutes"
+        wait = "an hour or more" if total > 3600 else wait
+        where = " in plain scikit-learn" * (recipe.engine == "reference")
+        return Message(
+            f"This evaluation may take {wait}, most of all for {model.in_sentence}{where}. For a quicker "
+            f"answer, {remedy + ', ' if remedy else ''}switch that model off or use fewer folds.",
+            *parameters,
+        )
+
     def run_finished(self, runner: Runner) -> Evaluation | None:
         """After a cancelled run: the models that need no more fitting, if there are any."""
-
-        def unfinished(share: float, doing: str) -> None:
-            raise Cancelled
-
         if not any(runner.cache.get(fit.key) for name in self.recipes for fit in self._fits(name, [])):
             return None
         try:
-            prepared = [self._prepare(release, unfinished) for release in self.releases]
+            prepared = [self._prepare(release, _no_work) for release in self.releases]
         except Cancelled:
             return None
         keys = {name: [fit.key for fit in self._fits(name, prepared)] for name in self.recipes}
@@ -130,6 +190,11 @@ class Plan:
         return Holdout(self.conditions)
 
     def _prepare(self, release: Release, progress: Progress) -> _Prepared:
+        if release not in self._prepared:
+            self._prepared[release] = self._datasets(release, progress)
+        return self._prepared[release]
+
+    def _datasets(self, release: Release, progress: Progress) -> _Prepared:
         conditions, maker, unseen, unseen_input = self.conditions, release.source.made_by, None, None
         warnings: tuple[str, ...] = ()
         try:
@@ -198,7 +263,7 @@ class Plan:
                     classifiers=compared,
                     real_basis=own.real_basis,
                     real_reason=None if own.unseen else own.output.real_reason,
-                    risk=measure_risk(release).to_json() if self.findings else None,
+                    risk=_risk(release) if self.findings else None,
                     _changes=column_changes(release).to_json() if self.findings else None,
                     _suppressed=own.output.suppressed,
                     _describe=cache(partial(describe_release, release)),
@@ -259,12 +324,6 @@ class Plan:
 
 
 def slow_models(config: ClassificationConfig, original: Original) -> list[str]:
-    """The models that would run in plain scikit-learn on a table large enough for that to take minutes."""
-    if original.table.rows * config.n_folds < _SLOW_FROM:
-        return []
-    task = PredictionTask(original)
-    return [
-        name
-        for name in config.models_for(task.scoring.task)
-        if MODELS[name].slow_in_reference and make_recipe(config, name, task.classes).engine == "reference"
-    ]
+    """The models that would take minutes on the original alone."""
+    seconds = Plan(original, [], config).seconds_left(Runner())
+    return [name for name, own in seconds.items() if own >= _SLOW_SECONDS]

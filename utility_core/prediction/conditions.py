@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from sklearn.dummy import DummyClassifier
 
 from utility_core.errors import InputError, Message, quoted
 from utility_core.prediction.config import ClassificationConfig
@@ -90,9 +89,9 @@ class Conditions:
 
     def baseline(self) -> ScoredPredictions:
         name = baseline_model().name
-        params = make_recipe(self.config, name, self.classes).params
-        if params.get("strategy", "prior") == "prior":
+        if not self.classes or self.config._params(name)["strategy"] == "prior":
             return score_predictions(self.priors, self.rows(self.folds), self.classes)
+        params = make_recipe(self.config, name, self.classes).params
         # The other strategies may guess row by row.
         y_proba = np.zeros((len(self.y_true), len(self.classes)))
         y_pred = np.zeros(len(self.y_true), np.int64)
@@ -100,7 +99,9 @@ class Conditions:
             test, train = np.flatnonzero(self.folds == fold), np.flatnonzero(self.folds != fold)
             weight = None if self.weight is None else self.weight[train]
             try:
-                model = DummyClassifier(**params).fit(train, self.y_true[train], weight)
+                model = (
+                    baseline_model().build("classification", params).fit(train, self.y_true[train], weight)
+                )
             except ValueError as error:
                 raise InputError(f"{name}: {error} Change its strategy.") from error
             y_proba[np.ix_(test, model.classes_)] = model.predict_proba(test)

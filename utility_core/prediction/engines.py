@@ -44,7 +44,7 @@ def make_recipe(config: ClassificationConfig, name: str, classes: tuple[str, ...
     if model.estimator and model.regressor and config._given(name).params:
         check_for_task(model, params, task)  # the configuration knows only that they suit one of the two
     params = with_class_numbers(model, params, classes)
-    if "random_state" in model.build(task, {}).get_params() and params.get("random_state") is None:
+    if model.takes(task, "random_state") and params.get("random_state") is None:
         params["random_state"] = config.random_state
     fast = config.engine == "fast" and model.fast is not None
     fallback = model.uncovered(params | config._preprocessing(name)) if fast else None

@@ -2,9 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import KFold, StratifiedKFold
-
-from utility_core.prediction.quiet import ignoring
 
 
 def most_folds(y_true: np.ndarray, person: np.ndarray | None = None) -> int:
@@ -17,19 +14,24 @@ def most_folds(y_true: np.ndarray, person: np.ndarray | None = None) -> int:
 def make_folds(
     y_true: np.ndarray, count: int, shuffle: bool, seed: int, person: np.ndarray | None = None
 ) -> np.ndarray:
-    """Shape (n_rows,). `StratifiedKFold` for classes, and `KFold` for floats.
+    """Shape (n_rows,). As `StratifiedKFold` for classes and `KFold` for floats, which are slow to import.
 
     With `person`, people are dealt to the folds in place of rows, each by the class of their first row.
     """
     if person is not None:
         person = pd.factorize(person)[0]
         return make_folds(y_true[np.unique(person, return_index=True)[1]], count, shuffle, seed)[person]
-    folds = np.empty(len(y_true), np.int32)
-    kind = KFold if y_true.dtype.kind == "f" else StratifiedKFold
-    splitter = kind(count, shuffle=shuffle, random_state=seed if shuffle else None)
-    with ignoring("The least populated class"):  # the evaluation has a warning of its own
-        for fold, (_, test) in enumerate(splitter.split(y_true, y_true)):
-            folds[test] = fold
+    random, folds = np.random.RandomState(seed), np.empty(len(y_true), np.int32)
+    if y_true.dtype.kind == "f":
+        order = random.permutation(len(y_true)) if shuffle else np.arange(len(y_true))
+        folds[order] = np.sort(np.arange(len(y_true)) % count)
+        return folds
+    # The classes, in order of appearance, are dealt round the folds like one pack of cards.
+    label = pd.factorize(y_true)[0]
+    by_class = np.argsort(label, kind="stable")
+    for places in np.split(np.arange(len(label)), np.cumsum(np.bincount(label))[:-1]):
+        dealt = np.sort(places % count)
+        folds[by_class[places]] = random.permutation(dealt) if shuffle else dealt
     return folds
 
 

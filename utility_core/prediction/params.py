@@ -24,11 +24,10 @@ def resolve_params(model: Model, given: Params) -> dict[str, Any]:
 
 def params_for(model: Model, params: Params, task: str) -> dict[str, Any]:
     """Those of the resolved parameters that apply to this kind of task."""
-    known, regression = model.build(task, {}).get_params(), task == "regression"
     return {
         name: value
         for name, value in params.items()
-        if name in known and not (regression and model.for_classes_only(name, value))
+        if model.takes(task, name) and not (task == "regression" and model.for_classes_only(name, value))
     }
 
 

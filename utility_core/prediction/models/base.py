@@ -1,15 +1,16 @@
-"""What describes a model, once, for the configuration, the sidebar and both engines."""
+"""What describes a model, once, for the configuration, the sidebar and both engines.
+
+scikit-learn takes longer to import than most fits take, so it is imported only where it is about to be used.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from pkgutil import resolve_name
 from typing import Any, Literal
 
 import numpy as np
-from sklearn.compose import ColumnTransformer
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 
+from utility_core.prediction.size import Size
 from utility_core.prediction.split import Split
 
 Params = Mapping[str, Any]
@@ -26,6 +27,8 @@ class Setting:
     section: Literal["params", "preprocessing"] = "params"
     mixed: bool = False
     """Whether it takes values of several types, such as 5, 0.01 or None."""
+    steps: tuple[Any, ...] = ()
+    """The values that its slider stops at. Any other valid value can still be set."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +50,14 @@ class Predictions:
 
 
 def linear_encoders(preprocessing: Params) -> tuple[Any, Any]:
+    from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
     return StandardScaler(), OneHotEncoder(handle_unknown="ignore")
 
 
 def tree_encoders(preprocessing: Params) -> tuple[Any, Any]:
+    from sklearn.preprocessing import OrdinalEncoder
+
     return "passthrough", OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
 
 
@@ -59,11 +66,13 @@ class Model:
     name: str
     title: str
     about: str = ""
-    estimator: type | None = None
-    """The scikit-learn classifier."""
+    estimator: type | str | None = None
+    """The scikit-learn classifier, or its name as "module:Class"."""
     settings: tuple[Setting, ...] = ()
     _: KW_ONLY
-    regressor: type | None = None
+    regressor: type | str | None = None
+    seeded: bool | None = None
+    """Whether its estimators take a `random_state`. With None, they are imported and asked."""
     encoders: Callable[[Params], tuple[Any, Any]] = tree_encoders
     """From the preprocessing settings to the transformers of numeric and of categorical columns."""
     fast: Callable[[Split, Params, Params], Predictions] | None = None
@@ -77,6 +86,8 @@ class Model:
     converged: Callable[[Any], bool] = lambda estimator: True
     trial: Params = field(default_factory=dict)
     """Settings that make a trial fit quick."""
+    first_trees: int = 0
+    """For an average of `n_estimators` trees, how many give a provisional picture of it."""
     baseline: bool = False
     enabled: bool = True
     """Whether it runs unless the configuration says otherwise."""
@@ -84,8 +95,10 @@ class Model:
     """Models are fitted in this order, the quickest first."""
     weight_for_each_label: bool = False
     """Whether its work grows steeply with the number of categories times the number of classes."""
-    slow_in_reference: bool = False
-    """Whether plain scikit-learn takes minutes over a large table."""
+    seconds: Callable[[Size, Params, bool], float] = lambda size, params, fast: 1e-6 * size.rows
+    """Roughly the CPU time of one fold, in the fast engine or the other."""
+    cheaper: str = ""
+    """What a user can do, short of switching it off, where it would take minutes."""
 
     @property
     def in_sentence(self) -> str:
@@ -97,13 +110,25 @@ class Model:
     def build(self, task: str, params: Params) -> Any:
         kind = self.regressor if task == "regression" else self.estimator
         assert kind is not None
-        return kind(**params)
+        return (resolve_name(kind) if isinstance(kind, str) else kind)(**params)
+
+    def takes(self, task: str, name: str) -> bool:
+        """Whether its estimator for this task has that parameter."""
+        if name == "random_state" and self.seeded is not None:
+            return self.seeded
+        if name in self.defaults() and (task == "classification" or self.estimator is None):
+            return True
+        return name in self.build(task, {}).get_params()
 
     def defaults(self, section: str = "params") -> dict[str, Any]:
         return {setting.name: setting.default for setting in self.settings if setting.section == section}
 
-    def pipeline(self, task: str, categorical: np.ndarray, params: Params, preprocessing: Params) -> Pipeline:
+    def pipeline(self, task: str, categorical: np.ndarray, params: Params, preprocessing: Params) -> Any:
         """The protocol in literal scikit-learn. The last step is called `model`."""
+        from sklearn.compose import ColumnTransformer
+        from sklearn.impute import SimpleImputer
+        from sklearn.pipeline import Pipeline, make_pipeline
+
         numbers, categories = self.encoders(preprocessing)
         columns = ColumnTransformer(
             [

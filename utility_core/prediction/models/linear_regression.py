@@ -1,8 +1,6 @@
 """Ordinary least squares."""
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, lsqr
-from sklearn.linear_model import LinearRegression
 
 from utility_core.prediction.models.base import Model, Params, Predictions, Setting, linear_encoders
 from utility_core.prediction.split import Split, one_hot
@@ -12,6 +10,8 @@ _ITERATION_LIMIT = 7  # the code with which lsqr reports it
 
 def _fit(split: Split, params: Params, preprocessing: Params) -> Predictions:
     """One-hot columns are collinear; as in scikit-learn, the solution is the one of least norm."""
+    from scipy.sparse.linalg import LinearOperator, lsqr
+
     train, test = split.standardised()
     matrix, test_matrix = (design.matrix() for design in one_hot(train, test, split.levels(train)))
     mass = split.count * split.weight
@@ -36,7 +36,8 @@ MODEL = Model(
     name="linear_regression",
     title="Linear regression",
     about="Adds up a weight for each value. Numbers are standardised and categories one-hot encoded.",
-    regressor=LinearRegression,
+    regressor="sklearn.linear_model:LinearRegression",
+    seeded=False,
     settings=(Setting("fit_intercept", True, "Add a constant to every prediction."),),
     encoders=linear_encoders,
     fast=_fit,

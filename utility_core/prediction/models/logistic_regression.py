@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from utility_core.errors import InputError, suggest
 from utility_core.prediction.models.base import Model, Params, Predictions, Setting, linear_encoders
+from utility_core.prediction.size import Size
 from utility_core.prediction.split import Split, class_weights, one_hot
 
 _PENALTIES = {"l1": 1.0, "l2": 0.0, "elasticnet": None, "none": None}
@@ -60,14 +60,37 @@ def _fit(split: Split, params: Params, preprocessing: Params) -> Predictions:
     return Predictions(logistic.probabilities(test_design.matrix() @ solution.weights), solution.converged)
 
 
+def _seconds(size: Size, params: Params, fast: bool) -> float:
+    if not fast:
+        passes = params["max_iter"] if params["solver"] in ("saga", "sag") else 20
+        return 1e-7 * passes * size.rows * len(size.widths) * size.outputs
+    cells, weights = size.groups * (len(size.widths) + 1), float(size.widths.sum() + 1) * size.outputs
+    if weights <= 1600:
+        step = 2e-11 * weights**3 + 3e-10 * cells * len(size.widths) * size.outputs**2
+    else:
+        step = 1e-7 * cells * size.outputs + 4e-11 * min(weights / size.outputs, 1600) ** 3 * size.outputs
+    return min(params["max_iter"], 30) * (4e-4 + 1e-7 * size.groups * size.outputs + step)
+
+
 MODEL = Model(
     name="logistic_regression",
     title="Logistic regression",
     about="Adds up a weight for each value. Numbers are standardised and categories one-hot encoded.",
-    estimator=LogisticRegression,
+    estimator="sklearn.linear_model:LogisticRegression",
+    seeded=True,
     settings=(
-        Setting("C", 100000.0, "The inverse of the penalty on large weights. Smaller gives a simpler model."),
-        Setting("l1_ratio", 0.5, "The elastic net's mix: 0 is a pure L2 penalty (ridge), 1 pure L1 (lasso)."),
+        Setting(
+            "C",
+            100000.0,
+            "The inverse of the penalty on large weights. Smaller gives a simpler model.",
+            steps=(0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0, 10000.0, 100000.0),
+        ),
+        Setting(
+            "l1_ratio",
+            0.5,
+            "The elastic net's mix: 0 is a pure L2 penalty (ridge), 1 pure L1 (lasso).",
+            steps=tuple(tenth / 10 for tenth in range(11)),
+        ),
         Setting(
             "solver",
             "saga",
@@ -89,6 +112,7 @@ MODEL = Model(
     resolve=_resolve,
     converged=lambda estimator: np.max(estimator.n_iter_) < estimator.max_iter,
     weight_for_each_label=True,
-    slow_in_reference=True,
+    seconds=_seconds,
+    cheaper="leave out or generalise the predictors that have the most categories",
     trial={"max_iter": 1},
 )

@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from utility_core.prediction.models.base import Model, Params, Predictions, Setting
+from utility_core.prediction.size import Size
 from utility_core.prediction.split import Split, class_weights
 
 _UNLIMITED = 1 << 40
@@ -85,20 +85,37 @@ def _uncovered(params: Params) -> str | None:
     return next((name for name, own in _COVERED.items() if params.get(name, own[0]) not in own), None)
 
 
+def _seconds(size: Size, params: Params, fast: bool) -> float:
+    leaves = min(params["max_leaf_nodes"] or _UNLIMITED, size.groups / 3 + 2)
+    tried = min(_features(params["max_features"], len(size.values)), len(size.values))
+    visits = tried * math.log2(leaves)
+    if not fast:
+        return params["n_estimators"] * (1e-3 + 5e-9 * visits * size.rows * np.log2(size.values + 1).mean())
+    cuts = np.minimum(size.values * 2 * leaves * tried, size.groups * visits).mean()
+    return params["n_estimators"] * (size.groups * (2e-8 + 3e-9 * visits) + 3e-9 * cuts * (size.outputs + 1))
+
+
 MODEL = Model(
     name="random_forest",
     title="Random forest",
     about="Averages many decision trees, and so finds combinations of columns that the other models miss.",
-    estimator=RandomForestClassifier,
-    regressor=RandomForestRegressor,
+    estimator="sklearn.ensemble:RandomForestClassifier",
+    regressor="sklearn.ensemble:RandomForestRegressor",
+    seeded=True,
     settings=(
-        Setting("n_estimators", 500, "The number of trees. More is steadier and slower."),
+        Setting(
+            "n_estimators",
+            500,
+            "The number of trees. More is steadier and slower.",
+            steps=(10, 25, 50, 100, 200, 300, 400, 500, 750, 1000, 2000),
+        ),
         Setting(
             "max_features",
             "sqrt",
             "How many columns each split chooses from: sqrt or log2 of their number, None for all, a count "
             "(2) or a share (0.5).",
             mixed=True,
+            choices=("sqrt", "log2", None, 0.25, 0.5, 0.75, 1, 2, 3),
         ),
         Setting(
             "criterion",
@@ -107,17 +124,26 @@ MODEL = Model(
             _CRITERIA,
         ),
         Setting(
-            "min_samples_leaf", 5, "The fewest rows in a leaf: a count (5) or a share (0.01).", mixed=True
+            "min_samples_leaf",
+            5,
+            "The fewest rows in a leaf: a count (5) or a share (0.01).",
+            mixed=True,
+            steps=(1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000),
         ),
         Setting(
             "max_leaf_nodes",
             100,
             "The most leaves in a tree, best splits first. None sets no limit.",
             mixed=True,
+            steps=(2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, None),
         ),
         Setting("bootstrap", True, "Grow each tree on rows drawn with replacement, not on all rows."),
         Setting(
-            "max_samples", 1.0, "The rows drawn for each tree: a share (1.0) or a count (5000).", mixed=True
+            "max_samples",
+            1.0,
+            "The rows drawn for each tree: a share (1.0) or a count (5000).",
+            mixed=True,
+            steps=(0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 1.0),
         ),
     ),
     fast=_fit,
@@ -125,6 +151,8 @@ MODEL = Model(
     resolve=_resolve,
     for_classes_only=lambda name, value: name == "criterion" and value in _CRITERIA,
     trial={"n_estimators": 1},
+    first_trees=10,
     cost=2,
-    slow_in_reference=True,
+    seconds=_seconds,
+    cheaper="lower its n_estimators",
 )

@@ -1,15 +1,13 @@
 """The baseline."""
 
-from sklearn.dummy import DummyClassifier, DummyRegressor
-
 from utility_core.prediction.models.base import Model, Setting
 
 MODEL = Model(
     name="zero_r",
     title="ZeroR",
     about="The baseline: it ignores the predictors, and knows only the classes' shares or the mean.",
-    estimator=DummyClassifier,
-    regressor=DummyRegressor,
+    estimator="sklearn.dummy:DummyClassifier",
+    regressor="sklearn.dummy:DummyRegressor",
     baseline=True,
     for_classes_only=lambda name, value: True,
     settings=(
