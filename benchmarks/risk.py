@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -115,7 +116,9 @@ def rungs(own: pd.DataFrame, fresh: pd.DataFrame, seed: int) -> Iterator[tuple[f
 
 def ladder(args: argparse.Namespace) -> None:
     for source in sources():
-        found, alarms, members = defaultdict(list), defaultdict(int), 0
+        found: dict[tuple[float, str], list[float]] = defaultdict(list)
+        alarms: dict[tuple[float, str], int] = defaultdict(int)
+        members = 0
         for seed in range(args.seeds):
             own, fresh, holdout = thirds(source, seed)
             original = source.original(own, holdout)
@@ -153,7 +156,10 @@ def anonymeter(args: argparse.Namespace) -> None:
         for share, form, frame in rungs(own, fresh, 0):
             if form != "shuffled" and (share, form) != (1, "noised"):
                 continue
-            roles = {"quasi_identifiers": source.quasi_identifiers, "sensitive": source.sensitive}
+            roles: dict[str, Any] = {
+                "quasi_identifiers": source.quasi_identifiers,
+                "sensitive": source.sensitive,
+            }
             check = partial(utility_core.risk, frame, original=own, holdout=holdout, **roles)
             estimate = check().to_dict()["own_row_share"]["estimate"]
             ours += timed(check).cpu
