@@ -44,7 +44,7 @@ class Visitor:
 
     def go(self, title, jobs=True):
         link = (
-            self.page.get_by_role("link")
+            self.page.locator("a")
             .filter(has_text=re.compile(f"^[a-z_]*\\s*{title}$"))
             .locator("visible=true")
         )
