@@ -64,9 +64,10 @@ def resample(urn: Urn, enough: int, state: np.uint64, drawn: np.ndarray, rows: n
         total = 0
         for group in range(len(size)):
             state, chance = uniform(state)
-            place = guide[table[group], int(chance * _GUIDES)]
+            place = np.uint64(guide[np.uint64(table[group]), np.uint64(int(chance * _GUIDES))])
+            place += np.uint64(cdf[place] <= chance)  # one step without a branch is nearly always enough
             while cdf[place] <= chance:
-                place += 1
+                place += np.uint64(1)
             drawn[group] = outcome[place]
             total += outcome[place]
     for _ in range(draws - total):
@@ -74,16 +75,21 @@ def resample(urn: Urn, enough: int, state: np.uint64, drawn: np.ndarray, rows: n
         first, span = 0, len(size)
         while span > 1:
             half = span // 2
-            first += half * (cumulative[first + half - 1] <= chance)
+            first += half * (cumulative[np.uint64(first + half - 1)] <= chance)
             span -= half
         drawn[first] += 1
+    # Listed first, as a branch on whether each group is one of them would be mispredicted.
+    repeated, found = np.empty(len(size), np.uint32), np.uint64(0)
     for group in range(len(size)):
-        different, most = min(drawn[group], 1), min(size[group], enough)
-        if most > 1:
-            for _ in range(1, drawn[group]):
-                state, chance = uniform(state)
-                different += chance * size[group] >= different
-                if different == most:
-                    break
-        rows[group] = different
+        rows[group], repeated[found] = min(drawn[group], 1), group
+        found += np.uint64(min(drawn[group], size[group], enough) > 1)
+    for i in range(found):
+        own = repeated[i]
+        different, most = 1, min(size[own], enough)
+        for _ in range(1, drawn[own]):
+            state, chance = uniform(state)
+            different += chance * size[own] >= different
+            if different == most:
+                break
+        rows[own] = different
     return state

@@ -13,8 +13,11 @@ from numba.extending import intrinsic
 
 from utility_core.compiled import compiled
 from utility_core.prediction.fast.bootstrap import Urn, resample, uniform
+from utility_core.prediction.fast.nodes import ROW_BITS, ROW_MASK, add_loads, partition
 
 _SAME_VALUE = 1e-7  # scikit-learn does not split between values this close
+_FEW_BINS = 128
+_KEPT_NODES, _KEPT_CELLS = 512, 1 << 16  # how much of a tree's top keeps its histograms
 _EPSILON = float(np.finfo(float).eps)
 
 
@@ -93,33 +96,59 @@ def grow_forest(
         for group in range(count):
             bin_count[f] = max(bin_count[f], bins[f, group] + 1)
 
+    exact = 0 < urn.draws < 2**31 and not (regression or growth.rebalance) and classes * _FEW_BINS <= 2**16
+    cells, load = np.zeros((width, count if exact else 0), np.uint16), np.zeros(count, np.int64)
+    for f in range(width):
+        for group in range(count if exact else 0):
+            cells[f, group] = bins[f, group] * classes + y_train[group]
+    pool = np.zeros(_KEPT_CELLS + _FEW_BINS * classes, np.int64)
+    kept, parent = np.zeros((_KEPT_NODES, width), np.int64), np.zeros(nodes, np.int64)
+    # The test patterns go down the tree as the groups do.
+    tested, test_spare = np.zeros(len(test), np.uint32), np.zeros(len(test), np.uint32)
+    test_start, test_end, test_values = np.zeros(nodes, np.int64), np.zeros(nodes, np.int64), test.T.copy()
+
     for state in seeds:
         if stop[0]:
             break
         if urn.draws:
             state = resample(urn, max(growth.min_leaf, growth.min_split), state, drawn, rows)
+            for group in range(count):
+                weight[group] = drawn[group]
+                load[group] = drawn[group] << ROW_BITS | rows[group]
+        if growth.rebalance:
             for k in range(classes):
                 left[k] = 0
             for group in range(count):
-                weight[group] = drawn[group]
                 left[y_train[group]] += drawn[group]
-            for group in range(count if growth.rebalance else 0):
+            for group in range(count):
                 weight[group] /= max(left[y_train[group]], 1.0)
         end[0] = node_rows[0] = constant[0] = 0
         for k in range(classes):
             totals[0, k] = 0
         for f in range(width):
             order[f] = f
-        size, whole = 0, 0.0
+        size, whole, top = np.uint64(0), 0.0, 0
         for group in range(count):
             member[size] = group
-            size += weight[group] > 0
-            whole += weight[group]
-            totals[0, y_train[group]] += weight[group]
+            size += np.uint64(weight[group] > 0)
+        for k in range(classes if exact and classes == 2 else 0):
+            summed = 0
+            for group in range(count):
+                summed += load[group] * (y_train[group] == k)
+            totals[0, k] = summed >> ROW_BITS
+            whole += summed >> ROW_BITS
+            node_rows[0] += summed & ROW_MASK
+        for i in range(np.uint64(0) if exact and classes == 2 else size):
+            g = member[i]
+            whole += weight[g]
+            totals[0, y_train[g]] += weight[g]
             if regression:
-                totals[0, 0] -= weight[group] * share[group]
-                totals[0, 1] += weight[group] * share[group]
-            node_rows[0] += rows[group] * (weight[group] > 0)
+                totals[0, 0] -= weight[g] * share[g]
+                totals[0, 1] += weight[g] * share[g]
+            node_rows[0] += rows[g]
+        for pattern in range(len(test)):
+            tested[pattern] = pattern
+        test_end[0] = len(test)
         end[0], min_weight = size, growth.min_weight_share * whole
 
         frontier = [(0.0, 0)]
@@ -128,6 +157,8 @@ def grow_forest(
         while True:
             for node in range(examined, made):
                 child[node] = 0
+                for f in range(width if node < _KEPT_NODES else 0):
+                    kept[node, f] = -1
                 mass, purity, kinds = 0.0, 0.0, 0
                 for k in range(classes):
                     mass += totals[node, k]
@@ -148,21 +179,54 @@ def grow_forest(
                     if f < 63 and constant[node] >> f & 1:
                         continue
 
-                    found, few = 0, bin_count[f] <= 128
-                    for i in range(np.uint64(start[node]), np.uint64(end[node])):
-                        g = member[i]
-                        b = bins[f, g]
-                        if regression:
-                            histogram[b, 0] += weight[g] * (1 - share[g])
-                            histogram[b, 1] += weight[g] * share[g]
+                    found, few, at = 0, bin_count[f] <= _FEW_BINS, top
+                    if exact and few:
+                        first, after, span = start[node], end[node], bin_count[f] * classes
+                        for cell in range(np.uint64(at), np.uint64(at + span)):
+                            pool[cell] = 0
+                        # An ancestor's histogram serves if fewer of its groups are outside the node than in.
+                        elder, source = node, -1
+                        while elder and source < 0:
+                            elder = parent[elder]
+                            if end[elder] - start[elder] + span > 2 * (after - first):
+                                break
+                            source = kept[elder, f] if elder < _KEPT_NODES else -1
+                        if source < 0:
+                            add_loads(pool, at, cells, f, load, member, first, after)
                         else:
-                            histogram[b, y_train[g]] += weight[g]
-                        bin_rows[b] += rows[g]
-                        if not few:
-                            occupied[b >> 6] |= 1 << (b & 63)
-                    for place in range(bin_count[f] if few else 0):
-                        present[found] = place
-                        found += bin_rows[place] > 0
+                            add_loads(pool, at, cells, f, load, member, start[elder], first)
+                            add_loads(pool, at, cells, f, load, member, after, end[elder])
+                            for cell in range(np.uint64(span)):
+                                own = np.uint64(at) + cell
+                                pool[own] = pool[np.uint64(source) + cell] - pool[own]
+                        if node < _KEPT_NODES and top + span <= _KEPT_CELLS and after - first > span:
+                            kept[node, f] = at
+                            top += span
+                        for place in range(bin_count[f]):
+                            present[np.uint64(found)] = place
+                            if classes == 2:
+                                cell = np.uint64(at + 2 * place)
+                                found += pool[cell] | pool[cell + np.uint64(1)] != 0
+                                continue
+                            for k in range(classes):
+                                histogram[place, k] = pool[at + place * classes + k] >> ROW_BITS
+                                bin_rows[place] += pool[at + place * classes + k] & ROW_MASK
+                            found += bin_rows[place] > 0
+                    else:
+                        for i in range(np.uint64(start[node]), np.uint64(end[node])):
+                            g = member[i]
+                            b = bins[np.uint64(f), g]
+                            if regression:
+                                histogram[b, 0] += weight[g] * (1 - share[g])
+                                histogram[b, 1] += weight[g] * share[g]
+                            else:
+                                histogram[b, y_train[g]] += weight[g]
+                            bin_rows[b] += rows[g]
+                            if not few:
+                                occupied[b >> 6] |= 1 << (b & 63)
+                        for place in range(bin_count[f] if few else 0):
+                            present[found] = place
+                            found += bin_rows[place] > 0
                     for word in range(0 if few else (bin_count[f] + 63) >> 6):
                         bits, occupied[word] = occupied[word], 0
                         while bits:
@@ -174,19 +238,39 @@ def grow_forest(
                     elif f < 63:
                         constant[node] |= 1 << f
 
-                    below, below_mass = 0, 0.0
+                    below, below_mass, zeros, ones = 0, 0.0, 0.0, 0.0
                     for k in range(classes):
                         left[k] = 0
                     for place in range(found):
                         here, one, two = np.uint64(present[place]), 0.0, 0.0
-                        below += bin_rows[here]
-                        bin_rows[here] = 0
-                        for k in range(classes):
-                            left[k] += histogram[here, k]
-                            below_mass += histogram[here, k]
-                            histogram[here, k] = 0
-                            one += _term(left[k], growth.entropy)
-                            two += _term(totals[node, k] - left[k], growth.entropy)
+                        if classes == 2:  # the usual case, kept in registers
+                            if exact and few:
+                                cell = np.uint64(at) + here + here
+                                zero_load, one_load = pool[cell], pool[cell + np.uint64(1)]
+                                more_zeros, more_ones = (
+                                    float(zero_load >> ROW_BITS),
+                                    float(one_load >> ROW_BITS),
+                                )
+                                below += (zero_load + one_load) & ROW_MASK
+                            else:
+                                more_zeros, more_ones = histogram[here, 0], histogram[here, 1]
+                                below += bin_rows[here]
+                                histogram[here, 0] = histogram[here, 1] = bin_rows[here] = 0
+                            zeros, ones = zeros + more_zeros, ones + more_ones
+                            below_mass = below_mass + more_zeros + more_ones
+                            left[0], left[1] = zeros, ones
+                            one = _term(zeros, growth.entropy) + _term(ones, growth.entropy)
+                            two = _term(totals[node, 0] - zeros, growth.entropy)
+                            two += _term(totals[node, 1] - ones, growth.entropy)
+                        else:
+                            below += bin_rows[here]
+                            bin_rows[here] = 0
+                            for k in range(classes):
+                                left[k] += histogram[here, k]
+                                below_mass += histogram[here, k]
+                                histogram[here, k] = 0
+                                one += _term(left[k], growth.entropy)
+                                two += _term(totals[node, k] - left[k], growth.entropy)
                         if min(below, node_rows[node] - below) < growth.min_leaf:
                             continue
                         above_mass = mass - below_mass
@@ -207,16 +291,14 @@ def grow_forest(
             if not frontier or (made + 1) // 2 >= growth.max_leaves:
                 break
             node = heapq.heappop(frontier)[1]
-            f, last = feature[node], cut[node]
-            middle, moved = np.uint64(start[node]), np.uint64(0)
-            for i in range(np.uint64(start[node]), np.uint64(end[node])):
-                g = member[i]
-                member[middle] = spare[moved] = g
-                goes_left = np.uint64(bins[f, g] <= last)
-                middle += goes_left
-                moved += np.uint64(1) - goes_left
-            for j in range(moved):
-                member[middle + np.uint64(j)] = spare[j]
+            f = feature[node]
+            middle = partition(
+                tested, test_spare, test_start[node], test_end[node], test_values, f, threshold[node]
+            )
+            test_start[made], test_end[made] = test_start[node], middle
+            test_start[made + 1], test_end[made + 1] = middle, test_end[node]
+            middle = partition(member, spare, start[node], end[node], bins, f, np.uint32(cut[node]))
+            parent[made] = parent[made + 1] = node
             child[node] = made
             start[made], end[made], start[made + 1], end[made + 1] = start[node], middle, middle, end[node]
             node_rows[made], node_rows[made + 1] = left_rows[node], node_rows[node] - left_rows[node]
@@ -228,17 +310,15 @@ def grow_forest(
             made += 2
 
         for node in range(made):
+            if child[node]:
+                continue
             mass = 0.0
             for k in range(classes):
                 mass += totals[node, k]
             for k in range(classes):
-                totals[node, k] /= mass
-        for pattern in range(len(test)):
-            node = 0
-            while child[node]:
-                node = child[node] + (test[pattern, feature[node]] > threshold[node])
-            for k in range(classes):
-                votes[pattern, k] += totals[node, k]
+                vote = totals[node, k] / mass
+                for i in range(np.uint64(test_start[node]), np.uint64(test_end[node])):
+                    votes[tested[i], k] += vote
     return votes
 
 
