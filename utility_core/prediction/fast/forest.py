@@ -13,7 +13,7 @@ from numba.extending import intrinsic
 
 from utility_core.compiled import compiled
 from utility_core.prediction.fast.bootstrap import Urn, resample, uniform
-from utility_core.prediction.fast.nodes import ROW_BITS, ROW_MASK, add_loads, partition
+from utility_core.prediction.fast.nodes import LANES, ROW_BITS, ROW_MASK, add_loads, partition
 
 _SAME_VALUE = 1e-7  # scikit-learn does not split between values this close
 _FEW_BINS = 128
@@ -101,7 +101,7 @@ def grow_forest(
     for f in range(width):
         for group in range(count if exact else 0):
             cells[f, group] = bins[f, group] * classes + y_train[group]
-    pool = np.zeros(_KEPT_CELLS + _FEW_BINS * classes, np.int64)
+    pool = np.zeros(_KEPT_CELLS + LANES * _FEW_BINS * classes, np.int64)
     kept, parent = np.zeros((_KEPT_NODES, width), np.int64), np.zeros(nodes, np.int64)
     # The test patterns go down the tree as the groups do.
     tested, test_spare = np.zeros(len(test), np.uint32), np.zeros(len(test), np.uint32)
@@ -192,10 +192,10 @@ def grow_forest(
                                 break
                             source = kept[elder, f] if elder < _KEPT_NODES else -1
                         if source < 0:
-                            add_loads(pool, at, cells, f, load, member, first, after)
+                            add_loads(pool, at, span, cells, f, load, member, first, after)
                         else:
-                            add_loads(pool, at, cells, f, load, member, start[elder], first)
-                            add_loads(pool, at, cells, f, load, member, after, end[elder])
+                            add_loads(pool, at, span, cells, f, load, member, start[elder], first)
+                            add_loads(pool, at, span, cells, f, load, member, after, end[elder])
                             for cell in range(np.uint64(span)):
                                 own = np.uint64(at) + cell
                                 pool[own] = pool[np.uint64(source) + cell] - pool[own]

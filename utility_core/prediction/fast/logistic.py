@@ -9,13 +9,14 @@ Here |w| is smoothed as an interior-point method smooths it, and the smoothing s
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
-from scipy.sparse.linalg import LinearOperator, cg
 
 from utility_core.compiled import compiled
+from utility_core.prediction.fast.elimination import Elimination
 from utility_core.prediction.split import Design
 
 _TOLERANCE = 1e-11
@@ -23,6 +24,7 @@ _TOLERANCE = 1e-11
 _MOST_FACTORED = 1600
 _MOST_STEPS = 300
 _DAMPING = 0.01
+_JITTERS = (1e-13, 1e-10, 1e-7, 1e-4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +61,7 @@ def solve(
     """
     matrix, totals = design.matrix(), targets.sum(axis=1)
     outputs = 1 if targets.shape[1] == 2 else targets.shape[1]
+    elimination, transposed = Elimination.of(design, outputs), matrix.T
     weights = np.zeros((design.width, outputs))
     lasso, ridge = np.full(weights.shape, l1), np.full(weights.shape, l2)
     if intercept:
@@ -81,12 +84,16 @@ def solve(
         root = np.hypot(smoothing, weights)
         size = smoothing + root
         residual = (y_proba * totals[:, None] - targets)[:, -outputs:]
-        gradient = matrix.T @ residual + ridge * weights + lasso * weights / size
+        gradient = transposed @ residual + ridge * weights + lasso * weights / size
         bend = (1 - dual * weights / root) / size
         # A rare class all but separates, and a plain Newton step would then leap. The damping fades with
         # the gradient, so the last steps are Newton's own.
         damping = _DAMPING * np.abs(gradient).max()
-        step = _newton_step(design, y_proba, totals, ridge + lasso * bend + damping, gradient, checkpoint)
+        penalty = ridge + lasso * bend + damping
+        if elimination:
+            step = _eliminated_step(elimination, y_proba, totals, penalty, gradient)
+        else:
+            step = _newton_step(design, y_proba, totals, penalty, gradient, checkpoint)
         decrease = -float((gradient * step).sum())
 
         length = 1.0
@@ -117,6 +124,19 @@ def solve(
     return Solution(sparse if better else weights, converged)
 
 
+def _eliminated_step(
+    elimination: Elimination,
+    y_proba: np.ndarray,
+    totals: np.ndarray,
+    penalty: np.ndarray,
+    gradient: np.ndarray,
+) -> np.ndarray:
+    for jitter in _JITTERS:
+        with suppress(linalg.LinAlgError):
+            return -elimination.solve(y_proba, totals, penalty, gradient, jitter)
+    return -gradient / (totals.sum() + penalty)
+
+
 def _newton_step(
     design: Design,
     y_proba: np.ndarray,
@@ -130,7 +150,7 @@ def _newton_step(
         return _iterative_step(design, y_proba, totals, penalty, gradient, checkpoint)
     hessian = _hessian(design.index, design.value, np.ascontiguousarray(y_proba), totals, width, outputs)
     diagonal = hessian.diagonal() + penalty.ravel()
-    for jitter in (1e-13, 1e-10, 1e-7, 1e-4):
+    for jitter in _JITTERS:
         np.fill_diagonal(hessian, diagonal * (1 + jitter) + jitter)
         try:
             factor = linalg.cho_factor(hessian.T, lower=True, check_finite=False)
@@ -145,13 +165,21 @@ def _hessian(
     index: np.ndarray, value: np.ndarray, y_proba: np.ndarray, totals: np.ndarray, width: int, outputs: int
 ) -> np.ndarray:
     """The loss's Hessian on and above its diagonal, which is all that the factorisation reads."""
+    if outputs == 1:
+        hessian = np.zeros((width, width))
+        for row in range(len(index)):
+            bend = totals[row] * y_proba[row, 0] * y_proba[row, 1]
+            for a in range(index.shape[1]):
+                i, own = np.uint64(index[row, a]), value[row, a]
+                for b in range(np.uint64(a), np.uint64(index.shape[1])):
+                    hessian[i, np.uint64(index[row, b])] += own * value[row, b] * bend
+        return hessian
     pairs = outputs * (outputs + 1) // 2
     blocks, curvature = np.zeros((width, width, pairs)), np.zeros(pairs)
     for row in range(len(index)):
         pair = 0
         for k in range(outputs):
-            rest = y_proba[row, 1] if outputs == 1 else 1 - y_proba[row, k]
-            curvature[pair] = totals[row] * y_proba[row, k] * rest
+            curvature[pair] = totals[row] * y_proba[row, k] * (1 - y_proba[row, k])
             for m in range(k + 1, outputs):
                 curvature[pair + m - k] = -totals[row] * y_proba[row, k] * y_proba[row, m]
             pair += outputs - k
@@ -180,6 +208,8 @@ def _iterative_step(
     gradient: np.ndarray,
     checkpoint: Callable[[], None],
 ) -> np.ndarray:
+    from scipy.sparse.linalg import LinearOperator, cg
+
     matrix, own = design.matrix(), y_proba[:, -gradient.shape[1] :]
     weighted = own * totals[:, None]
     diagonal = matrix.power(2).T @ (weighted * (1 - own)) + penalty

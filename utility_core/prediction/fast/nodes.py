@@ -9,6 +9,7 @@ import numpy as np
 
 from utility_core.compiled import compiled
 
+LANES = 4
 ROW_BITS = 32
 ROW_MASK = (1 << ROW_BITS) - 1
 
@@ -17,6 +18,7 @@ ROW_MASK = (1 << ROW_BITS) - 1
 def add_loads(
     pool: np.ndarray,
     at: int,
+    span: int,
     cells: np.ndarray,
     f: int,
     load: np.ndarray,
@@ -24,10 +26,23 @@ def add_loads(
     start: int,
     end: int,
 ) -> None:
-    """Add the groups `member[start:end]` to the histogram of feature `f` that begins at `pool[at]`."""
-    for i in range(np.uint64(start), np.uint64(end)):
+    """Add `member[start:end]` to the histogram of feature `f` in `pool[at:at + span]`. Spoils what follows."""
+    base, width, own, first = np.uint64(at), np.uint64(span), np.uint64(f), np.uint64(start)
+    if end - start > 64 + 2 * span:
+        # Neighbours often share a cell, and each sum would wait for the last: so they take turns in lanes.
+        for cell in range(base + width, base + np.uint64(LANES) * width):
+            pool[cell] = 0
+        for _ in range((end - start) // LANES):
+            for lane in range(np.uint64(LANES)):
+                group = member[first + lane]
+                pool[base + lane * width + cells[own, group]] += load[group]
+            first += np.uint64(LANES)
+        for lane in range(np.uint64(1), np.uint64(LANES)):
+            for cell in range(base, base + width):
+                pool[cell] += pool[cell + lane * width]
+    for i in range(first, np.uint64(end)):
         group = member[i]
-        pool[np.uint64(at) + cells[np.uint64(f), group]] += load[group]
+        pool[base + cells[own, group]] += load[group]
 
 
 @compiled(inline="always")
