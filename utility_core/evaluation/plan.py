@@ -158,7 +158,7 @@ class Plan:
         wait = "an hour or more" if total > 3600 else wait
         where = " in plain scikit-learn" * (recipe.engine == "reference")
         return Message(
-            f"This evaluation may take {wait}, most of all for {model.in_sentence}{where}. For a quicker "
+            f"This evaluation may take {wait}. {model.title}{where} takes the longest: for a quicker "
             f"answer, {remedy + ', ' if remedy else ''}switch that model off or use fewer folds.",
             *parameters,
         )

@@ -13,11 +13,18 @@ from numba.extending import intrinsic
 
 from utility_core.compiled import compiled
 from utility_core.prediction.fast.bootstrap import Urn, resample, uniform
-from utility_core.prediction.fast.nodes import LANES, ROW_BITS, ROW_MASK, add_loads, partition
+from utility_core.prediction.fast.nodes import (
+    KEPT_CELLS,
+    KEPT_NODES,
+    LANES,
+    ROW_BITS,
+    ROW_MASK,
+    load_histogram,
+    partition,
+)
 
 _SAME_VALUE = 1e-7  # scikit-learn does not split between values this close
 _FEW_BINS = 128
-_KEPT_NODES, _KEPT_CELLS = 512, 1 << 16  # how much of a tree's top keeps its histograms
 _EPSILON = float(np.finfo(float).eps)
 
 
@@ -101,8 +108,8 @@ def grow_forest(
     for f in range(width):
         for group in range(count if exact else 0):
             cells[f, group] = bins[f, group] * classes + y_train[group]
-    pool = np.zeros(_KEPT_CELLS + LANES * _FEW_BINS * classes, np.int64)
-    kept, parent = np.zeros((_KEPT_NODES, width), np.int64), np.zeros(nodes, np.int64)
+    pool = np.zeros(KEPT_CELLS + LANES * _FEW_BINS * classes, np.int64)
+    kept, parent = np.zeros((KEPT_NODES, width), np.int64), np.zeros(nodes, np.int64)
     # The test patterns go down the tree as the groups do.
     tested, test_spare = np.zeros(len(test), np.uint32), np.zeros(len(test), np.uint32)
     test_start, test_end, test_values = np.zeros(nodes, np.int64), np.zeros(nodes, np.int64), test.T.copy()
@@ -157,7 +164,7 @@ def grow_forest(
         while True:
             for node in range(examined, made):
                 child[node] = 0
-                for f in range(width if node < _KEPT_NODES else 0):
+                for f in range(width if node < KEPT_NODES else 0):
                     kept[node, f] = -1
                 mass, purity, kinds = 0.0, 0.0, 0
                 for k in range(classes):
@@ -181,27 +188,20 @@ def grow_forest(
 
                     found, few, at = 0, bin_count[f] <= _FEW_BINS, top
                     if exact and few:
-                        first, after, span = start[node], end[node], bin_count[f] * classes
-                        for cell in range(np.uint64(at), np.uint64(at + span)):
-                            pool[cell] = 0
-                        # An ancestor's histogram serves if fewer of its groups are outside the node than in.
-                        elder, source = node, -1
-                        while elder and source < 0:
-                            elder = parent[elder]
-                            if end[elder] - start[elder] + span > 2 * (after - first):
-                                break
-                            source = kept[elder, f] if elder < _KEPT_NODES else -1
-                        if source < 0:
-                            add_loads(pool, at, span, cells, f, load, member, first, after)
-                        else:
-                            add_loads(pool, at, span, cells, f, load, member, start[elder], first)
-                            add_loads(pool, at, span, cells, f, load, member, after, end[elder])
-                            for cell in range(np.uint64(span)):
-                                own = np.uint64(at) + cell
-                                pool[own] = pool[np.uint64(source) + cell] - pool[own]
-                        if node < _KEPT_NODES and top + span <= _KEPT_CELLS and after - first > span:
-                            kept[node, f] = at
-                            top += span
+                        top = load_histogram(
+                            pool,
+                            top,
+                            kept,
+                            cells,
+                            load,
+                            member,
+                            start,
+                            end,
+                            parent,
+                            node,
+                            f,
+                            bin_count[f] * classes,
+                        )
                         for place in range(bin_count[f]):
                             present[np.uint64(found)] = place
                             if classes == 2:

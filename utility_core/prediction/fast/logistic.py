@@ -16,7 +16,8 @@ import numpy as np
 from scipy import linalg
 
 from utility_core.compiled import compiled
-from utility_core.prediction.fast.elimination import Elimination
+from utility_core.prediction.fast.elimination import Elimination, worthwhile
+from utility_core.prediction.size import Size
 from utility_core.prediction.split import Design
 
 _TOLERANCE = 1e-11
@@ -122,6 +123,20 @@ def solve(
     sparse = np.where((lasso > 0) & (np.abs(weights) < min(1e-4, 1e4 * smoothing)), 0, weights)
     better = objective(sparse, 0)[0] <= objective(weights, 0)[0] + _TOLERANCE * max(abs(value), 1)
     return Solution(sparse if better else weights, converged)
+
+
+def step_seconds(size: Size) -> float:
+    """Roughly the CPU time of one Newton step, by whichever way `solve` would take."""
+    rows, outputs, columns = size.groups, size.outputs, len(size.widths) + 1
+    width, labels = int(size.widths.sum()) + 1, int(size.widths.max())
+    always = 2e-4 + 5e-8 * (rows + width) * outputs
+    if worthwhile(rows, labels, width - labels, outputs, 3 * rows / labels):
+        span = (width - labels) * outputs
+        return always + rows * span * (1.5e-8 + 4e-11 * span)
+    if width * outputs <= _MOST_FACTORED:
+        return always + 2e-11 * (width * outputs) ** 3 + 2e-10 * rows * (columns * outputs) ** 2
+    blocks = 4e-11 * width**3 + 1e-8 * width**2 if outputs > 1 and width <= _MOST_FACTORED else 0
+    return always + outputs * (blocks + 1e-7 * rows * columns)
 
 
 def _eliminated_step(

@@ -64,12 +64,9 @@ def _seconds(size: Size, params: Params, fast: bool) -> float:
     if not fast:
         passes = params["max_iter"] if params["solver"] in ("saga", "sag") else 20
         return 1e-7 * passes * size.rows * len(size.widths) * size.outputs
-    cells, weights = size.groups * (len(size.widths) + 1), float(size.widths.sum() + 1) * size.outputs
-    if weights <= 1600:
-        step = 2e-11 * weights**3 + 3e-10 * cells * len(size.widths) * size.outputs**2
-    else:
-        step = 1e-7 * cells * size.outputs + 4e-11 * min(weights / size.outputs, 1600) ** 3 * size.outputs
-    return min(params["max_iter"], 30) * (4e-4 + 1e-7 * size.groups * size.outputs + step)
+    from utility_core.prediction.fast.logistic import step_seconds
+
+    return min(params["max_iter"], 30) * step_seconds(size)
 
 
 MODEL = Model(

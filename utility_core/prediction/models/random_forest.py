@@ -92,7 +92,8 @@ def _seconds(size: Size, params: Params, fast: bool) -> float:
     if not fast:
         return params["n_estimators"] * (1e-3 + 5e-9 * visits * size.rows * np.log2(size.values + 1).mean())
     cuts = np.minimum(size.values * 2 * leaves * tried, size.groups * visits).mean()
-    return params["n_estimators"] * (size.groups * (2e-8 + 3e-9 * visits) + 3e-9 * cuts * (size.outputs + 1))
+    sums, search = size.groups * (8e-9 + 1.5e-9 * visits), 2e-9 * cuts * (size.outputs + 1)
+    return params["n_estimators"] * (sums + search + 2e-7 * leaves * tried)
 
 
 MODEL = Model(
