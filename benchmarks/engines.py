@@ -45,16 +45,16 @@ def report(work: str, slow: Timing, quick: Timing) -> None:
     print(f"{work}\n  {slow} against {quick}: {ratios}", flush=True)
 
 
-def loaded() -> Callable[..., Evaluation]:
-    return partial(run, *(read_table(frame) for frame in adult.frames()))
+def loaded(rows: int | None = None) -> Callable[..., Evaluation]:
+    return partial(run, *(read_table(frame) for frame in adult.frames(rows)))
 
 
-def reference() -> None:
-    evaluate = loaded()
+def reference(rows: int | None = None) -> None:
+    evaluate = loaded(rows)
     results: list[Evaluation] = []
     slow = timed(lambda: results.append(evaluate(engine="reference")))
     quick = timed(lambda: results.append(evaluate()), 3)
-    report("All models: reference against fast", slow, quick)
+    report(f"All models, {rows or 'all'} rows: reference against fast", slow, quick)
     for model, literal in results[0].releases[0].classifiers.items():
         fast = results[1].releases[0].classifiers[model]
         gap = max(
@@ -63,6 +63,10 @@ def reference() -> None:
             for metric in ("accuracy", "auc", "brier")
         )
         print(f"  {model}: the engines' scores differ by at most {gap:.6f}")
+
+
+def sample() -> None:
+    reference(3000)
 
 
 def forest() -> None:
@@ -133,7 +137,7 @@ def refits() -> None:
         )
 
 
-PARTS = {part.__name__: part for part in (refits, classes, rows, forest, continuous, reference)}
+PARTS = {part.__name__: part for part in (refits, classes, rows, sample, forest, continuous, reference)}
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from utility_core.prediction.fast import bootstrap, forest
 from utility_core.prediction.fast.elimination import Elimination
+from utility_core.prediction.fast.tree import Growth, make_groups
 from utility_core.prediction.folds import make_folds
 from utility_core.prediction.models import MODELS
 from utility_core.prediction.scoring import SCORINGS
@@ -68,8 +69,8 @@ def test_a_bootstrapped_tree_is_scikit_learns_on_the_same_draws(classes):
     size, (drawn, rows) = random.integers(1, 5, count), np.zeros((2, count), np.int64)
     urn = bootstrap.make_urn(size, np.ones(count), int(size.sum()))
     bootstrap.resample(urn, 2, seed, drawn, rows)
-    growth = forest.Growth(4, 1, 2, 99, 25, 0.01, 0.0, False, False)
-    groups, stop = forest.make_groups(train, y_train), np.zeros(1, bool)
+    growth = Growth(4, 1, 2, 99, 25, 0.01, 0.0, False, False)
+    groups, stop = make_groups(train, y_train), np.zeros(1, bool)
     votes = forest.grow_forest(groups, urn, size.astype(float), growth, np.array([seed]), train, stop)
     tree = DecisionTreeClassifier(max_leaf_nodes=25, min_weight_fraction_leaf=0.01, random_state=0)
     assert votes == pytest.approx(tree.fit(train, y_train, drawn).predict_proba(train))

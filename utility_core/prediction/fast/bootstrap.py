@@ -44,13 +44,13 @@ def make_urn(size: np.ndarray, weight: np.ndarray, draws: int) -> Urn:
     outcome = np.arange(ends[-1]) - (ends - lengths - lowest)[owner]
     cdf = pdtr(outcome, means[owner])
     cdf[ends - 1] = 1.0
-    parts = 512 if len(means) < 200 else 32
+    parts = 256 if len(means) < 200 else 32
     marks = np.arange(parts) / parts
     place = np.searchsorted(2 * owner + cdf, 2 * np.arange(len(means))[:, None] + marks - 1e-9)
     guide = np.where(cdf[place] >= marks + 1 / parts, outcome[place], ~place)
     cumulative = np.cumsum(share)
     cumulative[-1] = 1.0
-    parts = 2 << len(size).bit_length()
+    parts = 1 << len(size).bit_length()
     nearest = np.searchsorted(cumulative, np.arange(parts) / parts, side="right").astype(np.uint32)
     several = np.flatnonzero(size > 1).astype(np.uint32)
     return Urn(

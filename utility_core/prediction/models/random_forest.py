@@ -28,7 +28,8 @@ def _rows(setting: float, rows: int) -> int:
 
 def _fit(split: Split, params: Params, preprocessing: Params) -> Predictions:
     from utility_core.prediction.fast.bootstrap import make_urn
-    from utility_core.prediction.fast.forest import Growth, grow_forest, make_groups
+    from utility_core.prediction.fast.forest import grow_forest
+    from utility_core.prediction.fast.tree import Growth, make_groups
 
     train, test = split.imputed()
     for place in np.flatnonzero(split.categorical):
