@@ -2,6 +2,9 @@
 
 import numpy as np
 
+# A server needs it sooner or later, and two threads that begin to import its parts at once can deadlock.
+import sklearn.ensemble  # noqa: F401
+
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.dataset import Feature, build_dataset
 from utility_core.prediction.engines import make_recipe

@@ -77,10 +77,10 @@ class Elimination:
         blocks = (others.T @ weighted.reshape(rows, -1)).reshape(width, width, outputs)
         own = np.arange(width)
         blocks[own, own] = (blocks[own, own] + penalty[~wide]) * (1 + jitter) + jitter
-        hessian = np.zeros((width, outputs, width, outputs))
+        by_class = np.zeros((width, outputs, width, outputs))
         for k in range(outputs):
-            hessian[:, k, :, k] = blocks[:, :, k] - summed[:, :, k].T @ follow[:, :, k]
-        hessian = hessian.reshape(width * outputs, -1)
+            by_class[:, k, :, k] = blocks[:, :, k] - summed[:, :, k].T @ follow[:, :, k]
+        hessian = by_class.reshape(width * outputs, -1)
         wanted = (gradient[~wide] - np.einsum("jmk,jk->mk", summed, alone)).ravel()
         if outputs == 1:
             rest = linalg.cho_solve(

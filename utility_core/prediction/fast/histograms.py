@@ -115,8 +115,8 @@ def sum_loads(sums: Histograms, classes: int, sample: Sample, tree: Tree, node: 
     for place in range(sums.bin_count[f]):
         sums.present[np.uint64(found)] = place
         if classes == 2:
-            cell = np.uint64(at + 2 * place)
-            found += pool[cell] + pool[cell + np.uint64(1)] > 0
+            pair = np.uint64(at + 2 * place)
+            found += pool[pair] + pool[pair + np.uint64(1)] > 0
             continue
         summed = 0
         for k in range(classes):

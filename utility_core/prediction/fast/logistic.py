@@ -185,9 +185,9 @@ def _hessian(
         for row in range(len(index)):
             bend = totals[row] * y_proba[row, 0] * y_proba[row, 1]
             for a in range(index.shape[1]):
-                i, own = np.uint64(index[row, a]), value[row, a]
+                place, own = np.uint64(index[row, a]), value[row, a]
                 for b in range(np.uint64(a), np.uint64(index.shape[1])):
-                    hessian[i, np.uint64(index[row, b])] += own * value[row, b] * bend
+                    hessian[place, np.uint64(index[row, b])] += own * value[row, b] * bend
         return hessian
     pairs = outputs * (outputs + 1) // 2
     blocks, curvature = np.zeros((width, width, pairs)), np.zeros(pairs)
