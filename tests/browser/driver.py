@@ -1,5 +1,6 @@
 """A person at the dashboard."""
 
+import os
 import re
 
 from playwright.sync_api import expect
@@ -13,7 +14,7 @@ class Visitor:
         viewport = {"width": size[0], "height": size[1]}
         context = context or browser.new_context(viewport=viewport, color_scheme=scheme)
         self.page = context.new_page()
-        self.page.set_default_timeout(120_000)
+        self.page.set_default_timeout(int(os.environ.get("T", 120_000)))
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("console", self._on_console)
         self.page.on("request", self._on_request)
@@ -98,6 +99,19 @@ class Visitor:
         uploader.locator("input[type=file]").set_input_files([str(path) for path in paths])
         self.page.wait_for_timeout(1000)
         self.settle()
+
+    def look(self, name):
+        """Fail if the page is wider than the screen, and save a picture if SCREENSHOTS names a folder."""
+        main = self.page.get_by_test_id("stMain")
+        assert main.evaluate("main => main.scrollWidth <= main.clientWidth + 1"), f"{name} scrolls sideways"
+        if folder := os.environ.get("SCREENSHOTS"):
+            size = self.page.viewport_size
+            self.page.set_viewport_size(
+                size | {"height": min(main.evaluate("main => main.scrollHeight"), 2200)}
+            )
+            self.page.wait_for_timeout(800)
+            self.page.screenshot(path=f"{folder}/{name}-{size['width']}.png")
+            self.page.set_viewport_size(size)
 
     def download(self, label, folder):
         with self.page.expect_download() as started:

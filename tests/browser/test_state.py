@@ -36,7 +36,7 @@ def load(visitor, files, config="quick.json"):
 def test_work_survives_a_reload_and_shows_in_a_second_tab_but_in_no_other_browser(visit, files):
     first = visit()
     load(first, files)
-    first.press("play_arrow Evaluate")
+    first.press("Evaluate")
     first.sees("of the AUC gain over chance")
     first.reload()
     first.sees("of the AUC gain over chance")
@@ -63,7 +63,7 @@ def test_work_survives_a_reload_and_shows_in_a_second_tab_but_in_no_other_browse
 def test_a_job_goes_on_across_pages_and_a_reload_and_stops_on_cancel(visit, files):
     visitor = visit()
     load(visitor, files, "endless.json")
-    visitor.press("play_arrow Evaluate", jobs=False)
+    visitor.press("Evaluate", jobs=False)
     visitor.sees("The evaluation: Random forest")
     visitor.go("Data", jobs=False)
     visitor.reload(jobs=False)
@@ -71,7 +71,7 @@ def test_a_job_goes_on_across_pages_and_a_reload_and_stops_on_cancel(visit, file
 
     other = visit()
     load(other, files)
-    other.press("play_arrow Evaluate")
+    other.press("Evaluate")
     other.sees("of the AUC gain over chance")
 
     visitor.press("Cancel")

@@ -142,11 +142,12 @@ def _loaded(state: State, reader: Reader, evaluation: Evaluation | None, missing
 
 def _recommended(sweep: SweepResult, name: str, original: Original, loaded: list[Subject]) -> Subject:
     entry, evaluation = sweep._entry(name), sweep._evaluation
+    risk, notes = entry["risk"], tuple(entry.get("notes", ()))
     if evaluation:
         release = evaluation._release(name)._release
-        return Subject(name, release, entry["risk"], evaluation._with_tolerance(sweep._view.tolerance))
+        return Subject(name, release, risk, evaluation._with_tolerance(sweep._view.tolerance), notes=notes)
     if name in sweep._candidates.tables:
-        return Subject(name, Release(sweep._candidates.tables[name], original), entry["risk"])
+        return Subject(name, Release(sweep._candidates.tables[name], original), risk, notes=notes)
     return next(own for own in loaded if own.release.source.digest == entry["digest"])
 
 

@@ -82,10 +82,14 @@ def _summary(contents: Contents, before: Document | None) -> list[Block]:
         *text("p", f"Before: {wording.risk_sentence({**before, 'status': None})}"),
         *_risk(lead.risk, "After: "),
     ]
-    blocks += [*text("h2", "Estimates"), *_estimates_headline(lead)]
+    blocks += [*text("note", *lead.notes), *text("h2", "Estimates"), *_estimates_headline(lead)]
     if sweep := contents.trade_off:
         best = sweep.recommendation
-        blocks += [*text("h2", "Trade-off"), *text("p", best.sentence), *text("note", *best.caveats)]
+        blocks += [
+            *text("h2", "Trade-off"),
+            *text("p" if best.clear else "unsure", best.sentence),
+            *text("note", *best.caveats),
+        ]
         blocks += chart(sweep.figure(), 400)
     return blocks + scores.who_pays_most(lead)
 
@@ -103,7 +107,8 @@ def _risk(risk: Document, opening: str = "") -> list[Block]:
 def _estimates_headline(subject: Subject) -> list[Block]:
     if subject.comparison is None:
         return text("p", "No estimate could be compared.", *subject.comparison_notes)
-    return text("p", subject.comparison["sentence"])
+    tone = subject.comparison["tone"]
+    return text("p" if tone == "good" else tone, subject.comparison["sentence"])
 
 
 def _releases(contents: Contents) -> list[Block]:

@@ -57,7 +57,7 @@ def column_table(table: Table) -> None:
         frame,
         key=key,
         hide_index=True,
-        height=min(len(names), 12) * _ROW_HEIGHT + 38,
+        height=min(len(names), _SEARCH_FROM) * _ROW_HEIGHT + 38,
         disabled=["Column", "Examples", "Distinct", "Missing", "Remarks"],
         placeholder="",
         column_config={

@@ -5,26 +5,31 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from utility_core.disclosure.risk import measure_risk
+from utility_core.disclosure.wording import Document, status_sentence
 from utility_core.errors import InputError
 from utility_core.tables.receipt import describe_reading, pairing_sentence, suppression_sentence
+from utility_core.tables.release import Release
 from utility_core.tables.table import Table
 from utility_core.ui import form, state
 from utility_core.ui.data import uploads
+from utility_core.ui.risk.findings import show_findings
 from utility_core.ui.widgets import md, show_error, show_warnings
 
 
 def list_releases(paired: bool) -> int:
     """`paired` is whether there is an original to pair them with. Gives how many cannot be used."""
     workspace, unusable = state.workspace(), 0
-    for table in workspace.inputs.releases:
-        line, warnings, error = describe_reading(table)[0], table.reading.warnings, None
+    for place, table in enumerate(workspace.inputs.releases):
+        line, warnings, error, risk = describe_reading(table)[0], table.reading.warnings, None, None
         if paired:
             try:
-                with st.spinner(md(f"Pairing the rows of {table.name}")):
+                with st.spinner(md(f"Pairing and checking {table.name}")):
                     release = workspace.release(table)
                     line, warnings = pairing_sentence(release), release.warnings
                     if release.dropped_rows or release.suppressed.any():
                         line += f" {suppression_sentence(release)}"
+                    risk = _risk(release)
             except InputError as raised:
                 error, unusable = raised, unusable + 1
         with st.container(border=True):
@@ -40,8 +45,17 @@ def list_releases(paired: bool) -> int:
                 )
             if error:
                 show_error(error)
+            if risk and risk["status"] == "stop":
+                stops = [finding for finding in risk["findings"] if finding["severity"] == "stop"]
+                show_findings({**risk, "findings": stops}, f"data-{place}")
+            elif risk:
+                st.caption(md(f"{status_sentence(risk)} The Risk page has the details."))
             show_warnings(warnings)
     return unusable
+
+
+def _risk(release: Release) -> Document:
+    return state.workspace().memo(f"risk of {release.name}", release, lambda: measure_risk(release).to_json())
 
 
 def show_original(table: Table) -> None:
