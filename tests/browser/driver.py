@@ -49,11 +49,10 @@ class Visitor:
             .filter(has_text=re.compile(f"^[a-z_]*\\s*{title}$"))
             .locator("visible=true")
         )
-        if not link.count():
-            if self.page.viewport_size["width"] < 768:
-                self.page.get_by_test_id("stExpandSidebarButton").click()
-            else:
-                self.page.get_by_test_id("stTopNavSection").locator("visible=true").first.click()
+        if self.page.viewport_size["width"] < 768:
+            self.page.get_by_test_id("stExpandSidebarButton").click()
+        elif not link.count():
+            self.page.get_by_test_id("stTopNavSection").locator("visible=true").first.click()
         link.first.click()
         expect(self.page.locator("h1").first).to_contain_text(title)
         self.settle(jobs)
