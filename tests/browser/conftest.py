@@ -26,7 +26,7 @@ def chromium_path():
 
 @pytest.fixture(scope="package")
 def browser(chromium_path):
-    expect.set_options(timeout=int(os.environ.get("T", 120_000)))
+    expect.set_options(timeout=120_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium_path, args=QUIET)
 

@@ -14,7 +14,7 @@ class Visitor:
         viewport = {"width": size[0], "height": size[1]}
         context = context or browser.new_context(viewport=viewport, color_scheme=scheme)
         self.page = context.new_page()
-        self.page.set_default_timeout(int(os.environ.get("T", 120_000)))
+        self.page.set_default_timeout(120_000)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("console", self._on_console)
         self.page.on("request", self._on_request)
@@ -49,17 +49,30 @@ class Visitor:
             .filter(has_text=re.compile(f"^[a-z_]*\\s*{title}$"))
             .locator("visible=true")
         )
-        if self.page.viewport_size["width"] < 768:
+        if self._on_phone:
             self.page.get_by_test_id("stExpandSidebarButton").click()
         elif not link.count():
             self.page.get_by_test_id("stTopNavSection").locator("visible=true").first.click()
         link.first.click()
         expect(self.page.locator("h1").first).to_contain_text(title)
         self.settle(jobs)
+        self._close_drawer()
+
+    def _close_drawer(self):
+        """On a phone, a page's settings open over it, until a tap beside them."""
+        box = self.page.get_by_test_id("stSidebar").bounding_box() if self._on_phone else None
+        if box and box["x"] + box["width"] > 1:
+            self.page.mouse.click(self.page.viewport_size["width"] - 4, 100)
+            self.page.wait_for_timeout(500)
+
+    @property
+    def _on_phone(self):
+        return self.page.viewport_size["width"] < 768
 
     def press(self, label, jobs=True):
         self.page.get_by_role("button", name=label).locator("visible=true").first.click()
         self.settle(jobs)
+        self._close_drawer()
 
     def reload(self, jobs=True):
         self.page.reload()

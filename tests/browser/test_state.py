@@ -78,7 +78,7 @@ def test_a_job_goes_on_across_pages_and_a_reload_and_stops_on_cancel(visit, file
     visitor.go("Evaluate")
     visitor.sees("Cannot tell")
     report = visitor.download("Download the report", files).read_text()
-    assert "did not finish" in report
+    assert "the run was stopped before random forest finished" in report
     assert "the best model on the original" not in report
 
 

@@ -1,7 +1,9 @@
 """The `utility-lens` command. A sub-command is a module here with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import atexit
 import errno
+import gc
 import io
 import os
 import sys
@@ -44,6 +46,13 @@ def _parser(name: str) -> argparse.ArgumentParser:
     return parser
 
 
+def _tune_process() -> None:
+    """For a process that runs one command and ends. These would be a tenth of an evaluation's time."""
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads sleep, and do not spin
+    gc.set_threshold(200_000)  # imports make many objects and little garbage
+    atexit.register(gc.freeze)  # nor need the collector visit them all on the way out
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     name = "dashboard"
@@ -56,6 +65,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             name = arguments.pop(0)
             if name not in COMMANDS:
                 raise InputError(f"There is no command '{name}'. {suggest(name, COMMANDS)}")
+        if argv is None and name != "dashboard":
+            _tune_process()
         # Only the chosen command is imported, so that none waits for another's libraries.
         command = import_module(f"utility_core.cli.{name}")
         parser = _parser(name)
