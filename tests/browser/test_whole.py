@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -29,7 +30,8 @@ def test_from_the_example_to_a_report_and_a_reopened_study(visit, tmp_path):
     visitor.page.context.set_offline(True)
     visitor.page.goto(report.as_uri())
     expect(visitor.page.locator("#summary .js-plotly-plot")).to_have_count(2)
-    visitor.sees("The safest release that keeps 95% of the AUC gain is 'full-domain")
+    recommended = re.search("AUC gain is '(.+?)':", screens["Trade-off"][0])[1]
+    visitor.sees(f"Verdict on {recommended}")
 
     later = visit()
     later.press("Open a saved study")
@@ -42,7 +44,7 @@ def test_from_the_example_to_a_report_and_a_reopened_study(visit, tmp_path):
 
 def test_every_page_opens_empty_and_from_a_version_1_study(visit):
     visitor = visit()
-    for page in PAGES:
+    for page in (*PAGES, "Estimates", "Risk"):
         visitor.go(page)
         assert said(visitor), f"{page} does not say what it lacks"
     visitor.go("Data")
