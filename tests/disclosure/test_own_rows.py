@@ -132,3 +132,38 @@ def test_repeats_of_a_noised_copy_hide_nobody():
     risk = loaded(pd.concat([noised(OWN)] * 5, ignore_index=True), OWN)
     assert (risk.kind, found(risk, "copied_rows").severity) == ("perturbed", "stop")
     assert risk.reidentified_share_all_columns > 0.95
+
+
+@pytest.mark.parametrize("scrambled", [["height"], ["pulse", "ill"]])
+def test_a_shuffled_copy_with_scrambled_columns_is_still_a_copy(scrambled):
+    random = np.random.default_rng(0)
+    risk = loaded(shuffled(OWN.assign(**{name: random.permutation(OWN[name]) for name in scrambled})), OWN)
+    assert risk.own_row_share.estimate == pytest.approx(1, abs=0.02)
+    assert found(risk, "copied_rows").severity == "stop"
+
+
+def test_real_values_of_one_column_in_invented_rows_are_no_copies():
+    assert found(loaded(FRESH.assign(income=OWN["income"][::-1].to_numpy()), OWN), "copied_rows") is None
+
+
+@pytest.mark.parametrize("rows", [len(OWN), round(0.9 * len(OWN))])
+def test_a_shuffled_copy_with_heavy_noise_is_not_said_to_expose_nobody(rows):
+    own = OWN.assign(job=np.random.default_rng(3).choice(list("abcdefgh"), len(OWN)))
+    risk = loaded(shuffled(noised(own, 1))[:rows], own)
+    assert (risk.kind, risk.reidentified_share) == ("perturbed", None)
+    assert found(risk, "copied_rows").people == rows
+
+
+def test_numbers_that_vary_more_than_the_original_s_leave_copies_unchecked():
+    risk = loaded(shuffled(noised(OWN, 1))[:300], OWN)
+    assert "heavy noise" in skipped(risk)["copied_rows"]
+    assert risk.own_row_share.high >= 0.5
+
+
+def test_a_release_made_for_five_people_has_no_stop_when_it_is_loaded_with_their_key():
+    people = OWN[:100].assign(patient=[f"P{n}" for n in range(100)], sex=list("FM") * 50)
+    visits = pd.concat([people] * 3, ignore_index=True).assign(pulse=np.arange(300))[
+        ["patient", "sex", "pulse"]
+    ]
+    risk = loaded(visits.drop(columns="patient"), visits, ["sex"], person="patient")
+    assert (risk.k, found(risk, "repeated_person").severity) == (50, "caution")

@@ -20,6 +20,11 @@ LOOK_ALIKES = (
     "copies cannot be told from chance: too few people differ enough from all the others in the columns "
     "that both tables have"
 )
+TOO_NOISY = "the values are changed too much to tell whose each row is, without an id or the original's order"
+MAYBE_NOISE = (
+    "the numbers vary more than the original's, as they would in a copy with heavy noise, which the search "
+    "cannot see"
+)
 MOST_COLUMNS = 60
 
 
@@ -40,6 +45,8 @@ class Ownership:
     """Whether those are the true partners, and not merely rows that fit."""
     copies: Copies | None = None
     """What the search found, where the true partners are unknown."""
+    noisy: bool = False
+    """Whether noise hides rows from that search, or, in a table that seems synthetic, may do."""
     merged: np.ndarray | None = None
     """The rows that were searched: all but repeats beyond the original's."""
     _codes: dict[str, np.ndarray] = field(default_factory=dict)
@@ -121,4 +128,9 @@ class Ownership:
         if self.partners is not None:
             share = np.count_nonzero(np.bincount(self.original_people[self.partners])) / self.headcount
             return Interval(share, share, share)
+        if self.noisy and self.copies and self.merged is not None:
+            most, found = min(1.0, len(self.merged) / self.original.table.rows), self.copies.share
+            if self.kind == "perturbed":
+                return Interval(most, min(found.low, most), most)
+            return Interval(found.estimate, found.low, max(most, found.high))
         return self.copies.share if self.copies else NO_COLUMNS

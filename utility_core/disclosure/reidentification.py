@@ -7,11 +7,11 @@ import numpy as np
 
 from utility_core.disclosure.copies import Z, sample_people
 from utility_core.disclosure.nearest import nearest
-from utility_core.disclosure.ownership import LOOK_ALIKES, NO_COLUMNS, Ownership
+from utility_core.disclosure.ownership import LOOK_ALIKES, NO_COLUMNS, TOO_NOISY, Ownership
 from utility_core.disclosure.wildcards import matching_rows
 from utility_core.tables.table import group_rows
 
-_MOST_TRIED = 1000
+MOST_TRIED = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,19 +33,21 @@ def picks(own: Ownership, names: Sequence[str], *, missing_matches_any: bool = F
     if own.kind == "generalised":
         return _among_equals(own, names, missing_matches_any)
     if own.exact and own.partners is not None:
-        rows = sample_people(own.original_people[own.partners], _MOST_TRIED)
+        rows = sample_people(own.original_people[own.partners], MOST_TRIED)
         assert not isinstance(own.share, str)
         return _by_distance(own, names, own.partners[rows], rows, own.share.estimate, 0.0)
     copies = own.copies
     if copies is None or own.merged is None:
         return NO_COLUMNS
+    if own.noisy and own.kind == "perturbed":
+        return TOO_NOISY
     if not copies.telling and own.subject.table.made_by is None:
         return LOOK_ALIKES
     # A method run here draws every row afresh, so what cannot be told from chance is chance.
     share, doubt = (
         (copies.share.estimate, copies.share.high - copies.share.estimate) if copies.telling else (0, 0)
     )
-    tried = slice(_MOST_TRIED)
+    tried = slice(MOST_TRIED)
     return _by_distance(own, names, copies.rows[tried], own.merged[copies.partners[tried]], share, doubt)
 
 

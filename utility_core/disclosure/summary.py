@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from utility_core.disclosure.reidentification import MOST_TRIED
 from utility_core.disclosure.wording import Document, shown
 from utility_core.measures import RISK
 
@@ -100,7 +101,7 @@ def method_notes(risk: Document) -> list[str]:
         )
     if (searched := risk["people_searched"]) and searched < risk["people"]:
         notes.append(f"Copies were sought for a sample of {searched:,} of the {risk['people']:,} people.")
-    elif risk["kind"] == "perturbed":
+    elif risk["kind"] == "perturbed" and risk["people"] > MOST_TRIED:
         notes.append("In a large file, the shares of people are estimated from a sample of them.")
     if shown(risk, "t") is not None:
         distance = risk["t_distance"]

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from utility_core.disclosure.copies import MOST_PEOPLE, find_copies
+from utility_core.disclosure.copies import MOST_PEOPLE, find_copies, sample_people
+from utility_core.disclosure.intact import has_own_categories, intact_columns, is_wider
 from utility_core.disclosure.keys import key_codes, repeating_key
 from utility_core.disclosure.nearest import nearest
 from utility_core.disclosure.ownership import Ownership
@@ -152,7 +153,12 @@ def _searched(own: Ownership, declared: ReleaseKind | None, progress: Progress) 
         twins = excess_repeats(table, own.columns, points, None if coarse else 1)
     merged, place = np.unique(twins, return_inverse=True)
     true, shown = own.points[0], own.points[1].take(merged)
-    copies = find_copies(true, shown, own.original_people, progress, table.rows if own.people is None else 0)
+    people, unmerged = own.original_people, table.rows if own.people is None else 0
+    copies = find_copies(true, shown, people, progress, unmerged)
+    suspect = not declared and not coarse and copies.share.estimate < 0.9
+    if suspect and (intact := intact_columns(true, shown, sample_people(people))):
+        within = find_copies(true.only(intact), shown.only(intact), people, silent, unmerged)
+        copies = within if within.share.low > copies.share.estimate else copies
 
     kind: ReleaseKind
     owned = copies.share.estimate * original.table.rows / len(merged)
@@ -174,10 +180,18 @@ def _searched(own: Ownership, declared: ReleaseKind | None, progress: Progress) 
         # Rows that the original has too, and no more often, may well be a part of it.
         foreign = nearest(own.points[1].take(merged[:MOST_PEOPLE]), true).distance > 0
         kind = "synthetic" if foreign.any() or len(merged) < table.rows else "generalised"
+    noisy = False
+    if suspect and owned < 0.8:
+        if kind != "generalised" and (own.partners is not None or has_own_categories(true, shown)):
+            kind, noisy = "perturbed", True
+        else:
+            noisy = kind == "synthetic" and is_wider(true, shown)
     repeated = len(merged) < table.rows and (
         own.people is not None or not coarse or table.rows > original.table.rows
     )
-    return replace(own, kind=kind, copies=copies, merged=merged, people=place if repeated else None)
+    return replace(
+        own, kind=kind, copies=copies, noisy=noisy, merged=merged, people=place if repeated else None
+    )
 
 
 def _with_keys(own: Ownership) -> Ownership:

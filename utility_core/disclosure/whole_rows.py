@@ -3,11 +3,12 @@
 import numpy as np
 
 from utility_core.disclosure.findings import Finding, NotChecked, Outcomes, Remedy, Severity, count_people
-from utility_core.disclosure.ownership import LOOK_ALIKES, NO_COLUMNS, NO_ORIGINAL, Ownership
+from utility_core.disclosure.ownership import LOOK_ALIKES, MAYBE_NOISE, NO_COLUMNS, NO_ORIGINAL, Ownership
 from utility_core.disclosure.reidentification import Picks, picks
 from utility_core.errors import InputError
 
 _FEWEST = 5
+_USUAL_K = 5
 STRONGER = Remedy("Make a release with stronger protection")
 
 
@@ -75,16 +76,26 @@ def searched_findings(own: Ownership) -> Outcomes:
     if own.copies is None:
         return [NotChecked("copied_rows", NO_COLUMNS)]
     share = own.copies.share
+    columns = tuple(dict.fromkeys(own.points[0].names.tolist()))
+    if own.noisy and own.kind == "perturbed" and share.estimate < 0.5:
+        assert not isinstance(own.share, str)
+        people = round(own.share.estimate * own.headcount)
+        sentence = (
+            f"The rows seem to be those of about {count_people(people)} of the original, with values "
+            "changed. Many may still be matched: without an id or the original's order, that cannot be "
+            "measured."
+        )
+        remedy = Remedy("Check a copy that has the ids, or the original's order")
+        return [Finding("copied_rows", "caution", columns, sentence, people, remedy)]
     if not own.copies.telling:
         return [NotChecked("copied_rows", LOOK_ALIKES)]
     if share.low <= 0:
-        return []
+        return [NotChecked("copied_rows", MAYBE_NOISE)] if own.noisy else []
     people = max(1, round(share.estimate * own.headcount))
     sentence = (
         f"About {count_people(people)} of the original ({share.estimate:.0%}) have a copy or near copy of "
         "their row in this file, beyond what chance would give."
     )
-    columns = tuple(dict.fromkeys(own.points[0].names.tolist()))
     return [
         Finding(
             "copied_rows",
@@ -124,6 +135,14 @@ def repeated_findings(
         f"class(es), with {count_people(people)} in all, are too small."
     )
     remedy = Remedy("Make a release without the repeated rows")
-    if own.key and own.key in own.original.table.frame.columns:
+    severity: Severity = "stop"
+    if own.key and own.key == own.original.roles.person:
+        # The k that is shown is then in people, and a release made for k people has more rows than that.
+        severity = "stop" if required or in_people.min() < _USUAL_K else "caution"
+        remedy = Remedy(f"Make a release whose k counts people by '{own.key}'")
+        if severity == "caution":
+            sentence = f"{why}. k is {needed:,} in rows, but {in_people.min():,} in people."
+            remedy = Remedy("State k in people")
+    elif own.key and own.key in own.original.table.frame.columns:
         remedy = Remedy(f"Count people by '{own.key}'", "person", (own.key,))
-    return [Finding("repeated_person", "stop", (own.key,) if own.key else (), sentence, people, remedy)]
+    return [Finding("repeated_person", severity, (own.key,) if own.key else (), sentence, people, remedy)]

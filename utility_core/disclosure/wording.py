@@ -145,7 +145,9 @@ def coverage_sentence(risk: Document) -> str:
     if risk["other_columns"]:
         sentence += f" It leaves out {quoted(risk['other_columns'], 10)}"
         share, known = risk["reidentified_share_all_columns"], risk["reidentified_share"]
-        if share is not None and share > known:
+        if named := [name for name in risk["id_columns"] if name in risk["other_columns"]]:
+            sentence += f": someone who knows {quoted(named)} needs nothing else"
+        elif share is not None and share > known:
             but = ", but for the sensitive ones," if risk["sensitive"] else ""
             picked = RISK["own_row_share"].show(share)
             sentence += f": someone who knows those too{but} would pick out {picked} of people"
