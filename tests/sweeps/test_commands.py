@@ -119,3 +119,15 @@ def test_a_stop_withholds_no_release_but_is_never_recommended(run_cli, table, tm
     code, out, err = run_cli("sweep", table, *QI, "--k", 5, "--tolerance", 0.1, "--out", "best.csv")
     assert (code, (tmp_path / "best.csv").exists()) == (0, True)
     assert "No release can be recommended" in " ".join(out.split()) and "which is not recommended" in err
+
+
+def test_a_sweep_that_k_cannot_rank_names_the_axis_that_can(run_cli, table):
+    command = ("sweep", table, *QI, "--drop", "name", "--methods", "cart", "--leaf-size", 50)
+    assert "--privacy reidentified_share" in run_cli(*command)[1]
+    assert "--privacy" not in run_cli(*command, "--privacy", "reidentified_share")[1]
+
+
+def test_k_s_coverage_gives_no_share_that_an_identifier_would_belie(run_cli, table):
+    said = " ".join(run_cli("anonymize", table, *QI, "--out", "r.csv")[1].split())
+    assert "knows 'name' needs nothing else" in said
+    assert "knows those too" not in said

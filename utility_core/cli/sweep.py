@@ -20,6 +20,7 @@ from utility_core.cli.terminal import (
 from utility_core.disclosure.wording import finding_lines
 from utility_core.sweeps.choice import but_for_findings
 from utility_core.sweeps.grid import default_methods, sweep_parameters
+from utility_core.sweeps.points import SHARED_AXIS, placed_on
 from utility_core.sweeps.table import PRIVACY_AXES, UTILITY_AXES
 
 
@@ -70,11 +71,18 @@ def run(args: argparse.Namespace) -> None:
         print(result.to_json())
         return
     best, rows = result.recommendation, result.summary()
-    say(best.sentence, *best.caveats, *map(with_flags, findings))
+    say(best.sentence, *best.caveats, *_axis_advice(result), *map(with_flags, findings))
     print()
     print_table(list(rows.columns), rows.to_numpy().tolist())
     print()
     say(*result.notes, *written)
+
+
+def _axis_advice(result: SweepResult) -> list[str]:
+    document = result._document
+    if placed_on(document, result._axes.across) >= placed_on(document, PRIVACY_AXES[SHARED_AXIS]):
+        return []
+    return [f"To rank every kind of release together, add --privacy {SHARED_AXIS}."]
 
 
 def _write(args: argparse.Namespace, result: SweepResult) -> list[str]:

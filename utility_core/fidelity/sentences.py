@@ -54,6 +54,8 @@ def estimate_sentence(estimate: Document) -> str:
         return f"The release can no longer give “{name}”: {estimate['release_reason']}."
     before, after = estimate["original"], estimate["release"]
     move = f"{number(estimate, before['estimate'])} becomes {number(estimate, after['estimate'])}"
+    if status == "less_precise":
+        move = f"{interval_text(estimate, 'original')} becomes {interval_text(estimate, 'release')}"
     if status != "sign_flipped" and before["estimate"] * after["estimate"] < 0:
         move += ", so its sign flips too" if status != "holds" else ", a flip of sign within its interval"
     said = {

@@ -112,7 +112,7 @@ class Point:
     @property
     def reason(self) -> str | None:
         """Why it cannot be recommended, whatever it keeps."""
-        if self.barred or not self.stops:
+        if self.entry.get("unmet") or self.privacy is None or not self.stops:
             return self.barred
         return (
             f"it has a stop finding ({'; '.join(dict.fromkeys(CHECKS[one['code']] for one in self.stops))})"
