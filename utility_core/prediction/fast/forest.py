@@ -28,11 +28,10 @@ def grow_forest(
 ) -> np.ndarray:
     """Shape (n_test, n_classes). The sum of the probabilities of one tree for each seed."""
     count, votes = len(fixed_weight), np.zeros((len(test), groups.classes))
-    sample = Sample(
-        fixed_weight.copy(), urn.size.copy(), np.zeros(count, np.int64), np.zeros(count, np.uint32)
-    )
+    load, moment = np.zeros(count, np.int64), np.zeros(len(groups.share), np.int64)
+    sample = Sample(fixed_weight.copy(), urn.size.copy(), load, moment, np.zeros(count, np.uint32))
     tree = make_tree(2 * min(count, growth.max_leaves), groups.classes)
-    sums = make_histograms(groups, 0 < urn.draws < 2**31 and not (len(groups.share) or growth.rebalance))
+    sums = make_histograms(groups, 0 if growth.rebalance else urn.draws)
     _grow(sums, groups, growth, sample, tree, urn, seeds, test.T.copy(), votes, stop)
     return votes
 
@@ -59,6 +58,8 @@ def _grow(
         if urn.draws:
             state = resample(urn, max(growth.min_leaf, growth.min_split), state, drawn, sample.rows)
             _weigh(sample, drawn, groups, growth.rebalance, left)
+            for group in range(len(sample.moment)):
+                sample.moment[group] = drawn[group] * int(groups.share[group] * (1 / sums.unit))
         whole = _plant(tree, sample, groups, sums.exact)
         for pattern in range(len(tested)):
             tested[pattern] = pattern
@@ -104,7 +105,14 @@ def _plant(tree: Tree, sample: Sample, groups: Groups, exact: bool) -> float:
     for group in range(len(sample.weight)):
         sample.member[size] = group
         size += np.uint64(sample.weight[group] > 0)
-    if exact and groups.classes == 2:
+    if len(groups.share):
+        ones = 0.0
+        for i in range(size):
+            g = sample.member[i]
+            whole, rows = whole + sample.weight[g], rows + sample.rows[g]
+            ones += sample.weight[g] * groups.share[g]
+        totals[0], totals[1] = whole - ones, ones
+    elif exact and groups.classes == 2:
         for k in range(2):
             summed = 0
             for group in range(len(sample.load)):
@@ -118,9 +126,6 @@ def _plant(tree: Tree, sample: Sample, groups: Groups, exact: bool) -> float:
             g = sample.member[i]
             whole, rows = whole + sample.weight[g], rows + sample.rows[g]
             totals[groups.y_train[g]] += sample.weight[g]
-            if len(groups.share):
-                totals[0] -= sample.weight[g] * groups.share[g]
-                totals[1] += sample.weight[g] * groups.share[g]
     tree.end[0], tree.rows[0], tree.constant[0], tree.child[0] = size, rows, 0, 0
     return whole
 

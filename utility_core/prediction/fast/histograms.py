@@ -23,6 +23,8 @@ _LANES = 4
 class Histograms(NamedTuple):
     exact: bool
     """Whether features of few bins are summed as loads."""
+    unit: float
+    """A regression's bin holds a load and a moment, which counts in these. 0 for classes."""
     bin_count: np.ndarray
     """Shape (n_features,)."""
     present: np.ndarray
@@ -42,11 +44,13 @@ class Histograms(NamedTuple):
     """Shape (n_kept_nodes, n_features). Where in `pool` a node's histogram is, or -1."""
 
 
-def make_histograms(groups: Groups, whole_weights: bool) -> Histograms:
+def make_histograms(groups: Groups, draws: int) -> Histograms:
+    """`draws` is the sum of the weights if they are whole numbers, and otherwise 0."""
     (width, bins), classes = groups.values.shape, groups.classes
-    exact = whole_weights and classes * FEW_BINS <= 2**16
+    exact = 0 < draws < 2**31 and classes * FEW_BINS <= 2**16
     return Histograms(
         exact=exact,
+        unit=2.0 ** (int(draws).bit_length() - 62) if len(groups.share) else 0.0,
         bin_count=groups.bins.max(axis=1).astype(np.int64) + 1,
         present=np.zeros(bins, np.int64),
         weight=np.zeros((bins, classes)),
@@ -116,7 +120,7 @@ def sum_loads(sums: Histograms, classes: int, sample: Sample, tree: Tree, node: 
         sums.present[np.uint64(found)] = place
         if classes == 2:
             pair = np.uint64(at + 2 * place)
-            found += pool[pair] + pool[pair + np.uint64(1)] > 0
+            found += (pool[pair] | pool[pair + np.uint64(1)]) > 0
             continue
         summed = 0
         for k in range(classes):
@@ -133,6 +137,7 @@ def _add_loads(sums: Histograms, span: int, f: int, sample: Sample, start: int, 
     """Add `member[start:end]` to the histogram at the pool's top. It spoils the pool beyond it."""
     pool, cells, load, member = sums.pool, sums.cells, sample.load, sample.member
     base, width, own, first = np.uint64(sums.top[0]), np.uint64(span), np.uint64(f), np.uint64(start)
+    regression = sums.unit > 0
     if end - start > 64 + 2 * span:
         # Neighbours often share a cell, and each sum would wait for the last: so they take turns in lanes.
         for cell in range(base + width, base + np.uint64(_LANES) * width):
@@ -140,14 +145,20 @@ def _add_loads(sums: Histograms, span: int, f: int, sample: Sample, start: int, 
         for _ in range((end - start) // _LANES):
             for lane in range(np.uint64(_LANES)):
                 group = member[first + lane]
-                pool[base + lane * width + cells[own, group]] += load[group]
+                place = base + lane * width + cells[own, group]
+                pool[place] += load[group]
+                if regression:
+                    pool[place + np.uint64(1)] += sample.moment[group]
             first += np.uint64(_LANES)
         for lane in range(np.uint64(1), np.uint64(_LANES)):
             for cell in range(base, base + width):
                 pool[cell] += pool[cell + lane * width]
     for i in range(first, np.uint64(end)):
         group = member[i]
-        pool[base + cells[own, group]] += load[group]
+        place = base + cells[own, group]
+        pool[place] += load[group]
+        if regression:
+            pool[place + np.uint64(1)] += sample.moment[group]
 
 
 @intrinsic

@@ -90,7 +90,12 @@ def _try_cuts(
     for place in range(found):
         here, one, two = np.uint64(sums.present[place]), 0.0, 0.0
         if classes == 2:  # the usual case, kept in registers
-            if at >= 0:
+            if at >= 0 and sums.unit:
+                cell = np.uint64(at) + here + here
+                more_ones = sums.pool[cell + np.uint64(1)] * sums.unit
+                more_zeros = (sums.pool[cell] >> ROW_BITS) - more_ones
+                below += sums.pool[cell] & ROW_MASK
+            elif at >= 0:
                 cell = np.uint64(at) + here + here
                 zero_load, one_load = sums.pool[cell], sums.pool[cell + np.uint64(1)]
                 more_zeros, more_ones = float(zero_load >> ROW_BITS), float(one_load >> ROW_BITS)

@@ -84,5 +84,7 @@ class Sample(NamedTuple):
     rows: np.ndarray
     load: np.ndarray
     """Both in one integer, where weights are whole numbers."""
+    moment: np.ndarray
+    """For a regression, the weight times `Groups.share`, counted in `Histograms.unit`. Else empty."""
     member: np.ndarray
     """The groups that were drawn, node by node."""

@@ -67,7 +67,7 @@ class Model:
     title: str
     about: str = ""
     estimator: type | str | None = None
-    """The scikit-learn classifier, or its name as "module:Class"."""
+    """The scikit-learn classifier, or its name as "module:Class". A named one takes every setting."""
     settings: tuple[Setting, ...] = ()
     _: KW_ONLY
     regressor: type | str | None = None
@@ -106,11 +106,14 @@ class Model:
     def in_sentence(self) -> str:
         return self.title[0].lower() + self.title[1:]
 
+    def _kind(self, task: str) -> type | str | None:
+        return self.regressor if task == "regression" else self.estimator
+
     def serves(self, task: str) -> bool:
-        return (self.regressor if task == "regression" else self.estimator) is not None
+        return self._kind(task) is not None
 
     def build(self, task: str, params: Params) -> Any:
-        kind = self.regressor if task == "regression" else self.estimator
+        kind = self._kind(task)
         assert kind is not None
         return (resolve_name(kind) if isinstance(kind, str) else kind)(**params)
 
@@ -118,7 +121,7 @@ class Model:
         """Whether its estimator for this task has that parameter."""
         if name == "random_state" and self.seeded is not None:
             return self.seeded
-        if name in self.defaults() and (task == "classification" or self.estimator is None):
+        if name in self.defaults() and isinstance(self._kind(task), str):
             return True
         return name in self.build(task, {}).get_params()
 
