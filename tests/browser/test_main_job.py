@@ -4,6 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 import utility_core
+from tests.browser.columns import set_role
+from tests.browser.watching import slider, watch
 from tests.samples import QI, generalised, people
 
 
@@ -26,11 +28,12 @@ def test_upload_tune_evaluate_and_see_the_roc_chart(visit, files, tmp_path):
     visitor.sees("Paired by position")
     visitor.go("Evaluate")
     visitor.expand("Random forest")
-    visitor.fill("n_estimators", 25)
+    slider(visitor, "n_estimators").press("Home")
+    visitor.settle()
     visitor.press("Evaluate")
     expect(visitor.page.locator(".st-key-roc .scatterlayer .trace")).to_have_count(4)
 
-    config = {"classifiers": {"random_forest": {"params": {"n_estimators": 25}}}}
+    config = {"classifiers": {"random_forest": {"params": {"n_estimators": 10}}}}
     expected = utility_core.evaluate(*files, target="outcome", quasi_identifiers=QI, config=config)
     visitor.sees(expected.releases[0].verdict().sentence)
     assert json.loads(visitor.download("Everything (JSON)", tmp_path).read_text()) == expected.to_dict()
@@ -39,10 +42,26 @@ def test_upload_tune_evaluate_and_see_the_roc_chart(visit, files, tmp_path):
     visitor.go("Evaluate")
     visitor.sees(expected.releases[0].verdict().sentence)
     visitor.expand("Random forest")
-    expect(visitor.page.get_by_label("n_estimators", exact=True)).to_have_value("25")
-    visitor.fill("n_estimators", 30)
-    visitor.sees("from earlier settings")
-    visit("evaluate").sees("No table is loaded yet")
+    expect(slider(visitor, "n_estimators")).to_have_attribute("aria-valuetext", "10")
+
+
+def test_the_curve_follows_a_slider_and_is_provisional_until_the_forest_has_grown(visit, files, tmp_path):
+    visitor = visit()
+    load(visitor, *files)
+    visitor.go("Evaluate")
+    visitor.press("Evaluate")
+    visitor.choose("Model", "Naive Bayes")
+    visitor.expand("Random forest")
+    frames = watch(visitor, "roc", lambda: slider(visitor, "n_estimators").press("End"))
+
+    early = [frame for frame in frames if "Provisional: random forest from 10 of 2,000 trees" in frame.marks]
+    assert len({frames[0].lines, early[-1].lines, frames[-1].lines}) == 3
+    assert all(frame.lines for frame in frames)
+    assert {(frame.top, frame.green) for frame in early} == {(frames[0].top, False)}
+    assert not frames[-1].marks
+    config = {"classifiers": {"random_forest": {"params": {"n_estimators": 2000}}}}
+    expected = utility_core.evaluate(*files, target="outcome", quasi_identifiers=QI, config=config)
+    assert json.loads(visitor.download("Everything (JSON)", tmp_path).read_text()) == expected.to_dict()
 
 
 def test_adult_gives_the_commands_numbers(visit, shared, tmp_path):
@@ -68,11 +87,14 @@ def test_bad_input_is_explained_and_nothing_is_lost(visit, files, tmp_path):
     visitor.upload("Original table", tmp_path / "empty.csv")
     visitor.sees("'empty.csv' is empty")
     visitor.sees("'people.csv' has 600 rows and 1 release")
-    visitor.choose("Target", "age")
-    visitor.sees("'age' is also a quasi-identifier")
-    visitor.choose("Target", "outcome")
-
+    set_role(visitor, list(people()).index("y"), "–")
     visitor.go("Evaluate")
+    visitor.sees("Choose the column to predict first")
+    visitor.expand("Columns")
+    set_role(visitor, list(people()).index("y"), "Target")
+
+    visitor.page.get_by_text("Type exact values").click()
+    visitor.settle()
     visitor.expand("Random forest")
     visitor.fill("max_features", "sqr")
     visitor.sees("Did you mean 'sqrt'")
@@ -107,19 +129,6 @@ def test_a_configuration_goes_up_and_comes_down(visit, files, tmp_path):
     written = json.loads(visitor.download("Download the configuration", tmp_path).read_text())
     assert (written["n_folds"], written["feature_cols"], written["target"]) == (4, ["age"], "outcome")
     assert written["classifiers"]["random_forest"]["params"]["max_depth"] == 3
-
-
-def test_a_long_run_can_be_cancelled_and_keeps_its_finished_models(visit, files):
-    visitor = visit()
-    load(visitor, *files)
-    visitor.go("Evaluate")
-    visitor.expand("Random forest")
-    visitor.fill("n_estimators", 60_000)
-    visitor.page.get_by_role("button", name="Evaluate").click()
-    visitor.sees("Random forest on the original, fold")
-    visitor.press("Cancel")
-    visitor.sees("What had finished is shown: logistic regression, naive Bayes")
-    expect(visitor.page.locator(".st-key-roc")).to_be_visible()
 
 
 def test_users_text_appears_as_typed(visit, tmp_path):

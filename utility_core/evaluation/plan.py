@@ -321,9 +321,3 @@ class Plan:
                         (name, text + " Raise max_iter or lower C." * ("C" in self.recipes[model].params))
                     )
         return tuple(found)
-
-
-def slow_models(config: ClassificationConfig, original: Original) -> list[str]:
-    """The models that would take minutes on the original alone."""
-    seconds = Plan(original, [], config).seconds_left(Runner())
-    return [name for name, own in seconds.items() if own >= _SLOW_SECONDS]

@@ -5,6 +5,7 @@ If that function raises `InputError`, the control keeps what was typed and shows
 """
 
 import inspect
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -106,6 +107,13 @@ def percent(
     )
 
 
+def _retitle(key: str, shown: Any, *titles: str) -> None:
+    """The browser keeps a chosen option's old title until the value is assigned again."""
+    if st.session_state.get(f"titles of {key}", hash(titles)) != hash(titles):
+        st.session_state[key] = shown
+    st.session_state[f"titles of {key}"] = hash(titles)
+
+
 def choice(
     label: str,
     chosen: Any,
@@ -118,6 +126,7 @@ def choice(
 ) -> T:
     """One of `titles`' keys: `chosen` if it is among them, or else the first."""
     shown = chosen if chosen in titles else next(iter(titles))
+    _retitle(key, shown, titles[shown])
     return control(
         widget, label, shown, apply, key=key, options=list(titles), format_func=titles.get, **options
     )
@@ -134,8 +143,17 @@ def choices(
 ) -> list[T]:
     """Any of `titles`' keys. `apply` takes a tuple."""
     shown = [one for one in chosen if one in titles]
+    _retitle(key, shown, *(titles[one] for one in shown))
     options |= {"options": list(titles), "format_func": titles.get, "wrap": True}
     return control(st.multiselect, label, shown, lambda picked: apply(tuple(picked)), key=key, **options)
+
+
+def slider(
+    label: str, value: T, steps: Sequence[T], apply: Callable[[Any], None], *, key: str, **options: Any
+) -> None:
+    """A slider over `steps`, and over `value` if that is none of them. What is no number comes last."""
+    stops = sorted({value, *steps}, key=lambda stop: stop if isinstance(stop, int | float) else math.inf)
+    control(st.select_slider, label, value, apply, key=key, options=stops, **options)
 
 
 def remembered(name: str, default: T) -> tuple[T, Callable[[Any], None]]:

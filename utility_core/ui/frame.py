@@ -16,7 +16,7 @@ from utility_core.workspace.workspace import UNDONE, Workspace
 
 # Without an icon of our own, the browser would fetch each page's from a font service.
 ICON = str(Path(__file__).with_name("icon.svg"))
-_STYLE = Path(__file__).with_name("style.css")
+_STYLES = [Path(__file__).with_name(name) for name in ("style.css", "work.css")]
 _BUSY_SECONDS, _IDLE_SECONDS = 0.4, 2.0
 
 
@@ -24,7 +24,8 @@ def run_page(page: Any) -> None:
     if context := get_script_run_ctx():
         SESSIONS[context.session_id] = time.monotonic()
     st.logo(str(Path(__file__).with_name("logo.svg")), size="large")
-    st.html(_STYLE)
+    for style in _STYLES:
+        st.html(style)
     form.start_page(page.title)
     expired = st.session_state.get("had data") and VISITORS.peek(state.visitor()) is None
     workspace = state.workspace()

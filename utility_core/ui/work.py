@@ -19,12 +19,15 @@ from utility_core.workspace.workspace import Workspace
 T = TypeVar("T")
 _QUICK_SECONDS = 0.3
 _SETTLE_SECONDS = 0.4
+LIVE_SECONDS = 5.0
+"""Work that is expected to take longer waits for its button."""
+_FIRST_SECONDS = 1.5
 
 
 def run_button(
     kind: type[Request[Any]], label: str, icon: str, *, secret: str | None = None, **options: Any
 ) -> None:
-    """The button that starts the request's job. Its progress and Cancel are at the top of every page."""
+    """The button that starts the request's job. Its progress and Cancel are on every page."""
     workspace = state.workspace()
     disabled = options.pop("disabled", False) or bool(form.problems()) or workspace.is_working_on(kind)
     options = {"type": "primary", "key": f"run-{kind.slot}"} | options
@@ -33,15 +36,25 @@ def run_button(
         st.rerun()
 
 
+def follow(kind: type[Request[Any]], quick: Callable[[], bool], secret: str | None = None) -> None:
+    """Bring a result up to date with no button, if that is `quick`.
+
+    Call it when a control changes, and never on a redraw: that would start again what was cancelled.
+    """
+    if job := state.workspace().follow(kind, quick, secret):
+        job.wait_for_anything(_FIRST_SECONDS)  # so that one redraw shows the setting and its effect
+
+
 def show_ending(kind: type[Request[Any]]) -> None:
     """Why the last job gave no whole result, or why none can start. Call it once, below `run_button`."""
     workspace = state.workspace()
-    for problem in form.problems()[:1]:
-        show_error(problem)
-    if failure := workspace.failures.get(kind.slot):
-        show_error(failure)
-    elif kind.slot in workspace.cancelled:
-        st.info(f"{kind.title} was cancelled.", icon=":material/stop_circle:")
+    with st.container():
+        for problem in form.problems()[:1]:
+            show_error(problem)
+        if failure := workspace.failures.get(kind.slot):
+            show_error(failure)
+        elif kind.slot in workspace.cancelled:
+            st.info(f"{kind.title} was cancelled.", icon=":material/stop_circle:")
 
 
 def is_current(kind: type[Request[Any]]) -> bool:
@@ -51,13 +64,19 @@ def is_current(kind: type[Request[Any]]) -> bool:
 
 def lead(kind: type[Request[Any]], button: str, sentence: str, tone: Tone = "neutral") -> None:
     """The sentence that a result leads with. An outdated one says so, and is never green."""
-    if is_current(kind):
-        answer(sentence, tone)
-        return
-    working = kind.slot in state.workspace().jobs
-    remedy = "New ones are on their way." if working else f"Press **{button}** to bring them up to date."
-    st.warning(f"These results are from earlier settings or data. {remedy}", icon=":material/history:")
-    answer(f"Earlier: {sentence}", "neutral")
+    with st.container(key=f"lead-{kind.slot}"):
+        if is_current(kind):
+            answer(sentence, tone)
+        elif state.workspace().is_working_on(kind):
+            answer(sentence)
+            st.badge("Updating: this is from earlier settings", icon=":material/history:", color="orange")
+        else:
+            st.warning(
+                f"These results are from earlier settings or data. Press **{button}** to bring them up to "
+                "date.",
+                icon=":material/history:",
+            )
+            answer(f"Earlier: {sentence}")
 
 
 def workspace_at_click() -> Callable[[], Workspace]:

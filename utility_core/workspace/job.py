@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -10,30 +11,51 @@ from utility_core.errors import InputError, Message
 from utility_core.progress import Cancelled
 from utility_core.workspace.request import Context, Request, Run
 
+_DRAWING_SECONDS = 0.4
+"""How long a job leaves the cores to the page and the browser, to draw what is provisional."""
+
 
 class Job:
-    """`on_end` is called in the job's thread, with the run or with None if there is nothing to show."""
+    """It calls back in its own thread: `on_show` when it has something provisional, and `on_end` with the
+    run, or with None if there is nothing to show.
+    """
 
     def __init__(
-        self, request: Request[Any], context: Context, on_end: Callable[["Job", Run[Any] | None], None]
+        self,
+        request: Request[Any],
+        context: Context,
+        on_end: Callable[["Job", Run[Any] | None], None],
+        on_show: Callable[[], None],
     ) -> None:
         self.request, self.inputs = request, context.inputs
+        self.provisional: Any = None
         self.share, self.doing = 0.0, "Starting"
         self.error: Message | None = None
         self.cancelled = False
-        self._ended = threading.Event()
+        self._keeps_finished, self._on_show = True, on_show
+        self._showing, self._ended = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._work, args=(context, on_end), daemon=True)
 
     def start(self) -> None:
         self._thread.start()
 
-    def cancel(self) -> None:
+    def cancel(self, *, keep_finished: bool = True) -> None:
         """The work stops at its next report of progress."""
-        self.cancelled = True
+        self._keeps_finished, self.cancelled = keep_finished, True
 
     def wait(self, seconds: float | None = None) -> bool:
         """Whether it has ended."""
         return self._ended.wait(seconds)
+
+    def wait_for_anything(self, seconds: float) -> None:
+        """Until it has ended, or has something provisional."""
+        self._showing.wait(seconds)
+
+    def _show(self, provisional: Any) -> None:
+        self.provisional = provisional
+        self._on_show()
+        self._showing.set()
+        time.sleep(_DRAWING_SECONDS)
 
     def _progress(self, share: float, doing: str) -> None:
         if self.cancelled:
@@ -44,9 +66,9 @@ class Job:
         run = None
         try:
             try:
-                result = self.request.compute(replace(context, progress=self._progress))
+                result = self.request.compute(replace(context, progress=self._progress, show=self._show))
             except Cancelled:
-                result = self.request.salvage(context)
+                result = self.request.salvage(context) if self._keeps_finished else None
             if result is not None:
                 run = Run.of(self.request, context, result)
         except InputError as error:
@@ -64,3 +86,4 @@ class Job:
                 on_end(self, run)
             finally:
                 self._ended.set()
+                self._showing.set()

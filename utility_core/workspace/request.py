@@ -32,6 +32,8 @@ class Context:
     reader: Reader
     runner: Runner
     progress: Progress = silent
+    show: Callable[[Any], None] | None = None
+    """Takes something provisional for a page to draw. It stays with the job, and ends with it."""
     secret: str | None = None
     """Makes a random method repeatable. No run and no study holds it."""
     current: Mapping[str, Any] = field(default_factory=dict)

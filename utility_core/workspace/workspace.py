@@ -192,13 +192,13 @@ class Workspace:
 
     def close_notices(self) -> None:
         self.notices, self.undo_offered = [], False
-        self.version = next(_VERSIONS)
+        self._changed()
 
     def forget(self) -> None:
         """Stop all work, and let go of all data, with no undo."""
         with self._lock:
             for job in self.jobs.values():
-                job.cancel()
+                job.cancel(keep_finished=False)
             self.jobs, self.runner = {}, Runner()
             with self._replacing(None):
                 self._set(**vars(State()))
@@ -214,12 +214,28 @@ class Workspace:
             results = {slot: state.current(type(run.request)) for slot, run in state.runs.items()}
             current = {slot: result for slot, result in results.items() if result is not None}
             context = Context(state.inputs, self.reader, self.runner, secret=secret, current=current)
-            job = self.jobs[kind.slot] = Job(request, context, self._ended)
-            self.failures.pop(kind.slot, None)
-            self.cancelled.discard(kind.slot)
-            self.version = next(_VERSIONS)
+            job = self.jobs[kind.slot] = Job(request, context, self._ended, self._changed)
+            self._clear_ending(kind)
         job.start()
         return job
+
+    def follow(
+        self, kind: type[Request[Any]], quick: Callable[[], bool], secret: str | None = None
+    ) -> Job | None:
+        """After a change of settings: stop the work on earlier ones, and start afresh if that is `quick`."""
+        if self.is_working_on(kind):
+            return None
+        if self.state.status(kind) == "current":
+            with self._lock:
+                self.cancel(kind, quietly=True)
+                self._clear_ending(kind)
+            return None
+        return self.start(kind, secret) if quick() else None
+
+    def provisional(self, kind: type[Request[Any]]) -> Any:
+        """What the job that is computing just what is asked now has to show so far, if anything."""
+        job = self.jobs.get(kind.slot)
+        return job.provisional if job and self.is_working_on(kind) else None
 
     def is_working_on(self, kind: type[Request[Any]]) -> bool:
         """Whether a job is computing just what is asked now."""
@@ -232,7 +248,7 @@ class Workspace:
         """Stop a job. Unless `quietly`, what it had finished is kept."""
         with self._lock:
             if job := self.jobs.get(kind.slot):
-                job.cancel()
+                job.cancel(keep_finished=not quietly)
                 if quietly:
                     del self.jobs[kind.slot]
 
@@ -249,9 +265,17 @@ class Workspace:
                 self.state = self.state.pruned()
             self.reader.keep_only(self.inputs)
 
+    def _clear_ending(self, kind: type[Request[Any]]) -> None:
+        self.failures.pop(kind.slot, None)
+        self.cancelled.discard(kind.slot)
+        self._changed()
+
+    def _changed(self) -> None:
+        self.version = next(_VERSIONS)
+
     def _set(self, **changes: Any) -> None:
         self.state = replace(self.state, **changes)
-        self.version = next(_VERSIONS)
+        self._changed()
 
     def _set_inputs(self, **changes: Any) -> None:
         self._set(inputs=replace(self.inputs, **changes))

@@ -54,13 +54,12 @@ def dial_slider(parameter: Parameter, value: float, apply: Apply, key: str, rows
     usual = [*parameter.usual(rows), *(parameter.grid or ())]
     stops = {round(step * 10.0**power, 9) for power in range(-3, 6) for step in (1, 2, 3, 5)}
     stops = {stop for stop in stops if min(usual) / 2 <= stop <= 2 * max(usual) and parameter.allows(stop)}
-    form.control(
-        st.select_slider,
+    form.slider(
         f"Slide {parameter.title}",
         float(value),
+        list(map(float, stops)),
         apply,
         key=key,
-        options=sorted(map(float, {*stops, value})),
         format_func="{:,g}".format,
         label_visibility="collapsed",
     )

@@ -9,6 +9,7 @@ import streamlit as st
 from utility_core.anonymization.make import is_clear
 from utility_core.anonymization.methods import make_method
 from utility_core.api.anonymize import AnonymizationResult
+from utility_core.disclosure.identifiers import id_warning
 from utility_core.disclosure.wording import coverage_sentence
 from utility_core.evaluation.results import Evaluation
 from utility_core.prediction.models import MODELS
@@ -53,7 +54,9 @@ def show(result: AnonymizationResult) -> None:
         st.dataframe(frame[order].head(_PREVIEW_ROWS).astype(str), hide_index=True, height=_HEIGHT)
         st.caption("The release's first rows, with the quasi-identifiers first.")
     show_findings(document, "made")
-    widgets.show_warnings(result.warnings)
+    # The identifiers have their finding.
+    said = id_warning(document["id_columns"]) if document["findings"] else None
+    widgets.show_warnings(text for text in result.warnings if text != said)
     hand_over(Anonymise, result, lambda current: current)
     lines = [coverage_sentence(document), *(note for note in document["notes"] if note != _promise(result))]
     if levels := document.get("levels"):

@@ -7,15 +7,13 @@ import streamlit as st
 
 from utility_core.anonymization.methods import METHODS
 from utility_core.tables.original import Original
-from utility_core.ui import form, state
+from utility_core.ui import form, state, work
 from utility_core.ui.anonymise.parameters import dial_slider, parameter_control
 from utility_core.workspace.requests.anonymise import Anonymise
 
 FORM = form.Form(Anonymise)
-_LIVE_SECONDS = 5.0
 _LIVE_CELLS = 300_000
 """Rows times quasi-identifiers up to which a method that has not yet been timed is taken to be quick."""
-_WAIT_SECONDS = 1.5
 
 
 def sidebar(original: Original) -> str | None:
@@ -86,12 +84,7 @@ def _set(name: str, value: Any) -> None:
 
 def _ask(**changes: Any) -> None:
     FORM.ask(**changes)
-    workspace = state.workspace()
-    if workspace.state.status(Anonymise) != "current" and _is_quick():
-        # A release that is ready at once is drawn with its settings, and the page does not flicker.
-        workspace.start(Anonymise, st.session_state.get(f"{Anonymise.slot}-secret") or None).wait(
-            _WAIT_SECONDS
-        )
+    work.follow(Anonymise, _is_quick, st.session_state.get(f"{Anonymise.slot}-secret") or None)
 
 
 def _is_quick() -> bool:
@@ -99,6 +92,6 @@ def _is_quick() -> bool:
     run = now.runs.get(Anonymise.slot)
     last, seconds = (run.request, run.result._context.get("seconds")) if run else (None, None)
     if seconds and isinstance(last, Anonymise) and (last.method, last.goal) == (request.method, request.goal):
-        return seconds <= _LIVE_SECONDS
+        return seconds <= work.LIVE_SECONDS
     table = now.inputs.table
     return table is not None and table.rows * len(now.inputs.roles.quasi_identifiers) <= _LIVE_CELLS

@@ -1,15 +1,16 @@
 """An evaluation on the page."""
 
+from collections.abc import Callable
+
 import pandas as pd
 import streamlit as st
 
 from utility_core.evaluation import summary
 from utility_core.evaluation.comparison import ReleaseResult
-from utility_core.evaluation.results import Evaluation
-from utility_core.figures import curves, scores
+from utility_core.evaluation.results import Evaluation, Figure
 from utility_core.measures import SCORES
 from utility_core.prediction.models import MODELS
-from utility_core.ui import form, work
+from utility_core.ui import form, state, work
 from utility_core.ui.widgets import chart, md
 from utility_core.workspace.requests.evaluate import Evaluate
 
@@ -22,11 +23,10 @@ def choose_release(evaluation: Evaluation) -> ReleaseResult:
     return next(release for release in evaluation.releases if release.name == name)
 
 
-def choose_model(release: ReleaseResult) -> str:
+def choose_model(release: ReleaseResult, default: str | None = None) -> str:
     titles = {name: MODELS[name].title for name in release.classifiers}
-    return _FORM.pick(
-        "Model", "model", titles, release._leading_model, help="At first, the best model on the original."
-    )
+    purpose = "At first, the best model on the original; later, the one whose setting you changed last."
+    return _FORM.pick("Model", "model", titles, default or release._leading_model, help=purpose)
 
 
 def text_table(frame: pd.DataFrame, left: int = 1) -> None:
@@ -41,68 +41,9 @@ def text_table(frame: pd.DataFrame, left: int = 1) -> None:
     )
 
 
-def show_predictions(evaluation: Evaluation, release: ReleaseResult) -> None:
-    st.subheader("Predictions", anchor=False)
-    with st.columns(2)[0]:
-        model = choose_model(release)
-    against, residuals = st.tabs(["Predicted against true", "Residuals"])
-    with against:
-        chart(evaluation.prediction_figure(release, model), "predictions")
-        st.caption(
-            "Each point is a band of people with like predictions, and its whisker their standard deviation. "
-            "A better model keeps to the diagonal, reaches further along it and has shorter whiskers."
-        )
-    with residuals:
-        chart(evaluation.residual_figure(release, model), "residuals")
-        st.caption("Taller and narrower around 0 is better. Steps of fewer than 10 people are left out.")
-    st.caption(md(summary.real_sentence(release)))
-
-
-def show_curves(evaluation: Evaluation, release: ReleaseResult) -> None:
-    st.subheader("Curves", anchor=False)
-    first, second = st.columns(2)
-    with first:
-        result = release.classifiers[choose_model(release)]
-    with second:
-        sizes = {name: own.rows for name, own in evaluation.baseline.per_class.items()}
-        default = min(sizes, key=sizes.__getitem__) if len(sizes) == 2 else max(sizes, key=sizes.__getitem__)
-        held, remember = form.remembered("evaluate/class", default)
-        label = form.choice(
-            "Class",
-            held if held in sizes else default,
-            {name: name for name in sizes},
-            remember,
-            key="class",
-            help="Scored against all other classes.",
-        )
-    conditions = result._conditions
-    roc, models, precision, calibration, confusion, per_class = st.tabs(
-        [
-            "ROC",
-            "ROC of all models",
-            "Precision and recall",
-            "Calibration",
-            "Confusion matrices",
-            "Scores by class",
-        ]
-    )
-    with roc:
-        chart(curves.roc_figure(conditions, label), "roc")
-        st.caption("Nearer the top left is better, and the gap between input and output is the cost.")
-    with models:
-        chart(evaluation.roc_figure(release, "all", label), "roc-models")
-        st.caption("One colour for each model: solid on the original, dashed on the release.")
-    with precision:
-        chart(curves.precision_recall_figure(conditions, label), "precision-recall")
-        st.caption("Higher is better. This curve says more than the ROC curve when the class is rare.")
-    with calibration:
-        chart(curves.calibration_figure(conditions, label), "calibration")
-        st.caption("On the diagonal, a probability means what it says.")
-    with confusion:
-        chart(scores.confusion_figure(conditions), "confusion")
-    with per_class:
-        text_table(summary.class_rows(evaluation, result), left=2)
-    st.caption(md(summary.real_sentence(release)))
+def _lasting_chart(evaluation: Evaluation, make: Callable[[], Figure], key: str, *view: object) -> None:
+    """Made once for an evaluation and a `view` of it, as making figures is most of a redraw."""
+    chart(state.workspace().memo(f"evaluate/{key}", (evaluation._protocol, view), make), key)
 
 
 def show_scores(evaluation: Evaluation, release: ReleaseResult) -> None:
@@ -122,12 +63,13 @@ def show_scores(evaluation: Evaluation, release: ReleaseResult) -> None:
         f"Output minus input, with {'paired' if release.paired else 'unpaired'} 95% intervals. "
         "One that crosses 0 could be noise."
     )
-    chart(evaluation.difference_figure(release), "differences")
+    _lasting_chart(evaluation, lambda: evaluation.difference_figure(release), "differences", release.name)
 
 
 def show_comparison(evaluation: Evaluation) -> None:
     st.subheader("All releases", anchor=False)
-    chart(evaluation.kept_figure(), "kept")
+    names = [release.name for release in evaluation.releases]
+    _lasting_chart(evaluation, evaluation.kept_figure, "kept", names, evaluation.config.tolerance)
     text_table(summary.release_rows(evaluation), left=3)
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -12,23 +13,34 @@ from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.models import MODELS
 from utility_core.prediction.models.base import Model, Setting
 from utility_core.ui import form, state
-from utility_core.ui.evaluate.running import scoring
+from utility_core.ui.evaluate.running import follow_settings, scoring
 from utility_core.ui.widgets import reported
 from utility_core.ui.work import download_state
+from utility_core.workspace.requests.evaluate import Evaluate
 
 _WORDS = {"none": None, "": None, "true": True, "false": False}
+
+
+def _use(config: ClassificationConfig, model: str | None = None) -> None:
+    """The charts turn to the `model` whose setting this changes."""
+    workspace = state.workspace()
+    before = workspace.inputs.digest
+    workspace.set_config(config)
+    if workspace.inputs.digest != before:
+        if model and not MODELS[model].baseline and config._enabled(model):
+            workspace.ask(Evaluate, model=model)
+        follow_settings()
 
 
 def _setter(*path: str) -> Callable[[Any], None]:
     """Sets one value of the configuration, as it is written out."""
 
     def apply(value: Any) -> None:
-        workspace = state.workspace()
-        settings = place = workspace.config._written_out()
+        settings = place = state.workspace().config._written_out()
         for step in path[:-1]:
             place = place[step]
         place[path[-1]] = value
-        workspace.set_config(ClassificationConfig(**settings))
+        _use(ClassificationConfig(**settings), model=path[1] if path[0] == "classifiers" else None)
 
     return apply
 
@@ -46,6 +58,7 @@ def tolerance_control(**options: Any) -> None:
 
 def settings_sidebar() -> None:
     now, task = state.workspace().config._written_out(), scoring().task
+    typed, remember = form.remembered("evaluate/typed", False)
     with st.sidebar:
         st.subheader("Settings", anchor=False)
         with st.expander("Cross-validation"):
@@ -53,7 +66,9 @@ def settings_sidebar() -> None:
         for name, model in MODELS.items():
             if model.serves(task) and not (model.baseline and task == "regression"):
                 with st.expander(model.title):
-                    _model(model, now["classifiers"][name], task)
+                    _model(model, now["classifiers"][name], task, typed)
+        purpose = "Boxes in place of the sliders and lists, for any value that scikit-learn takes."
+        form.control(st.toggle, "Type exact values", typed, remember, key="typed", help=purpose)
         _files()
 
 
@@ -73,7 +88,7 @@ def _folds(now: dict[str, Any]) -> None:
     enter(st.radio, "Engine", "engine", purpose, options=["fast", "reference"], horizontal=True)
 
 
-def _model(model: Model, now: dict[str, Any], task: str) -> None:
+def _model(model: Model, now: dict[str, Any], task: str, typed: bool) -> None:
     st.caption(model.about)
     if not model.baseline:
         apply, purpose = _setter("classifiers", model.name, "enabled"), "A model that is off is not fitted."
@@ -83,7 +98,7 @@ def _model(model: Model, now: dict[str, Any], task: str) -> None:
     for setting in model.settings:
         value = now[setting.section][setting.name]
         if not (task == "regression" and model.for_classes_only(setting.name, value)):
-            _control(model, setting, value)
+            _control(model, setting, value, typed)
     own = {name: now["params"][name] for name in model.defaults()}
     others = {name: value for name, value in now["params"].items() if name not in own}
     form.control(
@@ -111,12 +126,20 @@ def _other_parameters(model: Model, text: str) -> dict[str, Any]:
     return given
 
 
-def _control(model: Model, setting: Setting, value: Any) -> None:
+def _control(model: Model, setting: Setting, value: Any, typed: bool) -> None:
     name, kind = setting.name, type(setting.default)
     apply = _setter("classifiers", model.name, setting.section, name)
     options: dict[str, Any] = {"key": f"{model.name}-{name}", "help": setting.help}
-    if setting.choices:
-        form.choice(name, value, {one: str(one) for one in (*setting.choices, value)}, apply, **options)
+    offered = (*setting.choices, *setting.steps)
+    # Python takes 1 and 1.0 for the same option, but to scikit-learn one is a count and the other a share.
+    alike = setting.mixed and any(one == value and type(one) is not type(value) for one in offered)
+    typed = typed or alike or isinstance(value, list)
+    if setting.choices and not (typed and setting.mixed):
+        titles = {one: _title(setting, one) for one in (*setting.choices, value)}
+        form.choice(name, value, titles, apply, **options)
+    elif setting.steps and not typed:
+        options |= {"key": f"{options['key']}-slider", "format_func": partial(_title, setting)}
+        form.slider(name, value, setting.steps, apply, **options)
     elif kind is bool:
         form.control(st.toggle, name, bool(value), apply, **options)
     elif not setting.mixed and isinstance(value, int | float):
@@ -128,6 +151,14 @@ def _control(model: Model, setting: Setting, value: Any) -> None:
             f"{options['key']}-text",
         )
         form.control(st.text_input, name, shown, lambda text: apply(_parsed(text.strip())), **options)
+
+
+def _title(setting: Setting, value: Any) -> str:
+    if value is None:
+        return "No limit"
+    if setting.mixed and isinstance(value, float):
+        return f"{100 * value:.12g}%"
+    return f"{value:,.12g}" if isinstance(value, int | float) else str(value)
 
 
 def _parsed(text: str) -> Any:
@@ -153,7 +184,7 @@ def _files() -> None:
     for name, content in files:
         with reported():
             config = ClassificationConfig.from_file(content, name=name)
-            workspace.set_config(config)
+            _use(config)
             roles = " and the columns' roles" if config._role_arguments() else ""
             later = " The roles will apply to the table that you load." * bool(
                 roles and not workspace.inputs.table
@@ -170,4 +201,4 @@ def _files() -> None:
 
 def _reset() -> None:
     form.drop_drafts()
-    state.workspace().set_config(ClassificationConfig())
+    _use(ClassificationConfig())

@@ -14,13 +14,22 @@ from utility_core.tables.release import Release
 from utility_core.ui import state, work
 from utility_core.ui.evaluate.running import BUTTON
 from utility_core.ui.risk.findings import show_findings
-from utility_core.ui.widgets import md
+from utility_core.ui.widgets import md, show_warnings
 from utility_core.workspace.requests.evaluate import Evaluate
 
 
 def show_verdict(evaluation: Evaluation, release: ReleaseResult) -> None:
-    (sentence, tone, caveats), risk = headline(release), release.risk
+    sentence, tone, caveats = headline(release)
     work.lead(Evaluate, BUTTON, sentence, tone)
+    with st.container(key="earlier-grounds"):
+        _show_grounds(evaluation, release, caveats)
+        show_warnings(
+            text for about, text in dict.fromkeys(evaluation._warnings) if about in (None, release.name)
+        )
+
+
+def _show_grounds(evaluation: Evaluation, release: ReleaseResult, caveats: tuple[str, ...]) -> None:
+    risk = release.risk
     for caveat in caveats:
         st.caption(md(caveat))
     if risk and shown(risk, "k") == 1 and (lenient := _k(release._release, missing_matches_any=True)) != 1:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from utility_core.api.evaluate import evaluate
 from utility_core.evaluation.plan import Plan
 from utility_core.evaluation.results import Evaluation
+from utility_core.evaluation.sketch import sketch
 from utility_core.evaluation.storage import restore_evaluation, store_evaluation
 from utility_core.workspace.inputs import Inputs
 from utility_core.workspace.request import Context, Request, Stored, view
@@ -26,10 +27,16 @@ class Evaluate(Request[Evaluation]):
         return replace(inputs, hierarchies=sensitive, baskets=None)
 
     def compute(self, context: Context) -> Evaluation:
+        config, releases = context.config, context.releases
+        if context.show and releases:
+            config = Plan(context.original, releases, config).config  # an empty seed is drawn once for both
+            shown = next((own for own in releases if own.name == self.release), releases[0])
+            if first := sketch(shown, config, context.runner, lambda _, doing: context.progress(0, doing)):
+                context.show(first)
         return evaluate(
             context.original,
-            context.releases,
-            config=context.config,
+            releases,
+            config=config,
             progress=context.progress,
             _runner=context.runner,
         )
