@@ -184,3 +184,24 @@ def test_a_column_of_few_values_that_is_marked_for_removal_still_counts_as_publi
     assert (
         found(loaded(frame.assign(region="*"), frame, identifiers=("zone",)), "derivable").severity == "stop"
     )
+
+
+@pytest.mark.parametrize(("right", "severity"), [(0.85, "caution"), (1, "stop")])
+def test_a_fair_guess_at_suppressed_rows_is_no_stop(right, severity):
+    people = survey(2000)
+    agrees = np.random.default_rng(1).random(2000) < right
+    people["role"] = np.where((people["sex"] == "F") == agrees, "spouse", "head")
+    release = people.astype({"sex": object, "region": object})
+    release.loc[:199, ["sex", "region"]] = "*"
+    assert found(loaded(release, people, ["sex", "region"]), "derivable").severity == severity
+
+
+def test_dropping_the_household_key_ends_its_finding_and_its_risk():
+    people = survey().assign(home=np.arange(600) // 3 + 1000, weight=50.0)
+    kept = made(people, household="home", sample_weight="weight")
+    dropped = made(people, household="home", sample_weight="weight", identifiers=("home",))
+    assert found(kept, "household") and not found(dropped, "household")
+    before, after = kept.to_json()["population"], dropped.to_json()["population"]
+    assert before["expected_reidentifications_households"] > before["expected_reidentifications"]
+    assert after["expected_reidentifications_households"] is None
+    assert after["expected_reidentifications"] == before["expected_reidentifications"]

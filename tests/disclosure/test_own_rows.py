@@ -166,4 +166,4 @@ def test_a_release_made_for_five_people_has_no_stop_when_it_is_loaded_with_their
         ["patient", "sex", "pulse"]
     ]
     risk = loaded(visits.drop(columns="patient"), visits, ["sex"], person="patient")
-    assert (risk.k, found(risk, "repeated_person").severity) == (50, "caution")
+    assert (risk.k, risk.k_in_rows, found(risk, "repeated_person")) == (50, 150, None)

@@ -23,6 +23,8 @@ _MOST_COLUMNS = 60
 _FEWEST = 20
 _NOTABLE, _MOST = 0.2, 0.5
 """The shares of the label's error that other columns must remove for a caution, and for a stop."""
+_NEARLY_ALL = 0.9
+"""That for a stop where only suppressed rows hide the column. A fair guess at their sex finds nobody."""
 _STANDARD_ERRORS = 3.5
 
 
@@ -77,12 +79,16 @@ def derivable_findings(own: Ownership) -> Outcomes:
         clear = gain.mean() > _STANDARD_ERRORS * gain.std() / np.sqrt(len(gain))
         if clear and gain.sum() >= _NOTABLE * before.sum():
             people = round(changed.mean() * len(np.unique(own.original_people[own.partners])))
-            outcomes.append(_finding(own, name, used, float(gain.sum() / before.sum()), people))
+            removed = float(gain.sum() / before.sum())
+            grave = removed > (_MOST if own.shown[rows][changed].any() else _NEARLY_ALL)
+            outcomes.append(_finding(own, name, used, removed, people, grave))
     return outcomes
 
 
-def _finding(own: Ownership, name: str, used: tuple[str, ...], removed: float, people: int) -> Finding:
-    verb = "worked out" if removed > _MOST else "guessed better"
+def _finding(
+    own: Ownership, name: str, used: tuple[str, ...], removed: float, people: int, grave: bool
+) -> Finding:
+    verb = "worked out" if grave else "guessed better"
     sentence = (
         f"'{name}' was hidden for {count_people(people)}, but can be {verb} from {quoted(used)}: that "
         f"removes {removed:.0%} of the error that its published label leaves."
@@ -90,9 +96,7 @@ def _finding(own: Ownership, name: str, used: tuple[str, ...], removed: float, p
     remedy = removal(own.original, used)
     if remedy.role is None:
         remedy = Remedy(f"Hide {quoted(used, 3)} as much as '{name}'")
-    return Finding(
-        "derivable", "stop" if removed > _MOST else "caution", (name, *used), sentence, people, remedy
-    )
+    return Finding("derivable", "stop" if grave else "caution", (name, *used), sentence, people, remedy)
 
 
 def _errors(guess: np.ndarray, y_true: np.ndarray, ordered: bool) -> np.ndarray:

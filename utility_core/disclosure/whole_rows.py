@@ -121,6 +121,10 @@ def repeated_findings(
             return [NotChecked("repeated_person", "the file has more rows than the original, and no key")]
         return []
     needed = required or int(in_rows.min())
+    named = own.key is not None and own.key == own.original.roles.person
+    # The k that is shown is then in people, and a release made for k people has more rows than that.
+    if named and not required and in_people.min() >= _USUAL_K:
+        return []
     short = (in_people < needed) & (in_people < in_rows)
     if not short.any():
         return []
@@ -135,14 +139,8 @@ def repeated_findings(
         f"class(es), with {count_people(people)} in all, are too small."
     )
     remedy = Remedy("Make a release without the repeated rows")
-    severity: Severity = "stop"
-    if own.key and own.key == own.original.roles.person:
-        # The k that is shown is then in people, and a release made for k people has more rows than that.
-        severity = "stop" if required or in_people.min() < _USUAL_K else "caution"
+    if named:
         remedy = Remedy(f"Make a release whose k counts people by '{own.key}'")
-        if severity == "caution":
-            sentence = f"{why}. k is {needed:,} in rows, but {in_people.min():,} in people."
-            remedy = Remedy("State k in people")
     elif own.key and own.key in own.original.table.frame.columns:
         remedy = Remedy(f"Count people by '{own.key}'", "person", (own.key,))
-    return [Finding("repeated_person", severity, (own.key,) if own.key else (), sentence, people, remedy)]
+    return [Finding("repeated_person", "stop", (own.key,) if own.key else (), sentence, people, remedy)]
