@@ -15,6 +15,8 @@ def open_cell(visitor, row, field):
 
 def set_role(visitor, row, title, field="Role"):
     open_cell(visitor, row, field)
+    visitor.page.get_by_role("option").first.wait_for()
+    visitor.page.keyboard.insert_text(title)  # which narrows a list that may be longer than the screen
     visitor.page.get_by_role("option", name=title, exact=True).click()
     visitor.page.wait_for_timeout(500)
     visitor.settle()

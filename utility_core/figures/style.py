@@ -17,7 +17,12 @@ CONDITION_LINES = {
     "real": {"color": GREEN, "dash": "dashdot"},
 }
 
-PLOT_CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
+PLOT_CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "responsive": True,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"],
+}
 
 
 def escape(text: object) -> str:
@@ -29,8 +34,9 @@ def finish(figure: go.Figure, *, x: str = "", y: str = "", height: int = 400, **
     """Give a figure the common margins and legend, and its axis titles."""
     figure.update_layout(
         height=height,
-        margin={"l": 10, "r": 10, "t": 40, "b": 10},
+        margin={"l": 10, "r": 36, "t": 40, "b": 10},
         legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
+        modebar={"orientation": "v"},  # in the right margin, clear of the legend
         font={"size": 14},
         colorway=SERIES,
     )

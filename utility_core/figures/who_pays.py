@@ -43,6 +43,7 @@ def group_figure(losses: GroupLosses, most: int = MOST_BARS) -> go.Figure:
         text=[f" {share:.1%}" for share in table["suppressed"]],
         mode="text",
         textposition="middle right",
+        cliponaxis=False,
         hoverinfo="skip",
         row=1,
         col=1,
