@@ -186,14 +186,13 @@ def test_a_column_of_few_values_that_is_marked_for_removal_still_counts_as_publi
     )
 
 
-@pytest.mark.parametrize(("right", "severity"), [(0.85, "caution"), (1, "stop")])
-def test_a_fair_guess_at_suppressed_rows_is_no_stop(right, severity):
+@pytest.mark.parametrize(("name", "severity"), [("sex", "caution"), ("age", "stop")])
+def test_what_suppressed_rows_give_away_is_a_stop_only_if_it_tells_people_apart(name, severity):
     people = survey(2000)
-    agrees = np.random.default_rng(1).random(2000) < right
-    people["role"] = np.where((people["sex"] == "F") == agrees, "spouse", "head")
-    release = people.astype({"sex": object, "region": object})
-    release.loc[:199, ["sex", "region"]] = "*"
-    assert found(loaded(release, people, ["sex", "region"]), "derivable").severity == severity
+    people["clue"] = pd.factorize(people[name], sort=True)[0]
+    release = people.astype({name: object, "region": object})
+    release.loc[:199, [name, "region"]] = "*"
+    assert found(loaded(release, people, [name, "region"]), "derivable").severity == severity
 
 
 def test_dropping_the_household_key_ends_its_finding_and_its_risk():

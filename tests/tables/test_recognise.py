@@ -69,3 +69,11 @@ def test_names_spread_over_two_columns_are_found_together():
     parts = [word + end for word in WORDS for end in "ao"]
     table = read_table(pd.DataFrame([(a, b) for a in parts for b in parts], columns=["v1", "v2"]))
     assert meanings(table) == {"v1": "name", "v2": "name"} and recognise(table, "v1") is None
+
+
+@pytest.mark.parametrize(
+    ("start", "step", "meaning"),
+    [(4_000_000_007, 19_999_991, "record_number"), (1_700_000_000, 86_413, None), (7, 99_999_989, None)],
+)
+def test_long_numbers_of_one_length_are_record_numbers_unless_they_are_times(start, step, meaning):
+    assert recognise(read_table(pd.DataFrame({"v7": [start + n * step for n in range(30)]})), "v7") == meaning

@@ -23,8 +23,8 @@ _MOST_COLUMNS = 60
 _FEWEST = 20
 _NOTABLE, _MOST = 0.2, 0.5
 """The shares of the label's error that other columns must remove for a caution, and for a stop."""
-_NEARLY_ALL = 0.9
-"""That for a stop where only suppressed rows hide the column. A fair guess at their sex finds nobody."""
+_FEW_VALUES = 10
+"""Such a column is no stop where only suppressed rows hide it: to know their sex finds nobody."""
 _STANDARD_ERRORS = 3.5
 
 
@@ -80,7 +80,7 @@ def derivable_findings(own: Ownership) -> Outcomes:
         if clear and gain.sum() >= _NOTABLE * before.sum():
             people = round(changed.mean() * len(np.unique(own.original_people[own.partners])))
             removed = float(gain.sum() / before.sum())
-            grave = removed > (_MOST if own.shown[rows][changed].any() else _NEARLY_ALL)
+            grave = removed > _MOST and (len(true.distinct) > _FEW_VALUES or own.shown[rows][changed].any())
             outcomes.append(_finding(own, name, used, removed, people, grave))
     return outcomes
 
@@ -88,7 +88,7 @@ def derivable_findings(own: Ownership) -> Outcomes:
 def _finding(
     own: Ownership, name: str, used: tuple[str, ...], removed: float, people: int, grave: bool
 ) -> Finding:
-    verb = "worked out" if grave else "guessed better"
+    verb = "worked out" if removed > _MOST else "guessed better"
     sentence = (
         f"'{name}' was hidden for {count_people(people)}, but can be {verb} from {quoted(used)}: that "
         f"removes {removed:.0%} of the error that its published label leaves."

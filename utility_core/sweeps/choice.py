@@ -68,7 +68,9 @@ def _refusal(document: Document, axes: Axes, points: list[Point]) -> Recommendat
     """Why there is nothing to choose among."""
     skipped = [f"{one['name']}: {one['reason']}" for one in document.get("skipped", ())[:1]]
     if all(point.entry.get("unmet") for point in points):
-        nearest = skipped or [f"'{points[0].name}': {points[0].barred}."]
+        made = [point for point in points if point.entry["method"] != LOADED]
+        first = (made or points)[0]
+        nearest = skipped if skipped and not made else [f"'{first.name}': {first.barred}."]
         return Recommendation(None, "lost", f"No release meets your requirements. {nearest[0]}")
     ranked = [point for point in points if not point.barred]
     if all(point.stops for point in ranked or points) and (stopped := most_typical_stop(points)):

@@ -21,9 +21,7 @@ from utility_core.tables.original import Original
 from utility_core.tables.release import Release
 
 Entry = dict[str, Any]
-_FLATTERED = (
-    "The recommendation is the best of several on the same folds, so its score is a little flattered."
-)
+_FLATTERED = "The best of several releases on the same folds has a score that is a little flattered."
 _CURVES = ("roc", "precision_recall", "calibration")
 
 

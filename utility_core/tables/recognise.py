@@ -86,6 +86,10 @@ def recognise(table: Table, name: str) -> Meaning | None:
         return "name"
     if variety > 0.5 and looks_like_id(original_column(table, name)):
         return "name" if share(_ONE_NAME) >= 0.8 else "record_number"
+    # Amounts differ in length, and times in seconds since 1970 all start with 1.
+    long_codes = share(r"\d{9,}") == 1 and sample.str.len().nunique() == 1 and share(r"1\d*") < 1
+    if rows >= 20 and variety > 0.95 and long_codes:
+        return "record_number"
     if share(r"\d{1,4}[-/. ]\w{1,9}[-/. ]\d.*") >= 0.5 and original_column(table, name).kind == "date":
         return "date"
     return headed
