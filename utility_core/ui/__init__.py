@@ -1,1 +1,1 @@
-"""Shared widgets and session state."""
+"""The dashboard's parts: what all pages share, and a package for each page."""
