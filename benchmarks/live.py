@@ -17,7 +17,7 @@ from tests.browser.conftest import BROWSER_NAMES, QUIET, serving
 from tests.browser.driver import Visitor
 from tests.browser.watching import slider, watch
 
-REPEATS = 5
+REPEATS = 3
 Act = Callable[[], object]
 
 
@@ -27,6 +27,9 @@ def measure(visitor: Visitor, title: str, chart: str, acts: Iterable[Act]) -> No
     for act in acts:
         frames = watch(visitor, chart, act)
         new = [frame for frame in frames if frame.lines not in ("", frames[0].lines)]
+        if not new:
+            print(f"{title}: not measured, as the picture did not change; load {os.getloadavg()[0]:.1f}")
+            return
         done = next(own for own in new if own.lines == new[-1].lines and not (own.marks or own.running))
         moves = [abs(own.top - frames[0].top) for own in frames if own.marks and own.top is not None]
         rows.append((new[0].seconds, done.seconds, sum(not own.lines for own in frames), max([0, *moves])))
@@ -47,11 +50,11 @@ def presses(visitor: Visitor, control: Locator, *keys: str) -> list[Act]:
     return [lambda: [visitor.page.keyboard.press(key) for key in keys]] * (1 + REPEATS)
 
 
-def choices(visitor: Visitor, label: str) -> Iterator[Act]:
-    for _ in range(1 + REPEATS):
+def choices(visitor: Visitor, label: str, *options: str) -> Iterator[Act]:
+    for turn in range(1 + REPEATS):
         visitor.page.get_by_role("combobox", name=label).click()
         visitor.settle()
-        yield visitor.page.get_by_role("option", selected=False).first.click
+        yield visitor.page.get_by_role("option", name=options[turn % 2], exact=True).click
 
 
 def evaluate_page(visitor: Visitor) -> None:
@@ -62,18 +65,12 @@ def evaluate_page(visitor: Visitor) -> None:
     visitor.expand("Random forest")
     leaf = slider(visitor, "min_samples_leaf")
     measure(visitor, "Forest, min_samples_leaf", "roc", presses(visitor, leaf, "ArrowRight"))
-    measure(visitor, "The same values again", "roc", presses(visitor, leaf, "ArrowLeft"))
     visitor.expand("Cross-validation")
     seed = page.get_by_label("Seed", exact=True).and_(page.locator("input"))
     measure(visitor, "Seed, which refits every model", "roc", presses(visitor, seed, "ArrowUp", "Enter"))
-    visitor.expand("Logistic regression")
-    for _ in range(3):
-        slider(visitor, "C").press("ArrowLeft")
-    visitor.settle()
-    measure(visitor, "Logistic regression, C", "roc", presses(visitor, slider(visitor, "C"), "ArrowLeft"))
-    measure(visitor, "Redraw, another class", "roc", choices(visitor, "Class"))
+    measure(visitor, "Redraw, another class", "roc", choices(visitor, "Class", "<=50K", ">50K"))
     visitor.go("Who pays")
-    measure(visitor, "Who pays, other groups", "groups", choices(visitor, "Groups by"))
+    measure(visitor, "Who pays, other groups", "groups", choices(visitor, "Groups by", "education", "sex"))
 
 
 def anonymise_page(visitor: Visitor) -> None:

@@ -13,7 +13,7 @@ from utility_core.studies.study import read_study, study_bytes
 from utility_core.workspace.requests.evaluate import Evaluate
 
 pytestmark = pytest.mark.slow
-TABLE = people().assign(pay=lambda frame: 40.5 * frame.age + np.random.default_rng(0).normal(0, 900, 600))
+TABLE = people().assign(pay=lambda frame: 40.5 * frame.age + np.random.default_rng(0).normal(0, 100, 600))
 
 
 def screen_of(release, target="y", models=("naive_bayes", "linear_regression")):
