@@ -82,7 +82,7 @@ def _test(
     """None if it cannot tell. The sizes are the table's rows for each row of the original."""
     hit, shuffled_hit = found < ratio * others.distance, shuffled < ratio * others.distance
     fresh_hit = others.distance < ratio * others.second
-    for cut in np.quantile(others.distance, _LEFT_OUT, method="lower") * np.sign(_LEFT_OUT):
+    for cut in np.where(_LEFT_OUT, np.quantile(others.distance, _LEFT_OUT, method="lower"), 0):
         apart = others.distance > cut
         count, hits = int(apart.sum()), int(hit[apart].sum())
         fresh_hits, shuffled_hits = int(fresh_hit[others.second > cut].sum()), int(shuffled_hit[apart].sum())
