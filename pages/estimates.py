@@ -3,6 +3,7 @@
 import streamlit as st
 
 from utility_core.fidelity.changes import changes_sentence
+from utility_core.fidelity.sentences import PICKED
 from utility_core.ui import state, work
 from utility_core.ui.data.roles import show_roles
 from utility_core.ui.estimates import results
@@ -49,7 +50,7 @@ work.lead(CompareRequest, BUTTON, release["sentence"], release["tone"])
 show_warnings(result.warnings)
 st.subheader("Would my answer change?", anchor=False)
 if document["analysis"]["suggested"]:
-    st.caption("These estimates were picked for you. To test your own, open Choose the estimates.")
+    st.caption(f"{PICKED} To test your own, open Choose the estimates.")
 results.show_estimates(release, document["notes"])
 st.subheader("What changed", anchor=False)
 results.show_columns(release, changes_sentence(release))

@@ -59,6 +59,14 @@ def test_the_default_output_is_a_receipt_tables_and_a_verdict(files, run_cli):
         assert expected in " ".join(out.split())
 
 
+def test_a_stop_is_said_once_and_its_remedy_names_the_flag(run_cli, tmp_path):
+    table = tmp_path / "named.csv"
+    people().assign(email=[f"p{n}@example.org" for n in range(600)]).to_csv(table, index=False)
+    said = " ".join(run_cli("evaluate", table, table, *TASK)[1].split())
+    assert said.count("Do not publish") == 1
+    assert "Leave out 'email' (--drop)" in said
+
+
 def test_a_flag_overrides_the_configuration_file(files, run_cli, tmp_path):
     config = {"target": "y", "feature_cols": QI, "n_folds": 3, "active_models": ["random_forest"]}
     (tmp_path / "c.json").write_text(json.dumps(config))

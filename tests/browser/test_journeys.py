@@ -32,7 +32,7 @@ def classes(release, columns):
 
 def test_the_example(visitor, tmp_path):
     visitor.press("Load the example")
-    visitor.sees("Stop.")
+    visitor.sees("Look before publishing")
     visitor.look("example-data")
     visitor.go("Evaluate")
     visitor.press("Evaluate")

@@ -20,6 +20,7 @@ def test_the_first_page_serves_a_data_owner_and_the_rest_lets_it_be_repeated():
     assert re.findall(r"<h2>(\w+)", first) == ["Verdict", "Risk", "Estimates", "Trade", "Who"]
     assert evaluation.releases[0].verdict().sentence in first
     assert evaluation.to_dict()["receipt"]["sha256"] in report
+    assert "picked for you from the columns that changed most" in report
     assert not re.search(r"""(src|href)=["']?(https?:)?//""", report)
     config = json.loads(html.unescape(re.search(r'<pre id="config">(.*?)</pre>', report, re.S)[1]))
     again = utility_core.evaluate(people(), generalised(people()), config=config)

@@ -1,3 +1,4 @@
+import gzip
 import io
 import json
 import zipfile
@@ -98,6 +99,23 @@ def test_the_version_1_fixture_opens_whole_and_saves_as_version_2(nothing_fitted
     assert (study.outdated, study.notices, study._state.memory["learn/Threshold"]) == ((), (), 0.5)
     again = read_study(study_bytes(study._state), "s")
     assert again.to_dict() == study.to_dict()
+
+
+def numbers(document, path=()):
+    """By place. Sentences may be reworded, and keys added."""
+    if isinstance(document, dict | list):
+        parts = document.items() if isinstance(document, dict) else enumerate(document)
+        return {at: own for key, part in parts for at, own in numbers(part, (*path, key)).items()}
+    return {path: document} if isinstance(document, int | float) else {}
+
+
+def test_the_version_2_fixture_opens_to_the_numbers_that_it_was_saved_with(nothing_fitted):
+    study = utility_core.open_study(FIXTURES / "study-v2.ulens")
+    saved = json.loads(gzip.decompress((FIXTURES / "study-v2.json.gz").read_bytes()))
+    assert (len(study.results), study.outdated, list(study.releases)) == (11, (), saved["releases"])
+    expected, found = numbers(saved), numbers(study.to_dict())
+    assert {at: found.get(at) for at in expected} == pytest.approx(expected)
+    assert "What anonymising" in utility_core.report(study).html
 
 
 def test_results_of_a_replaced_original_are_left_out_of_a_version_1_study_and_named(shared, nothing_fitted):

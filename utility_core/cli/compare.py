@@ -62,10 +62,7 @@ def run(args: argparse.Namespace) -> None:
     for release in document["releases"]:
         _print(release)
     if document["analysis"]["suggested"]:
-        say(
-            "These estimates were picked for you from the columns that changed most, so they are a hard "
-            "test. Choose your own with --mean, --share, --by and --regress."
-        )
+        say(f"{sentences.PICKED} Choose your own with --mean, --share, --by and --regress.")
     say(*document["notes"])
 
 

@@ -8,8 +8,13 @@ import pandas as pd
 from utility_core.api.arguments import make_runner
 from utility_core.api.evaluate import evaluate
 from utility_core.cli import options
-from utility_core.cli.terminal import add_json, print_table, progress_line, say, warn
-from utility_core.disclosure.wording import finding_lines, not_checked_sentence, risk_sentence
+from utility_core.cli.terminal import add_json, print_table, progress_line, say, warn, with_flags
+from utility_core.disclosure.wording import (
+    finding_lines,
+    not_checked_sentence,
+    risk_sentence,
+    status_sentence,
+)
 from utility_core.errors import InputError
 from utility_core.evaluation import summary
 from utility_core.evaluation.plan import Plan
@@ -113,12 +118,10 @@ def _print(evaluation: Evaluation) -> None:
         if release.changes and not release._others_changed:
             say(release.changes)
         if risk := release.risk:
+            figures = risk_sentence(risk).removeprefix(status_sentence(risk)).strip()  # a stop was said above
+            findings = map(with_flags, finding_lines(risk))
             print()
-            say(
-                *filter(
-                    None, [f"Risk: {risk_sentence(risk)}", *finding_lines(risk), not_checked_sentence(risk)]
-                )
-            )
+            say(*filter(None, [figures and f"Risk: {figures}", *findings, not_checked_sentence(risk)]))
     if len(evaluation.releases) > 1:
         print("\n== All releases")
         _print_frame(summary.release_rows(evaluation), left=3)

@@ -23,6 +23,7 @@ STATUS_TITLES = {
     "undefined": "Undefined",
 }
 """The gravest first."""
+PICKED = "These estimates were picked for you from the columns that changed most, so they are a hard test."
 ESTIMATE_HEADER = ("Estimate", "Result", "Original (95%)", "Release (95%)", "Overlap")
 CHANGE_HEADER = ("Column", "Change", "What was done", "Distance")
 ASSOCIATION_HEADER = ("Columns", "Association", "Original", "Release")

@@ -13,6 +13,7 @@ from utility_core.errors import InputError
 from utility_core.evaluation.results import Evaluation, ReleaseResult
 from utility_core.fidelity.document import discreet
 from utility_core.fidelity.quality import measure_quality
+from utility_core.fidelity.sentences import PICKED
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
 from utility_core.workspace.reader import Reader
@@ -182,5 +183,7 @@ def _completed(subjects: list[Subject], compared: Document | None = None) -> tup
             done.append(replace(subject, comparison_notes=(error.message,)))
             continue
         own = discreet(next(own for own in document["releases"] if own["name"] == release.name))
-        done.append(replace(subject, comparison=own, comparison_notes=(*document["notes"], *own["notes"])))
+        picked = [PICKED] if document["analysis"]["suggested"] and own["estimates"] else []
+        notes = (*picked, *document["notes"], *own["notes"])
+        done.append(replace(subject, comparison=own, comparison_notes=notes))
     return tuple(done)
