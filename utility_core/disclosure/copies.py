@@ -14,9 +14,9 @@ from utility_core.disclosure.nearest import Neighbours, Points, nearest
 from utility_core.measures.measure import Interval
 from utility_core.progress import Progress, part, silent
 
-MOST_PEOPLE = 3000
+MOST_PEOPLE = 5000
 Z = 1.96
-_RATIOS = (0.02, 0.25, 0.5)
+_RATIOS = (0.02, 0.15, 0.25, 0.5)
 """How much nearer a row must be: a tight test is surer of exact copies, and a loose one sees noised ones."""
 _LEFT_OUT = (0, 0.2, 0.4, 0.6)
 """The shares of people, those with the closest look-alikes, that are tried for leaving out."""
@@ -62,18 +62,25 @@ def find_copies(
     found = nearest(queries, table, None, part(progress, 1, 3), np.maximum(others.distance, _RATIOS[-1]))
     shuffled = nearest(queries, table.shuffled(), None, part(progress, 2, 3), _RATIOS[-1] * others.distance)
     sizes = len(table) / len(original), max(unmerged, len(table)) / len(original)
-    tests = [_test(ratio, others, found.distance, shuffled.distance, *sizes) for ratio in _RATIOS]
-    usable = [test for test in tests if test]
-    best = usable[0] if usable else None
-    for looser in usable[1:]:
-        if best and looser.share.low > (best.share.estimate if best.share.low else 0):
-            best = looser
+    exact, near, noised, loose = (
+        _test(r, others, found.distance, shuffled.distance, *sizes) for r in _RATIOS
+    )
+    # Among look-alikes only `near` stands out from chance, but elsewhere it misses some noised copies.
+    best = None
+    for test in filter(None, (exact, max(noised, near, key=_beyond_chance), loose)):
+        if best is None or test.share.low > _beyond_chance(best):
+            best = test
     # That no copy is exact is no reassurance.
-    if best is None or not (best.share.low or tests[1]):
+    if best is None or not (best.share.low or noised):
         return Copies(Interval(0.0, 0.0, 1.0), False, len(rows), rows[:0], rows[:0])
-    share = Interval(best.share.estimate, best.share.low, max(test.share.high for test in usable))
+    high = max(test.share.high for test in (exact, near, noised, loose) if test)
+    share = Interval(best.share.estimate, best.share.low, high)
     copied = found.distance <= best.reach
     return Copies(share, True, len(rows), rows[copied], found.row[copied])
+
+
+def _beyond_chance(test: _Test | None) -> float:
+    return test.share.estimate if test and test.share.low else 0.0
 
 
 def _test(
