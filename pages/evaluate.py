@@ -20,7 +20,7 @@ work.show_ending(Evaluate)
 with st.container():
     running.warn_if_slow()
 
-evaluation, sketch = now.result(Evaluate), state.workspace().provisional(Evaluate)
+evaluation = now.result(Evaluate)
 # Each part keeps its place whether it is filled or not, so that the browser keeps what it has drawn.
 top, middle, bottom = st.container(), st.container(key="pictures"), st.container(key="earlier-scores")
 if evaluation is None:
@@ -36,7 +36,7 @@ if evaluation is None:
                 f"original and from {'its release' if count == 1 else f'each of its {count} releases'}."
             )
     with middle:
-        pictures.show_pictures(None, None, sketch)
+        pictures.show_pictures()
     show_roles()
     st.stop()
 
@@ -46,7 +46,7 @@ with controls:
 with top:
     verdict.show_verdict(evaluation, release)
 with middle:
-    pictures.show_pictures(evaluation, release, sketch)
+    pictures.show_pictures()
 with bottom:
     results.show_scores(evaluation, release)
     if len(evaluation.releases) > 1 and release.classifiers:

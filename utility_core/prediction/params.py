@@ -1,5 +1,6 @@
 """From the parameters that a user gave to those that scikit-learn gets, checked by scikit-learn itself."""
 
+import hashlib
 import math
 import re
 from typing import Any
@@ -14,6 +15,8 @@ from utility_core.prediction.scoring import SCORINGS
 # They change no prediction, and would fight our own use of the cores and of standard output.
 _IGNORED = ("n_jobs", "verbose")
 _DEPEND_ON_DATA = ("class_prior", "monotonic_cst", "constant")
+_ACCEPTED: set[bytes] = set()
+"""Digests of the settings that have passed, as a trial fit of every model would slow each slider."""
 
 
 def resolve_params(model: Model, given: Params) -> dict[str, Any]:
@@ -33,6 +36,13 @@ def params_for(model: Model, params: Params, task: str) -> dict[str, Any]:
 
 def check_params(model: Model, given: Params, preprocessing: Params) -> None:
     """Raises unless the settings suit at least one of the model's tasks."""
+    digest = hashlib.sha256(ascii((model, given, preprocessing)).encode()).digest()
+    if digest not in _ACCEPTED:
+        _check_afresh(model, given, preprocessing)
+        _ACCEPTED.add(digest)
+
+
+def _check_afresh(model: Model, given: Params, preprocessing: Params) -> None:
     tasks = [task for task in SCORINGS if model.serves(task)]
     known = dict.fromkeys(name for task in tasks for name in model.build(task, {}).get_params())
     params = resolve_params(model, given)

@@ -31,16 +31,16 @@ def run_page(page: Any) -> None:
     workspace = state.workspace()
     st.session_state["drawn"] = workspace.version
     st.session_state["had data"] = not workspace.state.is_empty
+    # The body is filled last, as a page may end itself early.
+    top, body, foot = st.container(), st.container(), st.container()
     with st.container(key="jobs"):
         st.fragment(_watch, run_every=_BUSY_SECONDS if workspace.jobs else _IDLE_SECONDS)()
-    with st.container():
+    with top:
         if expired:
             st.info(
                 "Your data was forgotten, as nobody had used it for a while.", icon=":material/timer_off:"
             )
         _notices(workspace)
-    # The foot comes first, as a page may end itself early.
-    body, foot = st.container(), st.container()
     if page.title != "Learn":
         with foot:
             take_away()

@@ -22,6 +22,7 @@ _SETTLE_SECONDS = 0.4
 LIVE_SECONDS = 5.0
 """Work that is expected to take longer waits for its button."""
 _FIRST_SECONDS = 1.5
+_FADE_EARLIER = '<style>[class*="st-key-earlier-"] { opacity: 0.45; }</style>'
 
 
 def run_button(
@@ -64,11 +65,14 @@ def is_current(kind: type[Request[Any]]) -> bool:
 
 def lead(kind: type[Request[Any]], button: str, sentence: str, tone: Tone = "neutral") -> None:
     """The sentence that a result leads with. An outdated one says so, and is never green."""
-    with st.container(key=f"lead-{kind.slot}"):
-        if is_current(kind):
+    current = is_current(kind)
+    updating = not current and state.workspace().is_working_on(kind)
+    with st.container(key=f"{'updating' if updating else 'lead'}-{kind.slot}"):
+        if current:
             answer(sentence, tone)
-        elif state.workspace().is_working_on(kind):
+        elif updating:
             answer(sentence)
+            st.html(_FADE_EARLIER)
             st.badge("Updating: this is from earlier settings", icon=":material/history:", color="orange")
         else:
             st.warning(

@@ -12,23 +12,31 @@ from utility_core.evaluation.sketch import Sketch
 from utility_core.figures import curves, scores
 from utility_core.prediction.models import MODELS
 from utility_core.ui import form, state, work
-from utility_core.ui.evaluate.results import choose_model, text_table
+from utility_core.ui.evaluate.results import choose_model, shown_release, text_table
 from utility_core.ui.widgets import chart, md
 from utility_core.workspace.requests.evaluate import Evaluate
 
 Tabs = Mapping[str, Callable[[], None]]
+_NO_SAVING = "<style>.st-key-pictures .modebar { display: none; }</style>"
 
 
-def show_pictures(
-    evaluation: Evaluation | None, release: ReleaseResult | None, sketch: Sketch | None
-) -> None:
-    """From the sketch if it has the release and model that are being looked at, or else the evaluation."""
+@st.fragment
+def show_pictures() -> None:
+    """From the sketch if it has the release and model that are being looked at, or else the evaluation.
+
+    Streamlit keeps a fragment's arguments, where they would outlive "Forget my data", so it takes none.
+    """
+    workspace = state.workspace()
+    evaluation, sketch = workspace.state.result(Evaluate), workspace.provisional(Evaluate)
+    release = evaluation and shown_release(evaluation)
     mark = "" if work.is_current(Evaluate) else ":gray-badge[From earlier settings]"
     leading = release._leading_model if release else None
     if sketch and (release is None or _covers(sketch, release)):
         evaluation, release, mark = sketch.evaluation, sketch.evaluation.releases[0], _provisional(sketch)
     if evaluation is None or release is None or not release.classifiers:
         return
+    if mark:
+        st.html(_NO_SAVING)
     st.subheader(f"{'Curves' if evaluation.classes else 'Predictions'} {mark}", anchor=False)
     first, second = st.columns(2)
     with first:

@@ -17,10 +17,15 @@ from utility_core.workspace.requests.evaluate import Evaluate
 _FORM = form.Form(Evaluate)
 
 
+def shown_release(evaluation: Evaluation) -> ReleaseResult:
+    name = _FORM.request.release
+    return next((own for own in evaluation.releases if own.name == name), evaluation.releases[0])
+
+
 def choose_release(evaluation: Evaluation) -> ReleaseResult:
     titles = {release.name: release._title for release in evaluation.releases}
-    name = _FORM.pick("Release", "release", titles, help="The release that this page describes.")
-    return next(release for release in evaluation.releases if release.name == name)
+    _FORM.pick("Release", "release", titles, help="The release that this page describes.")
+    return shown_release(evaluation)
 
 
 def choose_model(release: ReleaseResult, default: str | None = None) -> str:

@@ -20,7 +20,11 @@ _MOST_ROWS = 500
 
 
 def choose_column(evaluation: Evaluation, release: ReleaseResult, model: str) -> str:
-    worst = most_unequal(evaluation, release, model)[0].column
+    worst = state.workspace().memo(
+        "who_pays/worst",
+        (evaluation._protocol, release.name, model),
+        lambda: most_unequal(evaluation, release, model)[0].column,
+    )
     columns = {name: name for name in dict.fromkeys([worst, *evaluation._original.table.columns])}
     purpose = "Any column of the original. At first, the quasi-identifier whose groups fare most unequally."
     held, remember = form.remembered("who_pays/groups", worst)
