@@ -17,7 +17,7 @@ from tests.browser.conftest import BROWSER_NAMES, QUIET, serving
 from tests.browser.driver import Visitor
 from tests.browser.watching import slider, watch
 
-REPEATS = 3
+REPEATS = 5
 Act = Callable[[], object]
 
 

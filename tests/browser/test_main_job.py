@@ -58,7 +58,8 @@ def test_the_curve_follows_a_slider_and_is_provisional_until_the_forest_has_grow
     assert len({frames[0].lines, early[-1].lines, frames[-1].lines}) == 3
     assert all(frame.lines for frame in frames)
     assert {(frame.top, frame.green) for frame in early} == {(frames[0].top, False)}
-    assert not frames[-1].marks
+    assert any(frame.faded and not frame.saveable for frame in early)
+    assert (frames[-1].marks, frames[-1].faded, frames[-1].saveable) == ("", False, True)
     config = {"classifiers": {"random_forest": {"params": {"n_estimators": 2000}}}}
     expected = utility_core.evaluate(*files, target="outcome", quasi_identifiers=QI, config=config)
     assert json.loads(visitor.download("Everything (JSON)", tmp_path).read_text()) == expected.to_dict()

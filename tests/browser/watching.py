@@ -15,6 +15,8 @@ _WATCH = """key => {
             top: chart && Math.round(chart.getBoundingClientRect().top),
             marks: all(".stMarkdownBadge").map(badge => badge.textContent).join(),
             green: all('[data-testid="stAlertContentSuccess"]').length > 0,
+            faded: all(".st-key-earlier-scores").some(own => getComputedStyle(own).opacity < 1),
+            saveable: all(`.st-key-${key} .modebar`).some(own => own.checkVisibility()),
             running: document.querySelector(".stApp").dataset.testScriptState != "notRunning",
         });
         if (window.watched === frames) requestAnimationFrame(look);
@@ -31,6 +33,8 @@ class Frame:
     top: int | None
     marks: str
     green: bool
+    faded: bool
+    saveable: bool
     running: bool
 
 

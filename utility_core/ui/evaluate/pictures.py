@@ -17,7 +17,7 @@ from utility_core.ui.widgets import chart, md
 from utility_core.workspace.requests.evaluate import Evaluate
 
 Tabs = Mapping[str, Callable[[], None]]
-_NO_SAVING = "<style>.st-key-pictures .modebar { display: none; }</style>"
+_NO_SAVING = "<style>.st-key-pictures .modebar-container { display: none; }</style>"
 
 
 @st.fragment
