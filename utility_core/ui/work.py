@@ -22,7 +22,6 @@ _SETTLE_SECONDS = 0.4
 LIVE_SECONDS = 5.0
 """Work that is expected to take longer waits for its button."""
 _FIRST_SECONDS = 1.5
-_FADE_EARLIER = '<style>[class*="st-key-earlier-"] { opacity: 0.45; }</style>'
 
 
 def run_button(
@@ -65,22 +64,23 @@ def is_current(kind: type[Request[Any]]) -> bool:
 
 def lead(kind: type[Request[Any]], button: str, sentence: str, tone: Tone = "neutral") -> None:
     """The sentence that a result leads with. An outdated one says so, and is never green."""
-    current = is_current(kind)
-    updating = not current and state.workspace().is_working_on(kind)
-    with st.container(key=f"{'updating' if updating else 'lead'}-{kind.slot}"):
-        if current:
+    with st.container(key=f"lead-{kind.slot}", gap=None):
+        if is_current(kind):
             answer(sentence, tone)
-        elif updating:
+        elif state.workspace().is_working_on(kind):
             answer(sentence)
-            st.html(_FADE_EARLIER)
-            st.badge("Updating: this is from earlier settings", icon=":material/history:", color="orange")
+            faded = f'.st-key-lead-{kind.slot} .stAlert, [class*="st-key-earlier-"]'
+            st.html(f"<style>{faded} {{ opacity: 0.45; }}</style>")
+            with st.container(key=f"updating-{kind.slot}"):
+                st.badge("Updating: this is from earlier settings", icon=":material/history:", color="orange")
         else:
-            st.warning(
-                f"These results are from earlier settings or data. Press **{button}** to bring them up to "
-                "date.",
-                icon=":material/history:",
-            )
-            answer(f"Earlier: {sentence}")
+            with st.container():
+                st.warning(
+                    f"These results are from earlier settings or data. Press **{button}** to bring them up "
+                    "to date.",
+                    icon=":material/history:",
+                )
+                answer(f"Earlier: {sentence}")
 
 
 def workspace_at_click() -> Callable[[], Workspace]:
