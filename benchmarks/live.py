@@ -8,6 +8,8 @@ import shutil
 import statistics
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 from playwright.sync_api import Locator, expect, sync_playwright
@@ -76,7 +78,12 @@ def evaluate_page(visitor: Visitor) -> None:
 def anonymise_page(visitor: Visitor) -> None:
     visitor.go("Anonymise")
     visitor.press("Make the release")
-    measure(visitor, "Anonymise, k", "made-curve", presses(visitor, slider(visitor, "Slide k"), "ArrowRight"))
+    dial = visitor.page.get_by_test_id("stSidebar").get_by_role("slider").first
+    measure(visitor, "Anonymise, k", "made-curve", presses(visitor, dial, "ArrowRight"))
+    for method in ("Additive noise", "Differential privacy"):
+        visitor.choose("Method", method)
+        keys = islice(cycle(("ArrowLeft", "ArrowRight")), 1 + REPEATS)  # each draws its noise afresh
+        measure(visitor, f"Anonymise, {method}", "made-curve", [partial(dial.press, key) for key in keys])
 
 
 def main() -> None:

@@ -92,6 +92,19 @@ def test_moving_k_remakes_the_release_but_a_new_role_only_withholds_it():
     assert not screen.app.success
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("method", "name"), [("dp", "dp ε=0.5"), ("noise", "noise α=0.5")])
+@pytest.mark.parametrize(("seconds", "follows"), [(8, True), (60, False)])
+def test_a_dial_is_followed_unless_the_last_release_was_slow(method, name, seconds, follows):
+    screen = Screen()
+    loaded(FRAME, workspace=screen.workspace, **ROLES)
+    run(screen.workspace, Anonymise, method=method)._context["seconds"] = seconds
+    screen.show("anonymise").app.select_slider(key=f"anonymise-{method}-slider").set_value(0.5).run()
+    made = screen.show().workspace.state.current(Anonymise)
+    assert (made and made.name) == (name if follows else None)
+    assert ("from earlier settings" in screen.text) != follows
+
+
 def test_a_release_is_outdated_only_by_what_shaped_it():
     workspace = loaded(FRAME, **ROLES)
     run(workspace, Anonymise, method="mondrian")

@@ -19,8 +19,6 @@ from utility_core.workspace.workspace import Workspace
 T = TypeVar("T")
 _QUICK_SECONDS = 0.3
 _SETTLE_SECONDS = 0.4
-LIVE_SECONDS = 5.0
-"""Work that is expected to take longer waits for its button."""
 _FIRST_SECONDS = 1.5
 
 

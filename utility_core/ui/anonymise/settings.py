@@ -12,6 +12,8 @@ from utility_core.ui.anonymise.parameters import dial_slider, parameter_control
 from utility_core.workspace.requests.anonymise import Anonymise
 
 FORM = form.Form(Anonymise)
+_LIVE_SECONDS = 15.0
+"""It leaves room for a synthesiser, which is run again for each fold of its curve."""
 _LIVE_CELLS = 300_000
 """Rows times quasi-identifiers up to which a method that has not yet been timed is taken to be quick."""
 
@@ -92,6 +94,6 @@ def _is_quick() -> bool:
     run = now.runs.get(Anonymise.slot)
     last, seconds = (run.request, run.result._context.get("seconds")) if run else (None, None)
     if seconds and isinstance(last, Anonymise) and (last.method, last.goal) == (request.method, request.goal):
-        return seconds <= work.LIVE_SECONDS
+        return seconds <= _LIVE_SECONDS
     table = now.inputs.table
     return table is not None and table.rows * len(now.inputs.roles.quasi_identifiers) <= _LIVE_CELLS

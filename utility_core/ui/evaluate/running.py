@@ -13,6 +13,8 @@ from utility_core.ui.widgets import md
 from utility_core.workspace.requests.evaluate import Evaluate
 
 BUTTON = "Evaluate"
+_LIVE_SECONDS = 5.0
+"""Fits that are expected to take longer wait for the button."""
 
 
 def scoring() -> Scoring:
@@ -36,7 +38,7 @@ def follow_settings() -> None:
         if Evaluate.slot not in workspace.state.runs:
             return False
         with suppress(InputError):  # the run itself says what is wrong
-            return sum(_plan().seconds_left(workspace.runner).values()) <= work.LIVE_SECONDS
+            return sum(_plan().seconds_left(workspace.runner).values()) <= _LIVE_SECONDS
         return True
 
     work.follow(Evaluate, quick)
