@@ -8,7 +8,8 @@ def open_cell(visitor, row, field):
     grid = visitor.page.locator('[class*="st-key-columns-"] .dvn-scroller').last
     grid.scroll_into_view_if_needed()
     grid.click(position={"x": 30, "y": 50})
-    for key in ["Control+Home"] + ["ArrowDown"] * row + ["ArrowRight"] * FIELDS.index(field) + ["Enter"]:
+    home = ["ArrowRight", "Control+Home"]  # in the first cell, Control+Home would scroll the page instead
+    for key in home + ["ArrowDown"] * row + ["ArrowRight"] * FIELDS.index(field) + ["Enter"]:
         visitor.page.wait_for_timeout(150)
         visitor.page.keyboard.press(key)
 

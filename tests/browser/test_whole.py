@@ -53,7 +53,9 @@ def test_every_page_opens_empty_and_from_a_version_1_study(visit):
     visitor.page.keyboard.press("Escape")
     for page in PAGES[1:]:
         visitor.go(page)
-        expect(visitor.page.locator(".main-svg").first).to_be_visible()
+        if page == "Anonymise":  # format 1 holds no curve for it
+            visitor.expand("Its risk and structural quality")
+        expect(visitor.page.locator(".main-svg:visible").first).to_be_visible()
         assert not any("earlier settings" in text for text in said(visitor)), page
 
 

@@ -16,9 +16,10 @@ pytestmark = pytest.mark.slow
 TABLE = people().assign(pay=lambda frame: 40.5 * frame.age + np.random.default_rng(0).normal(0, 100, 600))
 
 
-def screen_of(release, target="y", models=("naive_bayes", "linear_regression")):
+def screen_of(release, target="y", models=("naive_bayes", "linear_regression"), original=TABLE):
     screen, config = Screen(), ClassificationConfig(n_folds=3, active_models=models, tolerance=0.5)
-    loaded(TABLE, {"release": release}, config, screen.workspace, target=target, quasi_identifiers=tuple(QI))
+    roles = {"target": target, "quasi_identifiers": tuple(QI)}
+    loaded(original, {"release": release}, config, screen.workspace, **roles)
     run(screen.workspace, Evaluate)
     return screen
 
@@ -36,9 +37,14 @@ def test_a_regression_is_shown_on_both_pages():
 
 
 def test_the_verdict_is_green_only_with_no_stop_and_no_other_change():
-    assert screen_of(banded(TABLE)).show("evaluate").app.success
-    for release, word in ((TABLE, "Do not publish"), (banded(TABLE).assign(hours=0), "'hours'")):
-        screen = screen_of(release).show("evaluate")
+    plain = people()
+    assert screen_of(banded(plain), original=plain).show("evaluate").app.success
+    for original, release, word in (
+        (plain, plain, "Do not publish"),
+        (plain, banded(plain).assign(hours=0), "'hours'"),
+        (TABLE, banded(TABLE), "Do not publish"),  # pay gives the age away
+    ):
+        screen = screen_of(release, original=original).show("evaluate")
         assert not screen.app.success
         assert word in screen.text
 
