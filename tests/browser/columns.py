@@ -7,9 +7,10 @@ def open_cell(visitor, row, field):
     """`row` counts from 0."""
     grid = visitor.page.locator('[class*="st-key-columns-"] .dvn-scroller').last
     grid.scroll_into_view_if_needed()
-    grid.click(position={"x": 30, "y": 50})
-    home = ["ArrowRight", "Control+Home"]  # in the first cell, Control+Home would scroll the page instead
-    for key in home + ["ArrowDown"] * row + ["ArrowRight"] * FIELDS.index(field) + ["Enter"]:
+    for y in (85, 50):  # on a phone, the first click after a change of page may only give it the focus
+        grid.click(position={"x": 30, "y": y})
+        visitor.page.wait_for_timeout(600)
+    for key in ["Control+Home"] + ["ArrowDown"] * row + ["ArrowRight"] * FIELDS.index(field) + ["Enter"]:
         visitor.page.wait_for_timeout(150)
         visitor.page.keyboard.press(key)
 
