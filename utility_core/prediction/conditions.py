@@ -78,8 +78,9 @@ class Conditions:
             scorable_classes(rows, len(self.classes)),
         )
         if rare := [name for name, size in zip(self.classes, people, strict=True) if size < FEWEST_IN_CLASS]:
+            which = "The class" if len(rare) == 1 else "Each of the classes"
             warning = (
-                f"The class {quoted(rare)} has fewer than {FEWEST_IN_CLASS} {self._unit}. Its scores, and "
+                f"{which} {quoted(rare)} has fewer than {FEWEST_IN_CLASS} {self._unit}. Its scores, and "
                 "the mean AUC that includes them, are unreliable: merge rare classes if you can."
                 + " The verdict rests on the other classes."
                 * bool(scorable.any())

@@ -28,7 +28,7 @@ def show_pictures() -> None:
     """
     workspace = state.workspace()
     evaluation, sketch = workspace.state.result(Evaluate), workspace.provisional(Evaluate)
-    release = evaluation and shown_release(evaluation)
+    release = shown_release(evaluation) if evaluation else None
     mark = "" if work.is_current(Evaluate) else ":gray-badge[From earlier settings]"
     leading = release._leading_model if release else None
     if sketch and (release is None or _covers(sketch, release)):
