@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from playwright.sync_api import expect
@@ -36,7 +37,10 @@ def test_upload_tune_evaluate_and_see_the_roc_chart(visit, files, tmp_path):
     config = {"classifiers": {"random_forest": {"params": {"n_estimators": 10}}}}
     expected = utility_core.evaluate(*files, target="outcome", quasi_identifiers=QI, config=config)
     visitor.sees(expected.releases[0].verdict().sentence)
-    assert json.loads(visitor.download("Everything (JSON)", tmp_path).read_text()) == expected.to_dict()
+    rounding = 1e-14 if "DASHBOARD_PYTHON" in os.environ else 0  # its NumPy may be another than ours
+    text = visitor.download("Everything (JSON)", tmp_path).read_text()
+    shown = json.loads(text, parse_float=lambda number: pytest.approx(float(number), rel=0, abs=rounding))
+    assert shown == expected.to_dict()
 
     visitor.go("Data")
     visitor.go("Evaluate")
