@@ -1,9 +1,19 @@
 import re
 from pathlib import Path
 
+import pandas as pd
 from playwright.sync_api import expect
 
 PAGES = ("Data", "Evaluate", "Anonymise", "Trade-off", "Who pays", "Rule hiding", "Scorecard", "Learn")
+RELEASED_HEADERS = {
+    "Trade-off": {"Download the table": "Release,k,Suppressed,AUC gain kept,Frontier"},
+    "Who pays": {
+        "Groups (CSV)": "group,people,small,suppressed,suppressed_low,"
+        "brier_input,brier_output,brier_change,brier_low,brier_high,accuracy_change",
+        "Columns (CSV)": "column,causes,causes_low,causes_high,returns,returns_low,returns_high",
+    },
+}
+"""Users' programs read these columns by name."""
 
 
 def said(visitor):
@@ -22,6 +32,11 @@ def test_from_the_example_to_a_report_and_a_reopened_study(visit, tmp_path):
         visitor.press(button)
         expect(visitor.page.locator(f"[class*=st-key-{chart}] .main-svg").first).to_be_visible()
         screens[page] = said(visitor)
+        for label, header in RELEASED_HEADERS.get(page, {}).items():
+            assert set(header.split(",")) <= set(pd.read_csv(visitor.download(label, tmp_path)))
+        if page == "Trade-off":
+            figures = pd.read_csv(visitor.download("Exact figures (CSV)", tmp_path))
+            assert figures["value"].dtype == float
     report, study = (
         visitor.download("Download the report", tmp_path),
         visitor.download("Save the study", tmp_path),

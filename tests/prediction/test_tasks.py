@@ -240,8 +240,8 @@ def test_a_regressions_intervals_and_groups_are_those_of_a_weighted_bootstrap():
         margin = own.differences[metric].high - own.differences[metric].estimate
         assert margin == pytest.approx(Z * np.std(changes) * nadeau_bengio_factor(4) ** 0.5, rel=0.2)
     men = (TABLE.sex == "M").to_numpy()
-    groups = group_losses(result, result.releases[0], "linear_regression", "sex").table.set_index("group")
-    assert groups.loc["M", "error_output"] == pytest.approx(
+    groups = group_losses(result, result.releases[0], "linear_regression", "sex").sheet().set_index("group")
+    assert groups.loc["M", "mae_output"] == pytest.approx(
         np.average(abs(y - after)[men], weights=weight[men])
     )
 

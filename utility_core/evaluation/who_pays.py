@@ -1,5 +1,6 @@
 """Which groups of people bear a release's loss."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,6 +37,10 @@ class GroupLosses:
     error_change: float
     sure: bool
     """Whether the pairing is good enough to say who is in which group."""
+
+    def sheet(self) -> pd.DataFrame:
+        """The table to download. Its error columns bear the measure's name: `brier_change`, `mae_change`."""
+        return self.table.rename(columns=lambda name: re.sub("^error", self.error.key, name))
 
     @property
     def sentence(self) -> str:

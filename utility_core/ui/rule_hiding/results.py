@@ -84,7 +84,7 @@ def _details(algorithm: str, result: HidingResult) -> None:
                 share_table(frame)
             else:
                 st.dataframe(frame.head(SHOWN).rename(columns=str.capitalize), hide_index=True)
-            name = f"{algorithm}-{attribute.replace('_', '-')}.csv"
+            name = f"{algorithm}-{title.lower().strip(' ?').replace(' ', '-')}.csv"
             _download(algorithm, "Download the list", attrgetter(attribute), name)
 
 

@@ -61,7 +61,9 @@ def show(result: SweepResult) -> None:
     _release(result)
     rows = result.summary()
     st.dataframe(rows, hide_index=True, height="content" if len(rows) <= 25 else "auto")
-    work.download_result(Sweep, "Download the table", SweepResult.table, "trade-off.csv")
+    with st.container(horizontal=True):
+        work.download_result(Sweep, "Download the table", SweepResult.summary, "trade-off.csv")
+        work.download_result(Sweep, "Exact figures (CSV)", SweepResult.table, "trade-off-figures.csv")
 
 
 def _view_controls(result: SweepResult) -> None:

@@ -52,7 +52,7 @@ def show_groups(evaluation: Evaluation, release: ReleaseResult, model: str, colu
         f"{SMALL_GROUP} people is marked small.{shown}"
     )
     text_table(group_text(losses, _MOST_ROWS), left=2)
-    work.download_result(Evaluate, "Groups (CSV)", lambda _: losses.table, "groups.csv")
+    work.download_result(Evaluate, "Groups (CSV)", lambda _: losses.sheet(), "groups.csv")
 
 
 def show_columns(release: ReleaseResult, model: str) -> None:
