@@ -76,6 +76,10 @@ def chart(figure: Any, key: str, **options: Any) -> Any:
     return st.plotly_chart(figure, key=key, config=PLOT_CONFIG, **options)
 
 
+def file_stem(name: str) -> str:
+    return re.sub(r"[^\w.]+", "-", name.lower()).strip("-.") or "release"
+
+
 def download(label: str, content: Callable[[], bytes], file_name: str, **options: Any) -> None:
     """A download whose content is made on the click, outside the script: it cannot read session state.
 

@@ -1,6 +1,5 @@
 """Download, add or evaluate a release that was made here."""
 
-import re
 from collections.abc import Callable
 
 import streamlit as st
@@ -11,10 +10,6 @@ from utility_core.tables.table import Table
 from utility_core.ui import form, state, widgets, work
 from utility_core.ui.data.download import download_release
 from utility_core.workspace.request import Request, Result
-
-
-def file_stem(name: str) -> str:
-    return re.sub(r"[^\w.]+", "-", name.lower()).strip("-.") or "release"
 
 
 def hand_over(
@@ -28,7 +23,7 @@ def hand_over(
         return pick(result)._table if ordered else shuffled(pick(result)._table)
 
     make = work.at_click(kind, to_publish)
-    download_release(table, kind.slot, make, stem=file_stem(shown.name), disabled=outdated)
+    download_release(table, kind.slot, make, stem=widgets.file_stem(shown.name), disabled=outdated)
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Add to the releases", icon=":material/playlist_add:", disabled=outdated):
             st.toast(widgets.md(f"Added '{state.workspace().add_release(table)}'."))

@@ -10,7 +10,6 @@ from utility_core.tables.columns import Column
 from utility_core.tables.hierarchy import Hierarchy, read_hierarchy
 from utility_core.tables.original import Original
 from utility_core.ui import form, state, widgets
-from utility_core.ui.anonymise.hand_over import file_stem
 
 _MOST_EDITED = 5000
 _NEW = "New level"
@@ -112,7 +111,7 @@ def _show(column: Column, hierarchy: Hierarchy) -> bool:
         apply = st.button("Apply the edits", icon=":material/check:", disabled=not pending)
         if pending and st.button("Discard them"):
             _clear_edits()
-        name = f"hierarchy-{file_stem(column.name)}.csv"
+        name = f"hierarchy-{widgets.file_stem(column.name)}.csv"
         widgets.download(
             "Download the hierarchy",
             lambda: hierarchy.to_bytes(column),

@@ -12,7 +12,7 @@ from utility_core.rules import wording
 from utility_core.rules.hiding import ALGORITHMS, FULL_NAMES
 from utility_core.ui import state, work
 from utility_core.ui.rule_hiding.picking import SHOWN, share_table
-from utility_core.ui.widgets import Tone, answer, chart, md, show_error, show_warnings
+from utility_core.ui.widgets import Tone, answer, chart, file_stem, md, show_error, show_warnings
 from utility_core.workspace.requests.rules import Hide, HidingComparison, Mine
 
 MINE, HIDE = "Mine rules", "Hide rules"
@@ -84,7 +84,7 @@ def _details(algorithm: str, result: HidingResult) -> None:
                 share_table(frame)
             else:
                 st.dataframe(frame.head(SHOWN).rename(columns=str.capitalize), hide_index=True)
-            name = f"{algorithm}-{title.lower().strip(' ?').replace(' ', '-')}.csv"
+            name = f"{algorithm}-{file_stem(title)}.csv"
             _download(algorithm, "Download the list", attrgetter(attribute), name)
 
 
