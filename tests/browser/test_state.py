@@ -18,8 +18,10 @@ def files(tmp_path):
     generalised(PEOPLE).to_csv(tmp_path / "bands.csv", index=False)
     config = {"target": "y", "feature_cols": QI, "n_folds": 3, "active_models": ["naive_bayes"]}
     (tmp_path / "quick.json").write_text(json.dumps(config))
-    forest = {"random_forest": {"params": {"n_estimators": 500_000}}}
-    endless = config | {"active_models": ["naive_bayes", "random_forest"], "classifiers": forest}
+    # About an hour's work, so that the job cannot end by itself before a test has cancelled it.
+    forest = {"random_forest": {"params": {"n_estimators": 5_000_000}}}
+    models = ["naive_bayes", "random_forest"]
+    endless = config | {"active_models": models, "classifiers": forest, "n_folds": 50}
     (tmp_path / "endless.json").write_text(json.dumps(endless))
     return tmp_path
 
@@ -80,6 +82,26 @@ def test_a_job_goes_on_across_pages_and_a_reload_and_stops_on_cancel(visit, file
     report = visitor.download("Download the report", files).read_text()
     assert "the run was stopped before random forest finished" in report
     assert "the best model on the original" not in report
+
+
+def test_a_download_waits_for_a_slow_browser_while_pages_are_drawn_and_is_then_freed(visit, files):
+    visitor = visit()
+    visitor.upload("Original table", files / "people.csv")
+    with visitor.page.expect_download() as started:
+        visitor.page.get_by_role("button", name="Save the study").click()
+    for title in ("Risk", "Data"):
+        visitor.go(title)
+    fetched = visitor.page.request.get(started.value.url)
+    assert fetched.status == 200
+    assert fetched.body() == started.value.path().read_bytes()
+
+    visitor.press("Forget my data")
+    visitor.press("Forget it all")
+    for _ in range(120):
+        if (status := visitor.page.request.get(started.value.url).status) != 200:
+            break
+        visitor.page.wait_for_timeout(1000)
+    assert status == 404
 
 
 def test_an_idle_visit_is_forgotten_though_its_tab_is_open(visit, files):

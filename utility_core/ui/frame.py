@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from utility_core.ui import form, state
+from utility_core.ui.downloads import DOWNLOADS
 from utility_core.ui.server import SESSIONS
 from utility_core.ui.take_away import take_away
 from utility_core.ui.widgets import md, reported
@@ -20,6 +21,7 @@ _STYLES = [Path(__file__).with_name(name) for name in ("style.css", "work.css")]
 _BUSY_SECONDS, _IDLE_SECONDS = 0.4, 2.0
 
 
+@DOWNLOADS.drawing()
 def run_page(page: Any) -> None:
     if context := get_script_run_ctx():
         SESSIONS[context.session_id] = time.monotonic()

@@ -20,6 +20,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import runtime
 
 from utility_core.prediction.warm import compile_kernels
+from utility_core.ui.downloads import DOWNLOADS
 from utility_core.workspace.visitors import VISITORS
 
 _COOKIE = "utility_lens_"
@@ -30,7 +31,7 @@ _RECONNECT_SECONDS = 20
 SESSIONS: dict[str, float] = {}
 """Streamlit's sessions, one for each tab, with the time at which each was last seen connected."""
 DATA_LET_GO = threading.Event()
-"""Set it to have the memory of replaced or forgotten tables given back within seconds."""
+"""Set it to have the memory of replaced or forgotten tables given back."""
 
 
 def _signed(key: str) -> str:
@@ -95,6 +96,8 @@ def _setting_cookie(connection: HTTPConnection, send: Send) -> Send:
 
 async def _sweep() -> None:
     """Streamlit lets go of a closed tab's session, uploads and downloads only when another one arrives."""
+    DOWNLOADS.take_over(runtime.get_instance().media_file_mgr)
+    tidyings_owed = 0
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
         server, now, freed = runtime.get_instance(), time.monotonic(), VISITORS.expire()
@@ -108,8 +111,9 @@ async def _sweep() -> None:
                 freed += 1
         if freed or DATA_LET_GO.is_set():
             DATA_LET_GO.clear()
-            for _ in range(2):  # the first call only marks a download as unused
-                server.media_file_mgr.remove_orphaned_files()
+            tidyings_owed = 2
+        if DOWNLOADS.tidy() and tidyings_owed:
+            tidyings_owed -= 1
             gc.collect()
             pa.default_memory_pool().release_unused()
 

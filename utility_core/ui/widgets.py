@@ -1,6 +1,7 @@
 """Small pieces that every page uses."""
 
 import re
+import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,6 +13,7 @@ from utility_core.evaluation.headline import VERDICT_TONES as VERDICT_TONES
 from utility_core.evaluation.headline import Tone as Tone
 from utility_core.figures.style import PLOT_CONFIG
 from utility_core.tables.roles import ROLE_ARGUMENTS
+from utility_core.ui.downloads import DOWNLOADS
 
 _CONTROLS = {
     **dict.fromkeys((*ROLE_ARGUMENTS, *TYPE_FLAGS, "identifiers"), "see Columns, on the Data page"),
@@ -85,4 +87,10 @@ def download(label: str, content: Callable[[], bytes], file_name: str, **options
 
     Use it for what is on the screen as it stands; for a result, use `work.download_result`.
     """
-    st.download_button(label, content, file_name, icon=":material/download:", on_click="ignore", **options)
+    # Streamlit knows a large file by its name, type, length and a few samples, and would hand out an earlier
+    # one that differs only elsewhere. The key keeps the button the same while its type changes.
+    mime = f"{options.pop('mime', 'application/octet-stream')}; id={secrets.token_hex(16)}"
+    options = {"key": f"download-{label}-{file_name}", "icon": ":material/download:"} | options
+    st.download_button(
+        label, lambda: DOWNLOADS.kept(content()), file_name, mime, on_click="ignore", **options
+    )
