@@ -58,6 +58,11 @@ class Screen:
         next(button for button in self.app.button if button.label == label).click().run()
         return self.show()
 
+    def control(self, kind, key):
+        """The widget that `form.control` has drawn for this key, such as a "selectbox"."""
+        (widget,) = (own for own in self.app.get(kind) if (own.key or "").rpartition("@")[0] == key)
+        return widget
+
     @property
     def text(self):
         """All that the page says, without Markdown's escapes."""

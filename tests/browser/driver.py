@@ -87,8 +87,12 @@ class Visitor:
         self.page.locator("summary").filter(has_text=label).first.click()
         self.settle()
 
+    def box(self, label):
+        boxes = self.page.locator("input, textarea").locator("visible=true")
+        return self.page.get_by_label(label, exact=True).and_(boxes).first
+
     def fill(self, label, value):
-        box = self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea")).first
+        box = self.box(label)
         box.fill(str(value))
         box.press("Tab")
         self.settle()

@@ -11,8 +11,13 @@ from tests.samples import QI, generalised, people
 
 
 @pytest.fixture
-def files(tmp_path):
-    original = people().rename(columns={"y": "outcome"})
+def rows():
+    return 600
+
+
+@pytest.fixture
+def files(tmp_path, rows):
+    original = people(rows).rename(columns={"y": "outcome"})
     original.to_csv(tmp_path / "people.csv", index=False)
     generalised(original).to_csv(tmp_path / "bands.csv", index=False)
     return tmp_path / "people.csv", tmp_path / "bands.csv"
@@ -49,6 +54,8 @@ def test_upload_tune_evaluate_and_see_the_roc_chart(visit, files, tmp_path):
     expect(slider(visitor, "n_estimators")).to_have_attribute("aria-valuetext", "10")
 
 
+# So many rows that the forest is still growing when even a busy browser has drawn its first trees.
+@pytest.mark.parametrize("rows", [10_000])
 def test_the_curve_follows_a_slider_and_is_provisional_until_the_forest_has_grown(visit, files, tmp_path):
     visitor = visit()
     load(visitor, *files)

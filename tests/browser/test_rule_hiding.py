@@ -23,7 +23,7 @@ def test_mine_pick_hide_three_ways_and_read_the_scorecard(visit, tmp_path):
     visitor.sees("Mining finds 94 frequent itemsets and 39 rules")
     visitor.fill("Find rules", "lotion, folic => pregnancy")
     tick_first_rule(visitor)
-    chosen = expect(visitor.page.locator(".st-key-rules-typed textarea"))
+    chosen = expect(visitor.page.locator('[class*="st-key-rules-typed"] textarea').first)
     chosen.to_have_value(SECRET)
     visitor.fill("Find rules", "milk")
     chosen.to_have_value(SECRET)

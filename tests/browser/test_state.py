@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import serving
 from tests.samples import QI, generalised, people
-from utility_core import open_study
+from utility_core import ClassificationConfig, open_study
 
 PEOPLE = people(400)
 
@@ -53,13 +53,57 @@ def test_work_survives_a_reload_and_shows_in_a_second_tab_but_in_no_other_browse
     # A value that is typed without Enter is in the file all the same.
     first.page.bring_to_front()
     first.expand("Configuration file")
-    first.page.get_by_label("AUC gain to keep (%)", exact=True).and_(first.page.locator("input")).fill("34")
+    first.box("AUC gain to keep (%)").fill("34")
     assert json.loads(first.download("Download the configuration", files).read_text())["tolerance"] == 0.34
     assert open_study(first.download("Save the study", files)).config.tolerance == 0.34
 
     first.press("Forget my data")
     first.press("Forget it all")
     second.sees("No table is loaded yet")
+
+
+# While `held` is a list, what the page sends waits in it.
+HOLD = """() => {
+    const send = WebSocket.prototype.send;
+    window.held = [];
+    WebSocket.prototype.send = function (message) {
+        const copy = message.slice(), deliver = () => send.call(this, copy);
+        window.held ? window.held.push(deliver) : deliver();
+    };
+}"""
+
+
+def test_a_message_that_was_long_on_its_way_does_not_undo_a_newer_setting(visit, files):
+    slow = visit()
+    load(slow, files)
+    slow.expand("Cross-validation")
+    slow.page.evaluate(HOLD)
+    slow.page.wait_for_function("held.length >= 4")
+
+    other = visit("evaluate", context=slow.page.context)
+    other.expand("Cross-validation")
+    other.fill("Folds", 7)
+    other.fill("Seed", 5)
+    slow.page.bring_to_front()
+    slow.page.evaluate("held.shift()()")  # a look for news, which brings the new settings
+    expect(slow.box("Folds")).to_have_value("7")
+    for _ in range(3):
+        slow.settle()
+        slow.page.evaluate("held.shift()()")  # others, sent while the page still showed the old ones
+    slow.settle()
+    other.expand("Configuration file")
+    config = json.loads(other.download("Download the configuration", files).read_text())
+    assert (config["n_folds"], config["random_state"]) == (7, 5)
+
+
+def test_forgotten_settings_do_not_come_back_from_the_screen(visit, files):
+    visitor = visit()
+    load(visitor, files)
+    visitor.expand("Cross-validation")
+    visitor.fill("Folds", 7)
+    visitor.press("Forget my data")
+    visitor.press("Forget it all")
+    expect(visitor.box("Folds")).to_have_value(str(ClassificationConfig().n_folds))
 
 
 def test_a_job_goes_on_across_pages_and_a_reload_and_stops_on_cancel(visit, files):

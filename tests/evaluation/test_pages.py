@@ -72,7 +72,7 @@ def forest_screen(**params):
 
 
 def slide(screen, name, value):
-    screen.app.select_slider(key=f"random_forest-{name}-slider").set_value(value).run()
+    screen.control("select_slider", f"random_forest-{name}-slider").set_value(value).run()
     assert not screen.app.exception
 
 
@@ -129,7 +129,7 @@ def test_cancelled_work_starts_again_only_when_what_it_computes_changes(gate):
     gate.clear()
     slide(screen, "max_leaf_nodes", 3)
     screen.workspace.cancel(Evaluate)
-    screen.show().app.number_input(key="tolerance").set_value(80).run()
+    screen.show().control("number_input", "tolerance").set_value(80).run()
     assert not screen.workspace.jobs and "was cancelled" in screen.text
     gate.set()
     slide(screen, "max_leaf_nodes", 5)
@@ -146,8 +146,8 @@ def test_going_back_to_the_results_own_setting_stops_the_work_on_another(gate):
 
 def test_long_work_waits_for_the_button():
     screen = forest_screen()
-    screen.app.toggle(key="typed").set_value(True).run()
-    screen.app.number_input(key="random_forest-n_estimators").set_value(5_000_000).run()
+    screen.control("toggle", "typed").set_value(True).run()
+    screen.control("number_input", "random_forest-n_estimators").set_value(5_000_000).run()
     assert not screen.workspace.jobs
     assert "Press **Evaluate**" in screen.text and "may take" in screen.text
 
@@ -164,8 +164,8 @@ def test_values_off_a_sliders_steps_show_and_hold(params):
     screen = forest_screen(**params)
     sidebar = screen.app.sidebar
     controls = (*sidebar.select_slider, *sidebar.selectbox, *sidebar.text_input)
-    shown = {own.key.split("-")[1]: str(own.value) for own in controls if own.key.startswith("random_forest")}
+    shown = {own.label: str(own.value) for own in controls if own.key.startswith("random_forest")}
     assert {name: shown[name] for name in params} == {name: str(value) for name, value in params.items()}
-    screen.app.select_slider(key="naive_bayes-alpha-slider").set_value(2.0).run()
+    screen.control("select_slider", "naive_bayes-alpha-slider").set_value(2.0).run()
     held = screen.show().workspace.state.current(Evaluate).config._params("random_forest")
     assert repr({name: held[name] for name in params}) == repr(params)

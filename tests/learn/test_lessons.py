@@ -30,8 +30,8 @@ def test_the_page_follows_its_controls_and_remembers_them():
     screen.show("learn")
     for said in ("misses the one person", "With 12 equivalence", "6 of the 12 people", "at most 73.2% sure"):
         assert said in screen.text
-    screen.app.toggle(key="learn-Add the day of the visit").set_value(True).run()
-    screen.app.select_slider(key="learn-ε").set_value(10.0).run()
+    screen.control("toggle", "learn-Add the day of the visit").set_value(True).run()
+    screen.control("select_slider", "learn-ε").set_value(10.0).run()
     assert "9 of the 12 people" in screen.text
     assert "all but certain" in screen.text
     screen.app.toggle[1].set_value(True).run()

@@ -16,15 +16,15 @@ def test_the_page_answers_at_once_and_marks_an_answer_to_other_choices():
     assert "No table is loaded" in screen.show("estimates").text
     loaded(PEOPLE, RELEASES, workspace=screen.workspace, quasi_identifiers=QIS)
     assert "it gives up 'sex'" in screen.show().show().text
-    screen.app.selectbox(key="compare-release").select("same").run()
+    screen.control("selectbox", "compare-release").select("same").run()
     assert screen.app.success
 
-    screen.app.multiselect(key="compare-mean").select("bmi").run()
+    screen.control("multiselect", "compare-mean").select("bmi").run()
     assert "earlier settings" in screen.text
     assert not screen.app.success
     assert "The estimate holds." in screen.press("Compare").text
 
-    screen.app.selectbox(key="compare-regress").select("ill").run()
+    screen.control("selectbox", "compare-regress").select("ill").run()
     assert "has no predictor" in screen.press("Compare").text
 
 

@@ -66,14 +66,14 @@ def test_a_new_method_and_measure_reach_the_commands(toys, run_cli, tmp_path):
 def test_a_new_method_and_measure_reach_both_pages_and_the_chart(toys):
     screen = Screen()
     loaded(FRAME, workspace=screen.workspace, **ROLES)
-    screen.show("anonymise").app.selectbox(key="anonymise-method").set_value("jumble").run()
-    screen.show().app.number_input(key="anonymise-jumble-batch_size").set_value(70).run()
+    screen.show("anonymise").control("selectbox", "anonymise-method").set_value("jumble").run()
+    screen.show().control("number_input", "anonymise-jumble-batch_size").set_value(70).run()
     assert "jumble batch_size=70" in screen.show().text
     screen = Screen()
     loaded(FRAME, workspace=screen.workspace, **ROLES)
-    screen.show("trade_off").app.multiselect(key="sweep-methods").set_value(["jumble"]).run()
-    assert screen.app.text_input(key="sweep-batch_size").value == "100, 200"
-    screen.press("Run the sweep").app.selectbox(key="sweep-privacy").set_value("size").run()
+    screen.show("trade_off").control("multiselect", "sweep-methods").set_value(["jumble"]).run()
+    assert screen.control("text_input", "sweep-batch_size").value == "100, 200"
+    screen.press("Run the sweep").control("selectbox", "sweep-privacy").set_value("size").run()
     curve = screen.workspace.state.current(Sweep).figure().data[-1]
     assert (curve.name, curve.x) == ("Jumbled rows", (100, 200))
 
@@ -82,7 +82,7 @@ def test_a_new_method_and_measure_reach_both_pages_and_the_chart(toys):
 def test_moving_k_remakes_the_release_but_a_new_role_only_withholds_it():
     screen = Screen()
     loaded(FRAME, workspace=screen.workspace, **ROLES).ask(Anonymise, method="mondrian")
-    screen.show("anonymise").app.select_slider(key="anonymise-mondrian-slider").set_value(20.0).run()
+    screen.show("anonymise").control("select_slider", "anonymise-mondrian-slider").set_value(20.0).run()
     made = screen.show().workspace.state.current(Anonymise)
     assert (made.name, made._preview.releases[0].name) == ("mondrian k=20", "mondrian k=20")
     assert not screen.app.download_button(key="anonymise-download").disabled
@@ -99,7 +99,7 @@ def test_a_dial_is_followed_unless_the_last_release_was_slow(method, name, secon
     screen = Screen()
     loaded(FRAME, workspace=screen.workspace, **ROLES)
     run(screen.workspace, Anonymise, method=method)._context["seconds"] = seconds
-    screen.show("anonymise").app.select_slider(key=f"anonymise-{method}-slider").set_value(0.5).run()
+    screen.show("anonymise").control("select_slider", f"anonymise-{method}-slider").set_value(0.5).run()
     made = screen.show().workspace.state.current(Anonymise)
     assert (made and made.name) == (name if follows else None)
     assert ("from earlier settings" in screen.text) != follows

@@ -27,29 +27,29 @@ def releases_offered(screen):
 def test_another_rule_outdates_the_result_and_its_downloads(screen):
     assert "CR did the least harm to other rules: 6 lost and 0 ghosts" in screen.text
     assert releases_offered(screen) == [True] * 3
-    screen.app.text_area(key="rules-typed").set_value("B, A -> C\nC => A").run()
+    screen.control("text_area", "rules-typed").set_value("B, A -> C\nC => A").run()
     assert (releases_offered(screen), "from earlier settings" in screen.text) == ([False] * 3, True)
     assert screen.workspace.state.request(ScorePatterns).rules == ("A, B => C", "C => A")
 
 
 def test_options_that_read_the_same_baskets_discard_nothing(screen):
     for field, value in (("separator", ""), ("separator", ","), ("layout", "lines")):
-        screen.app.selectbox(key=f"baskets-{field}").set_value(value).run()
+        screen.control("selectbox", f"baskets-{field}").set_value(value).run()
     assert (screen.workspace.state.status(Hide), screen.workspace.undoable) == ("current", None)
-    screen.app.selectbox(key="baskets-separator").set_value(";").run()
+    screen.control("selectbox", "baskets-separator").set_value(";").run()
     assert screen.workspace.state.status(Hide) == "none"
     assert releases_offered(screen.press("Undo")) == [True] * 3
 
 
 def test_an_emptied_longest_rule_is_no_limit(screen):
-    screen.app.number_input(key="rules-max_items").set_value(2).run()
+    screen.control("number_input", "rules-max_items").set_value(2).run()
     assert screen.workspace.state.status(Mine) == "outdated"
-    screen.app.number_input(key="rules-max_items").set_value(None).run()
+    screen.control("number_input", "rules-max_items").set_value(None).run()
     assert screen.workspace.state.status(Mine) == "current"
 
 
 def test_one_algorithms_refusal_leaves_the_others_and_is_in_percent(screen):
-    screen.app.number_input(key="rules-safety_margin").set_value(30.0).run()
+    screen.control("number_input", "rules-safety_margin").set_value(30.0).run()
     assert "margin (30%) is not below the minimum support (30%), so GIH" in screen.press("Hide rules").text
     assert list(screen.workspace.state.current(Hide).results) == ["cr", "cr2"]
 

@@ -42,7 +42,7 @@ def test_scoring_goes_on_while_a_limit_changes_and_an_emptied_limit_is_none(monk
     monkeypatch.setattr(cost, "cpu_seconds", lambda work, pulse: float(go_on.wait()))
     screen.workspace.start(ScoreClusters)
     try:
-        screen.app.number_input(key="scorecard-clusters-limits-data_quality").set_value(None).run()
+        screen.control("number_input", "scorecard-clusters-limits-data_quality").set_value(None).run()
     finally:
         go_on.set()
     assert "Hiding failure 100.0%, above the most that you allow (50.0%)" in screen.show().text
@@ -63,7 +63,7 @@ def test_a_stop_finding_is_never_green():
 def test_downloads_name_the_data_thresholds_and_weights_and_the_report_no_rule():
     screen = Screen().show("scorecard").press("Use the example baskets").press("Score the methods")
     assert "Caution: Filling every ? with one value brings sensitive rules back" in screen.text
-    screen.app.slider(key="scorecard-patterns-weights-data_quality").set_value(4).run()
+    screen.control("slider", "scorecard-patterns-weights-data_quality").set_value(4).run()
     result = screen.workspace.state.current(ScorePatterns)
     sheet = csv_bytes(result._sheet()).decode()
     for line in ("Data: Example shop", "min_support: 0.03", "Data quality,higher,≥ 80.0%,4,", "=> wet wipes"):

@@ -15,7 +15,7 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from utility_core.errors import InputError, Message
-from utility_core.ui import state
+from utility_core.ui import on_screen, state
 from utility_core.ui.server import DATA_LET_GO
 from utility_core.ui.widgets import show_error
 from utility_core.workspace.state import AnyRequest
@@ -46,20 +46,29 @@ def drop_drafts() -> None:
 
 
 def start_page(name: str) -> None:
-    """Drop the drafts of controls that are no longer on the screen."""
+    """Drop the widgets of another page, and the drafts of controls that are no longer on the screen."""
     moved = st.session_state.get("page") != name
     st.session_state["page"] = name
+    if moved:
+        on_screen.drop_widgets()
     st.session_state["drafts"] = {key: draft for key, draft in _drafts().items() if draft.drawn and not moved}
     for draft in _drafts().values():
         draft.drawn = False
 
 
 def control(
-    widget: Widget, label: str, shown: T, apply: Callable[[Any], None], *, key: str, **options: Any
+    widget: Widget,
+    label: str,
+    shown: T,
+    apply: Callable[[Any], None],
+    *,
+    key: str,
+    titles: Mapping[Any, str] | None = None,
+    **options: Any,
 ) -> T:
     """Draw any input widget with the value `shown`, which is returned. `apply` takes a changed value.
 
-    Pass `value=None` for a number that may be left empty.
+    Pass `value=None` for a number that may be left empty, and `titles` for options with their titles.
     """
 
     def attempt(typed: Any) -> None:
@@ -75,12 +84,12 @@ def control(
             st.rerun()
     draft = _drafts().get(key)
     wanted = draft.typed if draft else shown
-    # The browser hears of an assignment in one run only, and may not have mounted the widget by then. So
-    # the value is the widget's default too; or, as a default would stop it being emptied, always assigned.
-    if "value" in options or st.session_state.get(key, wanted) != wanted:
-        st.session_state[key] = wanted
+    # The value is the widget's default, unless that would stop it being emptied.
+    options |= on_screen.bind(key, wanted, titles or {}, attempt, has_default="value" not in options)
+    if titles is not None:
+        options |= {"options": list(titles), "format_func": titles.get}
     options = _as_default(widget, wanted, options.get("options", ())) | options
-    widget(label, key=key, on_change=lambda: attempt(st.session_state[key]), **options)
+    widget(label, **options)
     if draft:
         show_error(draft.error)
     return shown
@@ -97,21 +106,15 @@ def percent(
     label: str, share: float | None, apply: Callable[[Any], None], *, key: str, **options: Any
 ) -> None:
     """A share, shown in percent. `min_value`, `max_value` and `step` are in percent."""
+    defaults: dict[str, Any] = {"step": 1.0, "format": "%g"}
     control(
         st.number_input,
         f"{label} (%)",
         None if share is None else round(100.0 * share, 9),
         lambda typed: apply(None if typed is None else round(typed / 100, 11)),
         key=key,
-        **{"step": 1.0, "format": "%g"} | options,
+        **defaults | options,
     )
-
-
-def _retitle(key: str, shown: Any, *titles: str) -> None:
-    """The browser keeps a chosen option's old title until the value is assigned again."""
-    if st.session_state.get(f"titles of {key}", hash(titles)) != hash(titles):
-        st.session_state[key] = shown
-    st.session_state[f"titles of {key}"] = hash(titles)
 
 
 def choice(
@@ -126,10 +129,7 @@ def choice(
 ) -> T:
     """One of `titles`' keys: `chosen` if it is among them, or else the first."""
     shown = chosen if chosen in titles else next(iter(titles))
-    _retitle(key, shown, titles[shown])
-    return control(
-        widget, label, shown, apply, key=key, options=list(titles), format_func=titles.get, **options
-    )
+    return control(widget, label, shown, apply, key=key, titles=titles, **options)
 
 
 def choices(
@@ -143,9 +143,16 @@ def choices(
 ) -> list[T]:
     """Any of `titles`' keys. `apply` takes a tuple."""
     shown = [one for one in chosen if one in titles]
-    _retitle(key, shown, *(titles[one] for one in shown))
-    options |= {"options": list(titles), "format_func": titles.get, "wrap": True}
-    return control(st.multiselect, label, shown, lambda picked: apply(tuple(picked)), key=key, **options)
+    return control(
+        st.multiselect,
+        label,
+        shown,
+        lambda own: apply(tuple(own)),
+        key=key,
+        titles=titles,
+        wrap=True,
+        **options,
+    )
 
 
 def slider(

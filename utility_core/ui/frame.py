@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from utility_core.ui import form, state
+from utility_core.ui import form, on_screen, state
 from utility_core.ui.downloads import DOWNLOADS
 from utility_core.ui.server import SESSIONS
 from utility_core.ui.take_away import take_away
@@ -32,6 +32,8 @@ def run_page(page: Any) -> None:
     expired = st.session_state.get("had data") and VISITORS.peek(state.visitor()) is None
     workspace = state.workspace()
     st.session_state["drawn"] = workspace.version
+    if st.session_state.get("had data") and workspace.state.is_empty:
+        on_screen.drop_widgets()
     st.session_state["had data"] = not workspace.state.is_empty
     # The body is filled last, as a page may end itself early.
     top, body, foot = st.container(), st.container(), st.container()

@@ -29,7 +29,7 @@ def parameter_control(parameter: Parameter, value: Any, apply: Apply, key: str, 
         _levels(parameter, value or {}, apply, key, original)
     elif parameter.type == "lists":
         text = "\n".join(f"{name} = {', '.join(items)}" for name, items in (value or {}).items())
-        options = {"key": key, "help": purpose, "placeholder": "column = value, value"}
+        options: dict[str, Any] = {"key": key, "help": purpose, "placeholder": "column = value, value"}
         form.control(st.text_area, label, text, lambda typed: apply(_lists(typed)), **options)
     elif parameter.type == "share":
         form.percent(label, value, apply, key=key, help=purpose, step=100.0 * parameter.step)

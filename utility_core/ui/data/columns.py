@@ -53,6 +53,11 @@ def column_table(table: Table) -> None:
     frame = pd.DataFrame([_row(table, roles, name) for name in names])
     key = _editor_key(frame)
     config = st.column_config
+
+    def edited() -> None:
+        if key == _current_editor_key():  # a late message can name an editor that has been replaced
+            _apply(names, st.session_state[key]["edited_rows"], choices)
+
     st.data_editor(
         frame,
         key=key,
@@ -75,7 +80,7 @@ def column_table(table: Table) -> None:
                 width=125, help="Cells that mean 'not recorded', such as -9, 999."
             ),
         },
-        on_change=lambda: _apply(names, st.session_state[key]["edited_rows"], choices),
+        on_change=edited,
     )
     st.caption("Double-click a role, a type or the missing codes to change them.")
     if len(names) < len(table.columns) and len(names) > 1:
@@ -101,16 +106,17 @@ def _find(table: Table, roles: Roles) -> list[str]:
 
 
 def _assign_all(names: list[str], choices: Mapping[str, tuple[str, ...]]) -> None:
+    turn = st.session_state.get("turn of role-for-all", 0)
+    key = f"role-for-all-{turn}"
+
     def assign() -> None:
-        title, st.session_state["role-for-all"] = st.session_state["role-for-all"], None
-        if title:
+        if st.session_state.get("turn of role-for-all", 0) == turn and (title := st.session_state[key]):
+            st.session_state["turn of role-for-all"] = turn + 1  # a new, empty box
             _apply(names, {row: {"Role": title} for row in range(len(names))}, choices)
 
     several = {"quasi_identifiers", "sensitive", "identifiers", "features"}
     titles = [title for title, own in choices.items() if set(own) <= several]
-    st.selectbox(
-        f"Role for all {len(names):,} shown", titles, None, key="role-for-all", on_change=assign, width=280
-    )
+    st.selectbox(f"Role for all {len(names):,} shown", titles, None, key=key, on_change=assign, width=280)
 
 
 def _title(roles: tuple[str, ...]) -> str:
@@ -140,11 +146,15 @@ def _row(table: Table, roles: Roles, name: str) -> dict[str, Any]:
     }
 
 
+def _current_editor_key() -> str:
+    return f"columns-{st.session_state.get('columns editor', (0, None))[0]}"
+
+
 def _editor_key(frame: pd.DataFrame) -> str:
     """The editor lays its edits over the data. It keeps its key, and so its scroll, until they disagree."""
     turn, shown = st.session_state.get("columns editor", (0, None))
     names = hash(tuple(frame["Column"]))
-    edits = st.session_state.get(f"columns-{turn}", {}).get("edited_rows", {})
+    edits = st.session_state.get(_current_editor_key(), {}).get("edited_rows", {})
     if shown != names or any(
         frame.at[int(row), field] != (value or "")
         for row, own in edits.items()
@@ -152,7 +162,7 @@ def _editor_key(frame: pd.DataFrame) -> str:
     ):
         turn += 1
     st.session_state["columns editor"] = turn, names
-    return f"columns-{turn}"
+    return _current_editor_key()
 
 
 def _apply(names: list[str], edits: Mapping[Any, Mapping[str, Any]], choices: Mapping[str, Any]) -> None:
