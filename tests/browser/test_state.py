@@ -76,6 +76,7 @@ HOLD = """() => {
 def test_a_message_that_was_long_on_its_way_does_not_undo_a_newer_setting(visit, files):
     slow = visit()
     load(slow, files)
+    slow.press("Evaluate")
     slow.expand("Cross-validation")
     slow.page.evaluate(HOLD)
     slow.page.wait_for_function("held.length >= 4")
@@ -94,6 +95,16 @@ def test_a_message_that_was_long_on_its_way_does_not_undo_a_newer_setting(visit,
     other.expand("Configuration file")
     config = json.loads(other.download("Download the configuration", files).read_text())
     assert (config["n_folds"], config["random_state"]) == (7, 5)
+
+
+def test_a_number_that_may_be_empty_keeps_its_value_while_it_is_hidden(visit, files):
+    visitor = visit()
+    load(visitor, files)
+    visitor.expand("Columns")
+    visitor.fill("Population", 9000)
+    for _ in range(2):
+        visitor.expand("Columns")
+    assert visitor.box("Population").input_value() == "9000"
 
 
 def test_forgotten_settings_do_not_come_back_from_the_screen(visit, files):

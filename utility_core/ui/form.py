@@ -51,6 +51,7 @@ def start_page(name: str) -> None:
     st.session_state["page"] = name
     if moved:
         on_screen.drop_widgets()
+    on_screen.start_page()
     st.session_state["drafts"] = {key: draft for key, draft in _drafts().items() if draft.drawn and not moved}
     for draft in _drafts().values():
         draft.drawn = False

@@ -20,7 +20,9 @@ class _Widget:
     apply: Callable[[Any], None]
     """Held here, as Streamlit never lets go of a callback, nor of the tables that one refers to."""
     used: bool = False
+    """The user has changed it since it came on the screen, so the browser has mounted it."""
     just_used: bool = False
+    drawn: bool = True
 
 
 def _widgets() -> dict[str, _Widget]:
@@ -30,6 +32,12 @@ def _widgets() -> dict[str, _Widget]:
 def drop_widgets() -> None:
     """Call it when the page or its data has gone."""
     _widgets().clear()
+
+
+def start_page() -> None:
+    """The browser forgets a widget that a run leaves out. Streamlit may not, if the page ended early."""
+    for widget in _widgets().values():
+        widget.used, widget.drawn = widget.used and widget.drawn, False
 
 
 def bind(
@@ -46,7 +54,7 @@ def bind(
     elif differs:
         widgets.pop(key, None)
         key = keys[name] = _new_key(name)
-    used = key in session and key in widgets and widgets[key].used
+    used = key in widgets and widgets[key].used
     widgets[key] = _Widget(value, titles, apply, used)
     if not has_default and not used:
         # The browser hears of an assignment in one run only, and may not have mounted the widget by then.
