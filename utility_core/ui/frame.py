@@ -56,7 +56,7 @@ def run_page(page: Any) -> None:
 def _watch() -> None:
     """Show the jobs' progress, and redraw the page when a job or another tab has changed the workspace."""
     workspace = VISITORS.peek(state.visitor())
-    if workspace is None or workspace.version != st.session_state["drawn"]:
+    if workspace is None or workspace.version != st.session_state.get("drawn"):
         st.rerun()
     for slot, job in list(workspace.jobs.items()):
         with st.container(horizontal=True, vertical_alignment="center", border=True, key=f"job-{slot}"):
