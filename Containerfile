@@ -1,7 +1,9 @@
 FROM python:3.11-slim
 
 COPY . /src
-RUN pip install --no-cache-dir "/src[dp]" && rm -r /src && useradd --create-home lens
+# The lock's pins, without its editable install of the checkout.
+RUN grep == /src/requirements.txt > /src/pins.txt && pip install --no-cache-dir -r /src/pins.txt /src \
+    && rm -r /src && useradd --create-home lens
 USER lens
 WORKDIR /home/lens
 ENV NUMBA_CACHE_DIR=/home/lens/.cache/numba

@@ -3,8 +3,10 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
+from utility_core.ui.cookie import VisitorCookie
+from utility_core.ui.downloads import DOWNLOAD_ROUTE
 from utility_core.ui.frame import ICON, run_page
-from utility_core.ui.server import VisitorCookie, lifespan
+from utility_core.ui.server import lifespan
 
 PAGES = {
     "": (
@@ -38,4 +40,4 @@ def main() -> None:
     run_page(st.navigation(sections, position="top"))
 
 
-app = st.App(main, lifespan=lifespan, middleware=[Middleware(VisitorCookie)])
+app = st.App(main, lifespan=lifespan, routes=[DOWNLOAD_ROUTE], middleware=[Middleware(VisitorCookie)])

@@ -5,13 +5,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import SHARED
+from benchmarks.timing import SHARED, command_seconds
 from utility_core.tables.original import Roles
 
 TARGET = "salary-class"
 QUASI_IDENTIFIERS = ("age", "sex", "race", "marital-status", "native-country")
 ROLES = Roles(target=TARGET, quasi_identifiers=QUASI_IDENTIFIERS)
 ORIGINAL, RELEASE = SHARED / "adult" / "adult.csv.gz", SHARED / "arx" / "adult_k5.csv.gz"
+DEFAULT_EVALUATION = "evaluate", ORIGINAL, RELEASE, "--target", TARGET, "--qi", ",".join(QUASI_IDENTIFIERS)
+
+
+def default_evaluation() -> float:
+    """The CPU seconds of the whole command, which are the unit of every other time."""
+    return command_seconds(*DEFAULT_EVALUATION)
 
 
 def frames(rows: int | None = None) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -24,14 +24,14 @@ from utility_core.anonymization.methods import METHODS, make_method
 from utility_core.evaluation.plan import evaluate_releases
 from utility_core.prediction.conditions import Conditions
 from utility_core.prediction.config import ClassificationConfig
-from utility_core.prediction.engines import Fit, make_recipe
+from utility_core.prediction.engines import Fit, make_learner
 from utility_core.prediction.runner import Runner
 from utility_core.prediction.task import PredictionTask
 from utility_core.sweeps.grid import Grid
 from utility_core.sweeps.run import run_sweep
-from utility_core.tables.hierarchy import Hierarchy, read_hierarchy
+from utility_core.tables.formats.read import read_table
+from utility_core.tables.hierarchies.hierarchy import Hierarchy, read_hierarchy
 from utility_core.tables.original import Original
-from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
 from utility_core.tables.roles import Roles
 from utility_core.tables.table import Table
@@ -117,8 +117,8 @@ def sweep() -> bool:
     original = Original(table, ROLES)
     release = Release(read_table(RELEASE), original)
     conditions = Conditions(PredictionTask(original), FOREST.replace(engine="reference"))
-    recipe = make_recipe(conditions.config, "random_forest", conditions.classes)
-    tasks = [Fit(dataset, recipe, "") for dataset in (conditions.input, conditions.output(release).dataset)]
+    learner = make_learner(conditions.config, "random_forest", conditions.classes)
+    tasks = [Fit(dataset, learner, "") for dataset in (conditions.input, conditions.output(release).dataset)]
     before, after = (timed(partial(Runner().run, [task])).cpu for task in tasks)
     print(f"{len(grid.settings(original))} releases and the input, all models: {ours}")
     print(f"reference forest: {before:.2f} s CPU for the input, {after:.2f} s for one release's output")

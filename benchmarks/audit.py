@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import beta
 
+from utility_core.anonymization.maker import MethodMaker
 from utility_core.anonymization.methods.dp import USUAL_DELTA, DifferentiallyPrivate
 from utility_core.anonymization.synthesis import budget
 from utility_core.tables.original import Original
@@ -47,7 +48,8 @@ class Case:
         frame = pd.DataFrame({name: np.array(pair)[side] for name, pair in self.values.items()})
         table = Table.from_frame(frame.assign(person=np.minimum(np.arange(len(side)), self.crowd)), "audit")
         names = tuple(self.values)
-        original = Original(table, Roles(quasi_identifiers=names[:1], person="person"))
+        target = names[1] if len(names) > 1 else None
+        original = Original(table, Roles(quasi_identifiers=names[:1], person=("person",), target=target))
         public = {name: tuple(map(str, pair)) for name, pair in self.values.items()}
         method = DifferentiallyPrivate(
             epsilon=EPSILON,
@@ -57,13 +59,14 @@ class Case:
         )
         own = [public[name][0] for name in names]
         return (
-            np.array([(method.remake(original).frame == own).mean().mean() for _ in range(runs)]) * self.crowd
+            np.array([(MethodMaker(method).remake(original).frame == own).mean().mean() for _ in range(runs)])
+            * self.crowd
         )
 
 
 CASES = {
     "one column, declared": Case({"town": ("A", "B")}, declared=True),
-    "two columns, found privately": Case({"town": ("A", "B"), "age": (30, 60)}, declared=False),
+    "a column and a target, found privately": Case({"town": ("A", "B"), "age": (30, 60)}, declared=False),
 }
 
 

@@ -14,8 +14,8 @@ from utility_core.api.compare import compare
 from utility_core.api.evaluate import evaluate
 from utility_core.fidelity.changes import column_changes
 from utility_core.prediction.runner import Runner
+from utility_core.tables.formats.read import read_table
 from utility_core.tables.original import Original
-from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
 from utility_core.tables.roles import Roles
 from utility_core.tables.table import Table
@@ -52,10 +52,10 @@ def cost() -> None:
         return Release(tables[1], Original(tables[0], roles))
 
     def comparing(tables: tuple[Table, Table]) -> None:
-        compare((release := paired(tables)).original, release)
+        compare((release := paired(tables)).original, release, details=False)
 
     def evaluating(tables: tuple[Table, Table]) -> None:
-        evaluate((release := paired(tables)).original, release, _runner=Runner(jobs=1))
+        evaluate((release := paired(tables)).original, release, jobs=Runner(jobs=1))
 
     small = wide_tables(2_000)
     comparing(small), evaluating(small)  # type: ignore[func-returns-value]
@@ -90,7 +90,7 @@ def coverage(trials: int, rows: int) -> None:
 
     def estimates(frame: pd.DataFrame, release: pd.DataFrame) -> pd.DataFrame:
         roles = {"quasi_identifiers": ["age", "sex"], "sample_weight": "weight", "person": "id"}
-        return compare(frame, release, **asked, **roles).table()  # type: ignore[arg-type]
+        return compare(frame, release, details=False, **asked, **roles).table()  # type: ignore[arg-type]
 
     def resampled(frame: pd.DataFrame) -> pd.DataFrame:
         return frame.drop(columns="id").sample(3 * rows, replace=True, random_state=random, ignore_index=True)

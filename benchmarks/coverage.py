@@ -11,16 +11,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, softmax
 
+from utility_core.measures.measure import Interval
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.dataset import Feature, Rows, build_dataset, without_labels
-from utility_core.prediction.engines import Fit, make_recipe
+from utility_core.prediction.engines import Fit, make_learner
 from utility_core.prediction.folds import fold_priors, make_folds
 from utility_core.prediction.metrics import score_predictions
 from utility_core.prediction.runner import Runner
 from utility_core.prediction.scores import ScoredPredictions, Scores
 from utility_core.prediction.scoring import scoring_of
 from utility_core.prediction.uncertainty import nadeau_bengio_factor, paired_estimates
-from utility_core.prediction.verdict import status_of
+from utility_core.prediction.verdict import usefulness
 
 FOLDS, TOLERANCE = 10, 0.95
 AGE, SEX, JOB, REGION = np.array(
@@ -92,6 +93,12 @@ SCENARIOS = {
 }
 
 
+def _status(kept: Interval | None) -> str:
+    if kept is None:
+        return "cannot tell"
+    return usefulness(kept, None, paired=True, basis=None, tolerance=TOLERANCE)[0]
+
+
 def one_table(
     scenario: Scenario, rows: int, seed: int, trees: int
 ) -> dict[tuple[str, str], tuple[ScoredPredictions, Scores]]:
@@ -112,10 +119,10 @@ def one_table(
         data = replace(data.weighted(table.weight), rows=replace(table, slot=data.rows.slot))
         assert data.real_rows is not None
         models = config.models_for(scoring_of(classes).task)
-        fits = [Fit(data, make_recipe(config, model, classes), condition) for model in models]
+        fits = [Fit(data, make_learner(config, model, classes), condition) for model in models]
         for fit, fitted in zip(fits, Runner(jobs=1).run(fits), strict=True):
             true = scenario.true_scores(fitted.values, data.real_rows.slot)
-            found[condition, fit.recipe.model] = fit.scored(fitted), true
+            found[condition, fit.learner.model] = fit.scored(fitted), true
     return found
 
 
@@ -136,7 +143,7 @@ def simulate(name: str, rows: int, tables: int, trees: int) -> None:
                 )
                 if metric == scoring.headline:
                     kept = (true.headline - scoring.origin) / (true_before.headline - scoring.origin)
-                    verdicts[change, model].append((status_of(own, TOLERANCE, scoring), kept))
+                    verdicts[change, model].append((_status(own.ratio(scoring.origin)), kept))
 
     print(
         f"\n{name}, {rows:,} rows, {tables} tables. Coverage: mean and worst over changes, models and metrics"

@@ -21,8 +21,8 @@ from utility_core.evaluation.results import Evaluation
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.runner import Runner
 from utility_core.prediction.warm import compile_kernels
+from utility_core.tables.formats.read import Source, read_table
 from utility_core.tables.original import Original
-from utility_core.tables.read import Source, read_table
 from utility_core.tables.release import Release
 from utility_core.tables.roles import Roles
 

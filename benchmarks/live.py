@@ -1,100 +1,153 @@
-"""How soon the pages follow a control: the example, warm, in Chromium. Run `python -m benchmarks.live`.
+"""From a dial to the first new picture: the example, warm, in Chromium. Run `python -m benchmarks.live`.
 
-Times are wall seconds from the key press or click to the first frame that shows its effect.
+Each figure runs from the key press to the first frame that shows other curves, and is also given in default
+evaluations. Wall time includes the browser's work, and means little on a busy machine. The server's CPU time
+leaves the browser out.
 """
 
+import argparse
 import os
-import shutil
 import statistics
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
-from itertools import cycle, islice
-from pathlib import Path
 
-from playwright.sync_api import Locator, expect, sync_playwright
+import numpy as np
+import psutil
+from playwright.sync_api import expect
 
+from benchmarks.adult import default_evaluation
+from benchmarks.server import Server, chromium, serving
 from benchmarks.timing import machine
-from tests.browser.conftest import BROWSER_NAMES, QUIET, serving
 from tests.browser.driver import Visitor
-from tests.browser.watching import slider, watch
+from tests.browser.watching import slider
 
-REPEATS = 5
-Act = Callable[[], object]
+REPEATS = 3
+_SAMPLE_SECONDS = 0.02
+_WATCH = """key => {
+    const paths = () => [...document.querySelectorAll(`.st-key-${key} .js-line`)];
+    const lines = () => paths().map(path => path.getAttribute("d")).join();
+    const before = lines(), seen = window.seen = {};
+    addEventListener("keydown", () => seen.pressed = Date.now() / 1000, {capture: true, once: true});
+    const look = () => {
+        if (seen.pressed && ![before, ""].includes(lines())) seen.drawn = Date.now() / 1000;
+        else if (window.seen === seen) requestAnimationFrame(look);
+    };
+    look();
+}"""
 
 
-def measure(visitor: Visitor, title: str, chart: str, acts: Iterable[Act]) -> None:
-    """The first act only warms up."""
-    rows = []
-    for act in acts:
-        frames = watch(visitor, chart, act)
-        new = [frame for frame in frames if frame.lines not in ("", frames[0].lines)]
-        if not new:
-            print(f"{title}: not measured, as the picture did not change; load {os.getloadavg()[0]:.1f}")
+class CpuLog:
+    """The server's CPU time at any moment since this was made."""
+
+    def __init__(self, server: Server) -> None:
+        self._server, self._samples = server, [(time.time(), server.cpu())]
+        threading.Thread(target=self._sample, daemon=True).start()
+
+    def _sample(self) -> None:
+        with suppress(psutil.Error):
+            while True:
+                time.sleep(_SAMPLE_SECONDS)
+                self._samples.append((time.time(), self._server.cpu()))
+
+    def between(self, start: float, end: float) -> float:
+        before, after = np.interp([start, end], *np.array(self._samples).T)
+        return float(after - before)
+
+
+@dataclass(frozen=True)
+class Bench:
+    visitor: Visitor
+    server: Server
+    cpu: CpuLog
+    unit: float
+
+    def measure(
+        self,
+        title: str,
+        chart: str,
+        aim: float,
+        acts: Iterable[Callable[[], object]],
+        then: Callable[[], None],
+    ) -> None:
+        """`then` brings the page to rest after each act."""
+        page, walls, cpus = self.visitor.page, [], []
+        for act in acts:
+            page.evaluate(_WATCH, chart)
+            act()
+            then()
+            if "drawn" in (seen := page.evaluate("seen")):  # another k may give the same release
+                walls.append(seen["drawn"] - seen["pressed"])
+                cpus.append(self.cpu.between(seen["pressed"], seen["drawn"]))
+        if not walls:
+            print(f"{title:<33} not measured: the picture did not change; load {os.getloadavg()[0]:.1f}")
             return
-        done = next(own for own in new if own.lines == new[-1].lines and not (own.marks or own.running))
-        moves = [abs(own.top - frames[0].top) for own in frames if own.marks and own.top is not None]
-        rows.append((new[0].seconds, done.seconds, sum(not own.lines for own in frames), max([0, *moves])))
-    first, whole, blanks, moved = zip(*rows[1:], strict=True)
-    print(
-        f"{title}: first picture {_spread(first)}, settled {_spread(whole)}; at most {max(blanks)} blank "
-        f"frames and {max(moved)} px of movement meanwhile; load {os.getloadavg()[0]:.1f}",
-        flush=True,
-    )
+        wall, cpu = statistics.median(walls), statistics.median(cpus)
+        print(
+            f"{title:<33} wall {wall:5.2f} s = {wall / self.unit:.2f} (slowest {max(walls):.2f} s)"
+            f"   server CPU {cpu:5.2f} s = {cpu / self.unit:.2f}   aim {aim:.2f}"
+            f"   n={len(walls)}, load {os.getloadavg()[0]:.1f}",
+            flush=True,
+        )
 
-
-def _spread(seconds: Sequence[float]) -> str:
-    return f"{statistics.median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f})"
-
-
-def presses(visitor: Visitor, control: Locator, *keys: str) -> list[Act]:
-    control.focus()
-    return [lambda: [visitor.page.keyboard.press(key) for key in keys]] * (1 + REPEATS)
-
-
-def choices(visitor: Visitor, label: str, *options: str) -> Iterator[Act]:
-    for turn in range(1 + REPEATS):
-        visitor.page.get_by_role("combobox", name=label).click()
+    def skip_comparison(self) -> None:
+        """Wait for the release, and cancel the work on its neighbours, which takes far longer."""
+        visitor, cancel = self.visitor, self.visitor.page.locator(".st-key-cancel-dial button")
+        visitor.settle(jobs=False)
+        expect(visitor.page.locator(".st-key-job-anonymise")).to_have_count(0)
+        visitor.settle(jobs=False)
+        cancel.evaluate_all("buttons => buttons.forEach(button => button.click())")
         visitor.settle()
-        yield visitor.page.get_by_role("option", name=options[turn % 2], exact=True).click
+        self.server.rest()
 
 
-def evaluate_page(visitor: Visitor) -> None:
-    page = visitor.page
-    visitor.go("Evaluate")
-    visitor.press("Evaluate")
-    page.locator(".st-key-roc").scroll_into_view_if_needed()
-    visitor.expand("Random forest")
-    leaf = slider(visitor, "min_samples_leaf")
-    measure(visitor, "Forest, min_samples_leaf", "roc", presses(visitor, leaf, "ArrowRight"))
+def evaluate_page(bench: Bench) -> None:
+    visitor = bench.visitor
+    step = partial(slider(visitor, "min_samples_leaf").press, "ArrowRight")
+    bench.measure("Evaluate, the forest's leaf size", "roc", 0.25, [step] * REPEATS, visitor.settle)
     visitor.expand("Cross-validation")
-    seed = page.get_by_label("Seed", exact=True).and_(page.locator("input"))
-    measure(visitor, "Seed, which refits every model", "roc", presses(visitor, seed, "ArrowUp", "Enter"))
-    measure(visitor, "Redraw, another class", "roc", choices(visitor, "Class", "<=50K", ">50K"))
-    visitor.go("Who pays")
-    measure(visitor, "Who pays, other groups", "groups", choices(visitor, "Groups by", "education", "sex"))
+    seeds = (typed(visitor, "Seed", seed) for seed in range(REPEATS))
+    bench.measure("Evaluate, the seed of all models", "roc", 0.25, seeds, visitor.settle)
 
 
-def anonymise_page(visitor: Visitor) -> None:
+def anonymise_page(bench: Bench) -> None:
+    visitor, chart = bench.visitor, "made-curve"
     visitor.go("Anonymise")
-    visitor.press("Make the release")
+    step = partial(slider(visitor, "Slide k").press, "ArrowRight")
+    bench.measure("Anonymise, a step of k", chart, 0.5, [step] * REPEATS, visitor.settle)
+    jumps = (typed(visitor, "k", k) for k in (7, 400, 30))
+    bench.measure("Anonymise, a k not tried before", chart, 0.5, jumps, bench.skip_comparison)
+    visitor.choose("Method", "Differential privacy", jobs=False)
+    bench.skip_comparison()
     dial = visitor.page.get_by_test_id("stSidebar").get_by_role("slider").first
-    measure(visitor, "Anonymise, k", "made-curve", presses(visitor, dial, "ArrowRight"))
-    for method in ("Additive noise", "Differential privacy"):
-        visitor.choose("Method", method)
-        keys = islice(cycle(("ArrowLeft", "ArrowRight")), 1 + REPEATS)  # each draws its noise afresh
-        measure(visitor, f"Anonymise, {method}", "made-curve", [partial(dial.press, key) for key in keys])
+    steps = (partial(dial.press, key) for key in ("ArrowRight", "ArrowLeft", "ArrowLeft"))
+    bench.measure("Anonymise, a step of epsilon", chart, 1, steps, bench.skip_comparison)
+
+
+def typed(visitor: Visitor, label: str, value: int) -> Callable[[], None]:
+    """Type the value now. What is returned enters it."""
+    visitor.box(label).fill(str(value))
+    return partial(visitor.page.keyboard.press, "Enter")
 
 
 def main() -> None:
-    print(f"{machine()}; medians of {REPEATS}")
-    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSER_NAMES)))
+    parts = {"evaluate": evaluate_page, "anonymise": anonymise_page}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts)
+    only, started = parser.parse_args().only, time.monotonic()
     expect.set_options(timeout=120_000)
-    with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as address, sync_playwright() as own:
-        visitor = Visitor(own.chromium.launch(executable_path=path, args=QUIET), address)
-        visitor.press("Load the example")
-        evaluate_page(visitor)
-        anonymise_page(visitor)
+    with serving() as server, chromium() as browser:
+        visitor = Visitor(browser).arrive(f"http://localhost:{server.port}", size=(1366, 768))
+        server.rest()
+        bench = Bench(visitor, server, CpuLog(server), default_evaluation())
+        print(f"{machine()}; medians; a default evaluation takes {bench.unit:.2f} s of CPU", flush=True)
+        for name, part in parts.items():
+            if only in (None, name):
+                part(bench)
+    print(f"All this took {time.monotonic() - started:.0f} s.")
 
 
 if __name__ == "__main__":

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from benchmarks import adult
 from benchmarks.timing import machine, timed
+from utility_core.tables.formats.read import read_table
 from utility_core.tables.original import Original
-from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
 from utility_core.tables.table import Table
 

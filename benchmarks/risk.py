@@ -14,8 +14,7 @@ import subprocess
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,15 +23,17 @@ import pandas as pd
 
 import utility_core
 from benchmarks import adult
-from benchmarks.timing import SHARED, machine, timed
+from benchmarks.people import nhanes, release_of, run, whole_adult
+from benchmarks.timing import SHARED, timed
 from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import make_method
+from utility_core.assessment import Assessment
 from utility_core.disclosure.risk import measure_risk
 from utility_core.prediction.runner import Runner
+from utility_core.provenance.infer import provenance_of
+from utility_core.tables.formats.read import read_table
 from utility_core.tables.original import Original
-from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
-from utility_core.tables.roles import Roles
 
 SHARES = (0, 0.05, 0.5, 1)
 NOISE = 0.05
@@ -61,38 +62,6 @@ print(json.dumps([[float(own.risk().value) for own in risks], time.process_time(
 """
 
 
-@dataclass(frozen=True, eq=False)
-class Source:
-    name: str
-    frame: pd.DataFrame
-    rows: int
-    quasi_identifiers: tuple[str, ...]
-    sensitive: str
-
-    def original(self, frame: pd.DataFrame, holdout: pd.DataFrame | None = None) -> Original:
-        roles = Roles(quasi_identifiers=self.quasi_identifiers, sensitive=(self.sensitive,))
-        others = None if holdout is None else read_table(holdout, name="holdout")
-        return Original(read_table(frame, name="original"), roles, holdout=others)
-
-
-@cache
-def sources() -> tuple[Source, Source]:
-    named = ("Gender", "Age", "Race1", "Education", "MaritalStatus")
-    nhanes = pd.read_csv(SHARED / "survey" / "nhanes_adults.csv.gz")
-    nhanes = nhanes[[*named, "BMI", "Pulse", "BPSysAve", "TotChol", "Diabetes"]].dropna()
-    census = pd.read_csv(SHARED / "releases" / "anonymity-ml" / "adult.csv.gz", skipinitialspace=True)
-    return (
-        Source("NHANES", nhanes, 3000, named, "Diabetes"),
-        Source("Adult", census.drop(columns="fnlwgt").dropna(), 4000, adult.QUASI_IDENTIFIERS, adult.TARGET),
-    )
-
-
-def thirds(source: Source, seed: int) -> list[pd.DataFrame]:
-    """The original, fresh rows and the holdout."""
-    drawn = source.frame.sample(3 * source.rows, random_state=seed)
-    return [drawn.iloc[start::3].reset_index(drop=True) for start in range(3)]
-
-
 def rungs(own: pd.DataFrame, fresh: pd.DataFrame, seed: int) -> Iterator[tuple[float, str, pd.DataFrame]]:
     random = np.random.default_rng(seed)
 
@@ -115,17 +84,17 @@ def rungs(own: pd.DataFrame, fresh: pd.DataFrame, seed: int) -> Iterator[tuple[f
 
 
 def ladder(args: argparse.Namespace) -> None:
-    for source in sources():
+    for source in (nhanes(), whole_adult()):
         found: dict[tuple[float, str], list[float]] = defaultdict(list)
         alarms: dict[tuple[float, str], int] = defaultdict(int)
         members = 0
         for seed in range(args.seeds):
-            own, fresh, holdout = thirds(source, seed)
+            own, fresh, holdout = source.samples(3, seed)
             original = source.original(own, holdout)
             for share, form, frame in rungs(own, fresh, seed):
-                release = Release(read_table(frame, name=form), original)
-                risk = measure_risk(release)
-                assert risk.own_row_share is not None
+                release = release_of(frame, original)
+                risk = Assessment(release).checks()
+                assert risk.own_row_share
                 found[share, form].append(risk.own_row_share.estimate)
                 alarms[share, form] += any(finding.code == "copied_rows" for finding in risk.findings)
                 if (share, form) == (0, "shuffled"):
@@ -144,14 +113,14 @@ def stops(args: argparse.Namespace) -> None:
     releases = [Release(read_table(path), original) for path in sorted((SHARED / "arx").glob("*.csv.gz"))]
     for method in ("mondrian", "mdav"):
         releases += [make_release(original, make_method(method=method, k=k)).release for k in (2, 5, 25)]
-    stopped = [release.name for release in releases if measure_risk(release).status == "stop"]
+    stopped = [release.name for release in releases if Assessment(release).checks().status == "stop"]
     print(f"Of {len(releases)} k-anonymous releases of Adult, {len(stopped)} have a stop", *stopped)
 
 
 def anonymeter(args: argparse.Namespace) -> None:
     """One seed of each share, shuffled, and the noised whole copy."""
-    for source in sources():
-        own, fresh, holdout = thirds(source, 0)
+    for source in (nhanes(), whole_adult()):
+        own, fresh, holdout = source.samples(3, 0)
         errors, ours, theirs = [], 0.0, 0.0
         for share, form, frame in rungs(own, fresh, 0):
             if form != "shuffled" and (share, form) != (1, "noised"):
@@ -180,7 +149,7 @@ def anonymeter(args: argparse.Namespace) -> None:
 
 def scaling(args: argparse.Namespace) -> None:
     """Every check, on people drawn column by column from NHANES, of whom half are copied."""
-    source, random, times = sources()[0], np.random.default_rng(0), []
+    source, random, times = nhanes(), np.random.default_rng(0), []
 
     def drawn(rows: int) -> pd.DataFrame:
         frame = source.frame.astype("category")
@@ -190,10 +159,8 @@ def scaling(args: argparse.Namespace) -> None:
 
     for rows in (1000, 10_000, 100_000, 1_000_000):
         own = drawn(rows)
-        release = pd.concat([own[: rows // 2], drawn(rows // 2)]).sample(
-            frac=1, random_state=0, ignore_index=True
-        )
-        subject = Release(read_table(release, name="release"), source.original(own, drawn(rows // 10)))
+        release = pd.concat([own[: rows // 2], drawn(rows // 2)]).sample(frac=1, random_state=0)
+        subject = release_of(release, source.original(own, drawn(rows // 10)))
         times.append(timed(partial(utility_core.risk, subject)).cpu)
         if rows > 1000:  # the first loads the compiled search
             ratio = f", {times[-1] / times[-2]:.1f} times the last" if len(times) > 2 else ""
@@ -210,27 +177,16 @@ def cost(args: argparse.Namespace) -> None:
     ]
     releases = [Release(table, original) for table in tables]
     for release in releases:
-        measure_risk(release)  # pairs it, and loads the compiled search
-    utility_core.evaluate(original, releases[0], _runner=Runner(jobs=1))
+        Assessment(release).checks()  # pairs it, and loads the compiled search
+    utility_core.evaluate(original, releases[0], jobs=Runner(jobs=1))
     for table, release in zip(tables, releases, strict=True):
-        whole = timed(partial(utility_core.evaluate, original, release, _runner=Runner(jobs=1))).cpu
-        findings = timed(partial(measure_risk, release), 3).cpu
+        whole = timed(partial(utility_core.evaluate, original, release, jobs=Runner(jobs=1))).cpu
+        findings = timed(partial(lambda table: measure_risk(provenance_of(table)), release), 3).cpu
         print(
             f"{table.name}: findings {findings:.3f} s CPU, evaluation {whole:.2f} s ({findings / whole:.3f})"
         )
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (ladder, stops, anonymeter, scaling, cost)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=list(parts))
-    parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--anonymeter-python", default="../anonymeter/bin/python")
-    args = parser.parse_args()
-    print(machine())
-    for name in args.parts:
-        parts[name](args)
-
-
 if __name__ == "__main__":
-    main()
+    parts = ladder, stops, anonymeter, scaling, cost
+    run(__doc__, *parts, seeds=20, anonymeter_python="../anonymeter/bin/python")

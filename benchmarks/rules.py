@@ -11,7 +11,8 @@ from mlxtend.frequent_patterns import association_rules, fpgrowth
 from benchmarks.timing import SHARED, machine, timed
 from utility_core.cli.terminal import print_table
 from utility_core.rules.baskets import ONE, Baskets
-from utility_core.rules.hiding import ALGORITHMS, hide
+from utility_core.rules.choices import ALGORITHMS
+from utility_core.rules.hiding import hide
 from utility_core.rules.mining import mine
 from utility_core.rules.read import read_baskets
 from utility_core.rules.rule import Rule, measure
@@ -47,7 +48,7 @@ def mining() -> bool:
             # mlxtend starts from a ready dense frame of the frequent items, which is its best case.
             frequent = np.flatnonzero(np.diff(baskets.cells.indptr) >= setting["min_count"])
             frame = pd.DataFrame(baskets.cells[:, frequent].toarray() == ONE).rename(columns=str)
-            mine_ours = partial(ours, baskets, Thresholds.of(support, confidence, any_consequent=True))
+            mine_ours = partial(ours, baskets, Thresholds.of(support, confidence, consequents="any"))
             mine_theirs = partial(theirs, frame, support, confidence)
             counts = mine_ours()
             if counts != mine_theirs():

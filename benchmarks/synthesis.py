@@ -1,6 +1,6 @@
 """What `cart`, `dp` and `local-suppression` keep, and how fast they are, as ratios of CPU time in one run.
 
-python -m benchmarks.synthesis [utility] [suppression] [speed] [growth]
+python -m benchmarks.synthesis [utility] [suppression] [speed] [growth] [--runs N]
 """
 
 import argparse
@@ -17,13 +17,15 @@ from benchmarks.anonymize import adult, drawn, judged
 from benchmarks.timing import SHARED, machine, timed
 from utility_core.anonymization.make import MadeRelease, make_release
 from utility_core.anonymization.methods import make_method
+from utility_core.tables.formats.read import read_table
 from utility_core.tables.original import Original
-from utility_core.tables.read import read_table
 from utility_core.tables.roles import Roles
 from utility_core.tables.table import Table
 
 METHODS = ("cart", "dp", "local-suppression")
-RUNS, TRAINING_ROWS = 5, 20_000
+SPLITS, TRAINING_ROWS = 5, 20_000
+FLOORS = {"cart leaf=10": 0.992, "dp ε=0.1": 0.882, "dp ε=1": 0.957, "dp ε=10": 0.979}
+"""The shares of AUC gain that the first release kept, each the mean of five runs."""
 SDCMICRO_SECONDS = 56
 
 
@@ -46,35 +48,30 @@ def _gain(train: pd.DataFrame, test: pd.DataFrame) -> float:
     return roc_auc_score(test[TARGET] == ">50K", model.predict_proba(predictors(test))[:, 1]) - 0.5
 
 
-def utility() -> bool:
-    """Each run has its own random split of Adult."""
+def utility(repeats: int) -> bool:
+    """So many runs on each of five random splits of Adult. A mean has fallen if it is two errors lower."""
     frame, found = frames()[0], []
     methods = [make_method("cart", leaf_size=size) for size in (10, 100)]
     methods += [make_method("dp", epsilon=epsilon) for epsilon in (0.1, 1, 10)]
-    for run in range(RUNS):
+    for run in range(SPLITS):
         order = np.random.default_rng(run).permutation(len(frame))
         train, test = (
             frame.iloc[order[:TRAINING_ROWS]].reset_index(drop=True),
             frame.iloc[order[TRAINING_ROWS:]],
         )
         original, whole = Original(Table.from_frame(train, "adult"), ROLES), _gain(train, test)
-        for method in methods:
+        for method in methods * repeats:
             made = make_release(original, method)
             found.append((method.name, _gain(made.table.frame, test) / whole, made.risk.status == "stop"))
     runs = pd.DataFrame(found, columns=["method", "kept", "stops"]).groupby("method", sort=False)
-    print(runs["kept"].agg(["mean", "min", "max"]).join(runs["stops"].sum()).round(3))
-    kept = runs["kept"].mean()
-    cart, (low, middle, high) = kept["cart leaf=10"], kept.iloc[-3:]
-    return all(
-        [
-            judged("cart, AUC gain kept, at least 0.98", cart, cart >= 0.98),
-            judged(
-                "dp at ε = 1, at least 0.93, with no stop finding and rising with ε",
-                middle,
-                middle >= 0.93 and low < middle < high and not runs["stops"].sum()["dp ε=1"],
-            ),
-        ]
-    )
+    kept = runs["kept"].agg(["mean", "sem", "min", "max"]).join(runs["stops"].sum())
+    print(kept.round(4))
+    met = []
+    for name, floor in FLOORS.items():
+        mean, error, stops = (kept[column][name] for column in ("mean", "sem", "stops"))
+        what = f"{name}: % of AUC gain kept, not clearly below {100 * floor:.1f}, with no stop"
+        met.append(judged(what, 100 * mean, mean + 2 * error >= floor and not stops))
+    return all(met)
 
 
 def suppression() -> bool:
@@ -120,10 +117,14 @@ def growth() -> bool:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (utility, suppression, speed, growth)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", help="default: all")
-    chosen = parser.parse_args().parts or list(parts)
+    parser.add_argument("--runs", type=int, default=4, help="on each split, for the utility (default: 4)")
+    arguments = parser.parse_args()
+    parts = {"utility": lambda: utility(arguments.runs)} | {
+        part.__name__: part for part in (suppression, speed, growth)
+    }
+    chosen = arguments.parts or list(parts)
     if set(chosen) - set(parts):
         parser.error(f"choose from {', '.join(parts)}")
     print(machine())

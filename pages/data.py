@@ -5,6 +5,7 @@ import streamlit as st
 from utility_core.errors import InputError
 from utility_core.ui import form, state
 from utility_core.ui.data import loaded, roles, uploads
+from utility_core.ui.data.codebook import codebook_controls, codebook_sentence, constraint_control
 from utility_core.ui.data.columns import column_table
 from utility_core.ui.data.receipt import show_table
 from utility_core.ui.take_away import study_opener
@@ -21,17 +22,24 @@ with right:
     uploads.uploader("Anonymised releases", "release", "Any number, from any tool.")
 with st.container():
     uploads.show_failures("original", "release")
+    uploads.confirm_original()
 table, releases = workspace.inputs.table, {release.name: release for release in workspace.inputs.releases}
 with st.container(horizontal=True):
     state.example_button(
         type="secondary" if table else "primary",
-        help="30,162 people of the 1994 US census, with three releases. It replaces the loaded tables.",
+        help="30,162 people of the 1994 US census, with four releases. It replaces the loaded tables.",
+    )
+    state.example_button(
+        "Load the invented hospital",
+        "hospital",
+        help="Invented patients with names, dates and repeat visits, and three releases, of which two must "
+        "not go out. It replaces the loaded tables.",
     )
     study_opener()
 
 if table is None:
     with lead:
-        waiting = f"{len(releases)} release(s) are waiting for their original. " if releases else ""
+        waiting = "The original is still needed. " * bool(releases)
         answer(
             f"{waiting}See what anonymising a table cost, and what it bought. Upload the original and its "
             "releases, or load the example."
@@ -49,6 +57,7 @@ st.caption(
     md(
         ("" if workspace.state.roles_chosen else "Suggested, so please check. ")
         + roles.roles_sentence(workspace.inputs.roles)
+        + codebook_sentence(workspace.inputs.codebook)
     )
 )
 column_table(table)
@@ -57,8 +66,11 @@ with st.container():
     try:
         original = workspace.original()
         settled_here = {doubt.message for doubt in original.doubts}
+        if proposal := original.proposed_codes(original.columns_in_use):
+            settled_here.add(proposal.message)
         show_warnings(warning for warning in original.warnings if warning not in settled_here)
         roles.show_doubts(original.doubts)
+        roles.offer_codes(original)
         doubtful = bool(original.warnings)
     except InputError as error:
         usable = False
@@ -70,9 +82,11 @@ with st.container():
     if releases:
         st.subheader("Releases", anchor=False)
     unusable = loaded.list_releases(paired=usable)
-with st.expander("Holdout, claimed ε and further settings"):
+with st.expander("Codebook, holdout and further settings"):
+    codebook_controls(table)
+    constraint_control()
     loaded.holdout_controls()
-    loaded.epsilon_controls()
+    loaded.claim_controls()
     roles.further_roles(table)
 
 with lead:
@@ -82,10 +96,9 @@ with lead:
         answer(f"{summary} Something below needs mending first.", "unsure")
     else:
         task = f"The models will predict '{target}'." if target else "To evaluate, choose a target below."
-        answer(
-            f"{summary} {task}{' Check the warnings below first.' * doubtful}",
-            "unsure" if doubtful else "neutral",
-        )
+        checks = ["the suggested roles"] * (not workspace.state.roles_chosen) + ["the warnings"] * doubtful
+        first = f" Check {' and '.join(checks)} below first." * bool(checks)
+        answer(f"{summary} {task}{first}", "unsure" if doubtful else "neutral")
         page, label = ("evaluate", "see what they cost") if releases else ("anonymise", "make a release")
         st.page_link(f"pages/{page}.py", label=f"Next: {label}", icon=":material/arrow_forward:")
 

@@ -20,6 +20,8 @@ if source is None:
     st.stop()
 
 lead, file = st.container(), None
+with st.container():
+    loading.show_refusal()
 try:
     file = loading.baskets()
 except InputError as error:

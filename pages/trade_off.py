@@ -3,31 +3,35 @@
 import streamlit as st
 
 from utility_core.anonymization.methods import METHODS
-from utility_core.ui import state, work
+from utility_core.ui import picture, state
 from utility_core.ui.anonymise.hierarchies import hierarchy_box
-from utility_core.ui.data.roles import show_roles
+from utility_core.ui.data.roles import say_if_suggested, show_roles
 from utility_core.ui.trade_off import results, settings
 from utility_core.ui.widgets import heading
 from utility_core.workspace.requests.sweep import Sweep
 
-heading("Trade-off", "Which release is the safest that meets my requirements?")
-lead = st.container()
-show_roles()
-original = state.need_original()
+actions = heading("Trade-off", "Which is the safest release that keeps enough?")
+top, below, tools = st.container(), st.container(), st.container()
+with tools:
+    show_roles()
+with top:
+    original = state.need_original()
 with st.sidebar:
     secret = settings.sidebar(original)
-editing = any(METHODS[key].uses_hierarchies for key in settings.FORM.request.methods) and hierarchy_box(
-    original
-)
-settings.estimates_box(original)
-with st.container(horizontal=True):
-    work.run_button(Sweep, results.BUTTON, "balance", secret=secret, disabled=editing)
+with tools:
+    editing = any(METHODS[key].uses_hierarchies for key in settings.FORM.request.methods)
+    editing = editing and hierarchy_box(original)
+    settings.estimates_box(original)
+with st.sidebar:
     settings.compare_button(secret, disabled=editing)
-settings.warn_if_slow(original)
+picture.start(Sweep, settings.is_first_on_the_example, secret)
 
 result = state.workspace().state.result(Sweep)
-with lead:
-    work.show_ending(Sweep)
-    results.lead(result, original)
+with top:
+    results.show_first_screen(result, original)
+    say_if_suggested()
+with actions:
+    picture.button_if_needed(Sweep, results.BUTTON, "balance", again=True, secret=secret, disabled=editing)
 if result:
-    results.show(result)
+    with below:
+        results.show(result)

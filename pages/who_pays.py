@@ -3,13 +3,14 @@
 import streamlit as st
 
 from utility_core.evaluation.who_pays import unpaired_reason
-from utility_core.ui import state, work
+from utility_core.ui import picture, state, work
 from utility_core.ui.evaluate import results, running
+from utility_core.ui.risk.findings import count_findings
 from utility_core.ui.who_pays import sections
 from utility_core.ui.widgets import answer, heading
 from utility_core.workspace.requests.evaluate import Evaluate
 
-heading("Who pays", "Which groups and which columns bear the loss?")
+actions = heading("Who pays", "Which groups and which columns bear the loss?")
 state.need_releases()
 
 if not state.workspace().config.models_for(running.scoring().task):
@@ -19,14 +20,16 @@ if not state.workspace().config.models_for(running.scoring().task):
     st.page_link("pages/evaluate.py", label="Choose the models", icon=":material/tune:")
     st.stop()
 
+picture.start(Evaluate, running.is_quick)
+with actions:
+    if running.needs_button():
+        running.evaluate_button()
 evaluation = state.workspace().state.result(Evaluate)
-ready = evaluation is not None and evaluation.models
-if not ready:
-    answer("This page breaks down an evaluation, and there is none yet.")
-if not ready or not work.is_current(Evaluate):
-    running.evaluate_button()
-    work.show_ending(Evaluate)
-if evaluation is None or not ready:
+if evaluation is None or not evaluation.models:
+    working = state.workspace().is_working_on(Evaluate)
+    picture.sentence(Evaluate, running.BUTTON, None)
+    lacking = "which is under way" if working else "and there is none yet"
+    st.markdown(f"This page breaks down an evaluation, {lacking}.")
     st.stop()
 
 first, second, third = st.columns([3, 2, 2])
@@ -43,3 +46,4 @@ with second:
 sections.show_groups(evaluation, release, model, column)
 if work.is_current(Evaluate):
     sections.show_columns(release, model)
+    count_findings(release.assessment.risk(), release.name, "who-pays")

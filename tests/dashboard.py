@@ -6,7 +6,7 @@ from pathlib import Path
 from streamlit.testing.v1 import AppTest
 
 from utility_core import ClassificationConfig
-from utility_core.tables.read import read_table
+from utility_core.tables.formats.read import read_table
 from utility_core.workspace.visitors import VISITORS
 from utility_core.workspace.workspace import Workspace
 
@@ -62,6 +62,16 @@ class Screen:
         """The widget that `form.control` has drawn for this key, such as a "selectbox"."""
         (widget,) = (own for own in self.app.get(kind) if (own.key or "").rpartition("@")[0] == key)
         return widget
+
+    def downloads(self, label):
+        """Whether each download with this in its label is on."""
+        return [not link.proto.disabled for link in self.app.get("link_button") if label in link.proto.label]
+
+    @property
+    def banners(self):
+        """What the page's coloured boxes say."""
+        boxes = (box for kind in ("success", "info", "warning", "error") for box in self.app.main.get(kind))
+        return [box.value.replace("\\", "").replace("\u2060", "").strip("*") for box in boxes]
 
     @property
     def text(self):

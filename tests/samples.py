@@ -12,11 +12,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import KBinsDiscretizer, OneHotEncoder, OrdinalEncoder, StandardScaler
 
 import utility_core
+from utility_core.assessment import Assessment
+from utility_core.tables.formats.read import read_table
 from utility_core.tables.original import Original
-from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
 from utility_core.tables.roles import Roles
 
+SECRET = "a secret of some length"
 QI = ["age", "sex", "town"]
 
 
@@ -99,3 +101,8 @@ def midpoints(frame, width=20):
         .astype({"sex": object, "town": object})
         .assign(age=frame.age // width * width + (width - 1) / 2)
     )
+
+
+def measure_risk(subject, **options):
+    """Without the attacks that need people from outside."""
+    return Assessment(subject, **options).checks()

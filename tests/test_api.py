@@ -33,9 +33,9 @@ CALLS = {
     ),
     "mine": (RULE_FLAGS, ["baskets.txt"], RULES),
     "hide": (
-        f"{RULE_FLAGS} --algorithm cr --rule a=>b --out h.txt",
+        f"{RULE_FLAGS} --algorithm cr --rule a=>b --out h.txt --secret sixteen-letters!",
         ["baskets.txt"],
-        RULES | {"algorithm": "cr", "rules": ["a=>b"]},
+        RULES | {"algorithm": "cr", "rules": ["a=>b"], "secret": "sixteen-letters!"},
     ),
     "report": (f"o.csv r.csv {TASK_FLAGS} --out r.html", ["o.csv", "r.csv"], TASK | {"out": "r.html"}),
 }
@@ -51,11 +51,12 @@ def files(tmp_path, monkeypatch):
 
 def test_the_public_names_are_the_functions_their_results_and_one_error():
     functions = {name for name in utility_core.__all__ if name.islower()}
-    assert functions == {*CALLS, "scorecard", "open_study"}
+    assert functions == {*CALLS, "scorecard", "describe", "open_study"}
     assert {"ClassificationConfig", "Evaluation", "InputError"} <= set(utility_core.__all__)
     assert all(getattr(utility_core, name).__name__ == name for name in utility_core.__all__)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CALLS)
 def test_a_result_is_its_commands_json_and_names_no_flag(name, run_cli):
     flags, tables, keywords = CALLS[name]

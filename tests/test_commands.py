@@ -20,6 +20,7 @@ def files(tmp_path):
     return tmp_path / "original.csv.gz", tmp_path / "release.csv"
 
 
+@pytest.mark.slow
 def test_computation_loads_neither_streamlit_nor_plotly():
     code = "import sys, utility_core.cli.evaluate; print({'streamlit', 'plotly'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
@@ -40,7 +41,7 @@ def test_the_json_has_the_promised_keys_and_is_the_apis(files, run_cli):
     assert {"engine", "input", "output", "real", "relative_accuracy", "brier_skill_score"} <= set(model)
     assert set(model["differences"]["auc"]) == {"estimate", "low", "high"}
     assert len(model["output"]["per_class"]["c1"]["roc"]["tpr"]) == 100
-    assert {"cell": "40-59", "value": "49.5"} in release["receipt"]["columns"][1]["examples"]
+    assert release["receipt"]["columns"][1]["examples"] == []
     same = utility_core.evaluate(
         *files, target="y", quasi_identifiers=QI, config={"active_models": ["naive_bayes"]}
     )
@@ -147,14 +148,31 @@ def command(*arguments, **options):
     return subprocess.run(line, env=environment, stderr=subprocess.PIPE, **options)
 
 
+@pytest.mark.slow
 def test_a_legacy_encoding_of_the_output_stops_nothing(files, tmp_path):
-    flags = "--qi", "age", "--method", "noise", "--out", tmp_path / "o.csv"
+    flags = "--qi", "age", "--method", "noise", "--force", "--out", tmp_path / "o.csv"
     done = command("anonymize", files[0], *flags, stdout=subprocess.PIPE)
     assert (done.returncode, b"noise \\u03b1=0.25" in done.stdout) == (0, True)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full here")
 def test_a_full_standard_output_is_an_error_and_no_traceback(files):
     with Path("/dev/full").open("w") as full:
         done = command("risk", files[0], "--qi", "age", "--json", stdout=full)
     assert (done.returncode, b"Traceback" in done.stderr, b"No space left" in done.stderr) == (2, False, True)
+
+
+def test_help_and_a_mistyped_flag_wait_for_no_library():
+    code = """
+import contextlib, sys
+from utility_core.cli.main import COMMANDS, main
+for command in ["", *COMMANDS]:
+    for flag, exit_code in (("--help", 0), ("--qj", 2)):
+        try:
+            main([*command.split(), flag])
+        except SystemExit as stop:
+            assert stop.code == exit_code
+print({"numpy", "pandas", "pydantic", "streamlit"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("\nset()\n")

@@ -6,16 +6,17 @@ from sklearn.metrics import roc_auc_score
 from tests.samples import generalised, people
 from utility_core import learn
 from utility_core.example import ROLES, example_tables
-from utility_core.tables.read import read_table
+from utility_core.tables.formats.read import read_table
 from utility_core.tables.suggest import suggest_roles
 from utility_core.workspace.example import example_state
 from utility_core.workspace.state import State
 from utility_core.workspace.workspace import Workspace
 
 
+@pytest.mark.slow
 def test_each_release_of_the_example_is_labelled_with_its_true_k_and_suppressed_share():
     table, releases = example_tables()
-    assert (table.rows, len(releases)) == (30_162, 3)
+    assert (table.rows, len(releases)) == (30_162, 4)
     for release in releases:
         cells = release.frame[list(ROLES.quasi_identifiers)].astype(str)
         hidden = (cells == "*").all(axis=1)

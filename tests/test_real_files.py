@@ -32,6 +32,7 @@ def on_adult(shared, *releases, config=QUICK):
     )
 
 
+@pytest.mark.slow
 def test_the_command_gives_the_protocols_values(shared, run_cli):
     files = shared / "adult/adult.csv.gz", shared / "arx/adult_k5.csv.gz"
     code, out, _ = run_cli("evaluate", *files, "--target", TARGET, "--qi", ",".join(Q5), "--json")
@@ -49,6 +50,7 @@ def test_the_command_gives_the_protocols_values(shared, run_cli):
     assert not document["releases"][0]["classifiers"]["logistic_regression"]["relative_accuracy_reliable"]
 
 
+@pytest.mark.slow
 def test_every_release_evaluates_paired_with_no_further_flag(shared):
     small = [p for p in shared.glob("releases/*.gz") if p.name.startswith(("anonypy", "pandas", "sdcmicro"))]
     q6 = ["age", "education", "occupation", "relationship", "sex", "native-country"]
@@ -67,6 +69,7 @@ def test_every_release_evaluates_paired_with_no_further_flag(shared):
             assert 0.6 < own.output.auc < own.input.auc + 0.01, release.name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("twins", "suppressed"),
     [
@@ -83,6 +86,7 @@ def test_twins_in_another_order_or_without_their_id_score_alike(shared, twins, s
             assert own.output.auc == pytest.approx(first.classifiers[model].output.auc, abs=0.002)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("end", ["", "_no_id"])
 def test_who_pays_leads_with_race_for_anjanas_release(shared, end):
     evaluation = on_adult(shared, f"releases/anjana_k10_supp5{end}")

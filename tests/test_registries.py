@@ -62,6 +62,7 @@ def registered(monkeypatch):
     monkeypatch.setitem(MODELS, STUMP.name, STUMP)
 
 
+@pytest.mark.slow
 def test_the_toys_appear_in_the_commands(run_cli, tmp_path):
     original, release = tmp_path / "o.csv", tmp_path / "r.csv"
     PEOPLE.to_csv(original, index=False)
@@ -84,6 +85,7 @@ def test_the_toys_appear_in_the_commands(run_cli, tmp_path):
     assert (swept["recommendation"]["name"], swept["model"]) == ("rounding base=30", "stump")
 
 
+@pytest.mark.slow
 def test_the_toys_appear_on_the_pages_in_the_report_and_in_a_study():
     screen = Screen()
     config = QUICK.replace(active_models=["stump"])
@@ -91,12 +93,12 @@ def test_the_toys_appear_on_the_pages_in_the_report_and_in_a_study():
         PEOPLE, {"bands": generalised(PEOPLE)}, config, screen.workspace, target="y", quasi_identifiers=QI
     )
 
-    screen.show("evaluate").press("Evaluate")
+    screen.show("evaluate").show()
     assert "toy stump" in screen.text
     assert "max_depth" in [box.label for box in screen.app.sidebar.number_input]
 
     workspace.ask(Anonymise, method="rounding")
-    screen.show("anonymise").press("Make the release")
+    screen.show("anonymise").show()
     assert "rounding base=10" in screen.text
 
     workspace.ask(Sweep, methods=("rounding",))
@@ -104,5 +106,5 @@ def test_the_toys_appear_on_the_pages_in_the_report_and_in_a_study():
     assert "Toy ages" in next(box for box in screen.app.selectbox if box.label == "Privacy axis").options
 
     opened = read_study(study_bytes(workspace.state), "s")
-    report = html.unescape(state_report(opened._state, opened._reader).html)
+    report = html.unescape(state_report(opened.state, opened.reader).html)
     assert all(toy in report for toy in ("rounding base=30", "Toy ages", "Toy stump"))

@@ -11,6 +11,7 @@ from utility_core.errors import InputError
 if _TYPE_CHECKING:
     from utility_core.api.anonymize import AnonymizationResult, anonymize
     from utility_core.api.compare import ComparisonResult, compare
+    from utility_core.api.describe import Description, describe
     from utility_core.api.evaluate import evaluate
     from utility_core.api.hide import HidingResult, hide
     from utility_core.api.mine import MiningResult, mine
@@ -26,6 +27,7 @@ __all__ = [
     "AnonymizationResult",
     "ClassificationConfig",
     "ComparisonResult",
+    "Description",
     "Evaluation",
     "HidingResult",
     "InputError",
@@ -37,6 +39,7 @@ __all__ = [
     "SweepResult",
     "anonymize",
     "compare",
+    "describe",
     "evaluate",
     "hide",
     "mine",
@@ -52,6 +55,7 @@ _HOMES = {
     "AnonymizationResult": "api.anonymize",
     "ClassificationConfig": "prediction.config",
     "ComparisonResult": "api.compare",
+    "Description": "api.describe",
     "Evaluation": "evaluation.results",
     "HidingResult": "api.hide",
     "MiningResult": "api.mine",
@@ -62,6 +66,7 @@ _HOMES = {
     "SweepResult": "api.sweep",
     "anonymize": "api.anonymize",
     "compare": "api.compare",
+    "describe": "api.describe",
     "evaluate": "api.evaluate",
     "hide": "api.hide",
     "mine": "api.mine",

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 
+from utility_core.options import argument
+
 ShowShare = Callable[[float], str]
 """Writes a share as the user gave it: 0.05 in a command or in Python, 5% on a page."""
 Text = str | Callable[[ShowShare], str]
@@ -15,15 +17,19 @@ class Message(str):
         text: The sentence; or, if it quotes shares, a function from a way to write them to the sentence.
         parameters: The Python API's names for the settings that mend it, such as "column_types".
         cells: The part of the text that quotes the data. The report shows `discreet`, which lacks it.
+        values: What to give its one parameter, for a command to spell out.
     """
 
     parameters: tuple[str, ...]
+    values: tuple[str, ...]
     in_percent: str
     discreet: str
 
-    def __new__(cls, text: Text, *parameters: str, cells: str = "") -> "Message":
+    def __new__(
+        cls, text: Text, *parameters: str, cells: str = "", values: tuple[str, ...] = ()
+    ) -> "Message":
         message = super().__new__(cls, text(lambda share: f"{share:g}") if callable(text) else text)
-        message.parameters = parameters
+        message.parameters, message.values = parameters, values
         message.in_percent = text(lambda share: f"{100 * share:g}%") if callable(text) else str(text)
         message.discreet = message.replace(cells, "(not shown)") if cells else str(message)
         return message
@@ -38,27 +44,6 @@ def worded(text: str, name_of: Callable[[str], str | None], *, percent: bool = F
     if not names:
         return sentence
     return f"{sentence[:-1]} ({names})." if sentence.endswith(".") else f"{sentence} ({names})"
-
-
-READ_OPTIONS = (
-    "separator",
-    "encoding",
-    "header_row",
-    "sheet",
-    "member",
-    "decimal",
-    "date_order",
-    "count_column",
-)
-TYPE_FLAGS = ("numeric", "date", "categorical")
-"""As parameters, these stand for setting a column to that type."""
-
-
-def _argument(parameter: str) -> str:
-    parameter = {"identifiers": "drop"}.get(
-        parameter, "column_types" if parameter in TYPE_FLAGS else parameter
-    )
-    return f"read_options['{parameter}']" if parameter in READ_OPTIONS else f"{parameter}="
 
 
 class InputError(ValueError):
@@ -77,7 +62,11 @@ class InputError(ValueError):
         return self.message.parameters
 
     def __str__(self) -> str:
-        return worded(self.message, _argument)
+        return worded(self.message, argument)
+
+
+class Withheld(InputError):
+    """A file was not written, as it would give away what it is meant to hide. Commands exit with 3."""
 
 
 def suggest(given: str, valid: Iterable[str]) -> str:

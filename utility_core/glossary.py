@@ -6,6 +6,9 @@ CONDITIONS = {
     "output": "Output (release)",
     "holdout_input": "Input on the holdout",
     "real": "Real rows",
+    "pinned_input": "Pinned input",
+    "pinned_output": "Pinned output",
+    "pinned_real": "Pinned real rows",
 }
 
 TERMS = {

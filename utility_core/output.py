@@ -1,25 +1,22 @@
-"""Writing results: whole files or none, JSON without NaN, and CSV that cannot run as formulas."""
+"""Writing results: whole files or none, and CSV that cannot run as formulas."""
 
+import errno
 import gzip
-import json
-import math
 import os
 import re
 import secrets
 import signal
 import stat
+import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from utility_core.errors import InputError
-
-JSON_FORMAT_VERSION = 1
 
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 # After a sign: numbers, phone numbers and plain words, which have no operator, call or cell reference.
@@ -32,36 +29,85 @@ def write_file(path: str | os.PathLike[str], content: bytes) -> None:
 
     A file that is replaced keeps its mode, a link is followed, and a pipe or device is written to.
     """
-    path = Path(path)
-    if path.suffix.lower() == ".gz":
-        content = gzip.compress(content, compresslevel=6, mtime=0)
+    write_files({Path(path): content})
+
+
+def write_files(contents: Mapping[Path, bytes | None]) -> None:
+    """As `write_file`, for files that belong together: all change, or none. `None` removes a file."""
+    for path in contents:
+        check_writable(path)
+    files = {path: _packed(path, content) for path, content in contents.items() if content is not None}
+    # A pipe may wait for its reader without end, so it is written while signals still act.
+    for path in list(files):
+        with _naming(path):
+            if path.exists() and not path.is_file():
+                path.write_bytes(files.pop(path))
+    targets = {path: Path(os.path.realpath(path)) for path in files}
+    drafts = {path: target.with_name(f".{secrets.token_hex(8)}.partial") for path, target in targets.items()}
+    with _signals_deferred():
+        try:
+            for path, content in files.items():
+                with _naming(path):
+                    _write_draft(drafts[path], content, targets[path])
+            for path in contents:
+                with _naming(path):
+                    if path in drafts:
+                        drafts[path].replace(targets[path])
+                    elif contents[path] is None and path.is_file():
+                        path.unlink()
+        finally:
+            for draft in drafts.values():
+                with suppress(OSError):
+                    draft.unlink()
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Renaming a draft over a read-only file would succeed, as would any write by root."""
+    with _naming(path := Path(path)):
+        if path.is_file() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+            raise InputError(f"'{path}' is read-only. Choose another name, or make it writable.", "out")
+
+
+@contextmanager
+def scratch_file() -> Iterator[Path]:
+    """A private path for a library that writes only to disk. It is removed even on a request to stop."""
     try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(content)
-        else:
-            _replace(Path(os.path.realpath(path)), content)
+        with _signals_deferred(), tempfile.TemporaryDirectory() as folder:
+            yield Path(folder) / "release"
     except OSError as error:
         raise InputError(
-            f"Cannot write '{path}': {error.strerror}. Choose a file in a folder that you can write to."
+            f"Cannot write in the temporary folder '{tempfile.tempdir or ''}': {error.strerror}. "
+            "Free some space there, or set TMPDIR to another folder."
         ) from error
 
 
-def _replace(path: Path, content: bytes) -> None:
-    old = path.stat() if path.exists() else None
-    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
-    with _signals_deferred():
-        try:
-            # Until it has the old file's group and mode, nobody else may open it.
-            opened = os.open(partial, _NEW_FILE, 0o600 if old else 0o666)
-            with os.fdopen(opened, "wb") as file:
-                file.write(content)
-            if old:
-                with suppress(OSError, AttributeError):  # not our group, or Windows
-                    os.chown(partial, -1, old.st_gid)
-                partial.chmod(stat.S_IMODE(old.st_mode))
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+def _packed(path: Path, content: bytes) -> bytes:
+    return gzip.compress(content, compresslevel=6, mtime=0) if path.suffix.lower() == ".gz" else content
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        remedy = (
+            "Free some space, or choose another disk."
+            if full
+            else "Choose a file in a folder that you can write to."
+        )
+        raise InputError(f"Cannot write '{path}': {error.strerror}. {remedy}") from error
+
+
+def _write_draft(draft: Path, content: bytes, target: Path) -> None:
+    old = target.stat() if target.exists() else None
+    # Until it has the old file's group and mode, nobody else may open it.
+    with os.fdopen(os.open(draft, _NEW_FILE, 0o600 if old else 0o666), "wb") as file:
+        file.write(content)
+    if old:
+        with suppress(OSError, AttributeError):  # not our group, or Windows
+            os.chown(draft, -1, old.st_gid)
+        draft.chmod(stat.S_IMODE(old.st_mode))
 
 
 @contextmanager
@@ -87,24 +133,6 @@ def check_not_input(path: str | os.PathLike[str], inputs: Iterable[str | os.Path
         raise InputError(f"'{path}' is also an input, which would be lost. Choose another name.", "out")
 
 
-def plain(value: Any) -> Any:
-    """`value` in JSON's own types, with None for NaN and the infinities."""
-    if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, np.ndarray | np.generic):
-        return plain(value.tolist())
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    return value
-
-
-def json_text(document: Mapping[str, Any]) -> str:
-    """A JSON document that carries its format's version."""
-    return json.dumps(plain({"format_version": JSON_FORMAT_VERSION, **document}), indent=1, allow_nan=False)
-
-
 def could_run(cell: str) -> bool:
     """Whether a spreadsheet that opens a CSV file could run the cell as a formula."""
     cell = cell.lstrip()
@@ -120,9 +148,10 @@ def as_text(cell: Any) -> Any:
 
 def csv_bytes(frame: pd.DataFrame, separator: str = ",", line_end: str = "\n") -> bytes:
     """`frame` as UTF-8 CSV, without its index, with every header and cell safe to open in a spreadsheet."""
+    # Left categorical, a column would have all its labels converted again for each chunk of rows.
     safe = pd.DataFrame(
         {
-            place: column if pd.api.types.is_numeric_dtype(column) else column.map(as_text)
+            place: column if pd.api.types.is_numeric_dtype(column) else column.map(as_text).astype(object)
             for place, (_, column) in enumerate(frame.items())
         }
     )

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 import numpy as np
 import pandas as pd
 
-from utility_core.tables.hierarchy import read_hierarchy
+from utility_core.tables.formats.read import read_table
+from utility_core.tables.hierarchies.hierarchy import read_hierarchy
 from utility_core.tables.original import Original
-from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
 from utility_core.tables.roles import Roles
 

@@ -4,18 +4,21 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from tests.anonymization.tables import original_of, people
+from tests.samples import SECRET
 from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import make_method
+from utility_core.anonymization.synthesis.sequence import closest_pairs
 from utility_core.errors import InputError
 
 
-def synthesised(frame, qis=("age",), leaf_size=10, secret="test", **roles):
+def synthesised(frame, qis=("age",), leaf_size=10, secret=SECRET, **roles):
     made = make_release(
         original_of(frame, qis, **roles), make_method("cart", leaf_size=leaf_size), secret=secret
     )
     return made.table.frame.astype(str), made
 
 
+@pytest.mark.slow
 def test_types_blanks_dates_and_patterns_are_kept():
     frame = people(2000)
     frame["height"] = frame["height"].where(frame["job"] != "cook")
@@ -44,7 +47,7 @@ def test_keys_identifiers_and_ids_are_left_out_and_weights_stay_usable():
 def test_no_rare_number_is_handed_on_and_an_outlier_leaves_no_trace(secret):
     pay = np.random.default_rng(0).lognormal(10, 0.5, 1000).round()
     pay[:300], pay[-1] = 0, 9_876_543
-    drawn = synthesised(people(1000).assign(pay=pay), secret=secret)[0]["pay"].astype(float)
+    drawn = synthesised(people(1000).assign(pay=pay), secret=SECRET + secret)[0]["pay"].astype(float)
     assert set(drawn) & set(pay) == {0}
     assert drawn.max() <= np.sort(pay)[-5]
     assert (drawn == 0).mean() == pytest.approx(0.3, abs=0.04)
@@ -90,7 +93,7 @@ def test_a_leaf_counts_people_so_repeated_rows_are_not_copied():
 
 
 def test_a_secret_repeats_the_release():
-    first, again, other = (synthesised(people(), secret=secret)[0] for secret in "aab")
+    first, again, other = (synthesised(people(), secret=SECRET + secret)[0] for secret in "aab")
     assert first.equals(again)
     assert not first.equals(other)
 
@@ -104,3 +107,90 @@ def test_too_few_people_are_refused(rows, leaf_size, message):
 def test_the_smallest_table_with_constant_and_empty_columns_works():
     table, _ = synthesised(people(10).assign(one=1, none=""), leaf_size=2)
     assert (set(table["one"]), set(table["none"]), len(table)) == ({"1"}, {""}, 10)
+
+
+def test_found_constraints_are_kept_and_so_are_the_lengths_of_stay(stays):
+    table, _ = synthesised(stays)
+    total, *parts = (table[name].astype(int) for name in ("total", "board", "drugs", "other costs"))
+    assert (total == sum(parts)).all()
+    assert ((table["job"] == "") == (table["age"].astype(int) < 16)).all()
+    assert (table["births"][table["sex"] == "m"] == "").all()
+    assert set(zip(table["town"], table["region"], strict=True)) == set(
+        zip(stays["town"], stays["region"], strict=True)
+    )
+    nights = (pd.to_datetime(table["discharged"]) - pd.to_datetime(table["admitted"])).dt.days
+    assert (nights.min(), nights.max(), nights.mean()) == (0, 11, pytest.approx(5.5, abs=0.5))
+
+
+def test_a_declared_constraint_is_kept_even_where_the_original_breaks_it(stays):
+    constraints = ["if age > 70 then job != 'cook'", "board + drugs <= 7000", "discharged - admitted < 9"]
+    table, _ = synthesised(stays, constraints=constraints)
+    assert len(table) == len(stays)
+    assert set(table["job"][table["age"].astype(int) > 70]) == {"clerk", "none"}
+    assert (table["board"].astype(int) + table["drugs"].astype(int)).max() <= 7000
+    assert (pd.to_datetime(table["discharged"]) - pd.to_datetime(table["admitted"])).dt.days.max() == 8
+
+
+def test_a_constraint_that_no_row_can_meet_is_named():
+    with pytest.raises(InputError, match="Too few synthetic rows meet 'age > 500'"):
+        synthesised(people(), constraints=["age > 500"])
+
+
+@pytest.mark.parametrize("days", [5, 1000])
+def test_weekdays_and_opening_hours_are_kept(days):
+    random = np.random.default_rng(0)
+    day = random.choice(pd.bdate_range("2024-01-01", periods=days), 600)
+    real = pd.Series(day + pd.to_timedelta(random.integers(8 * 60 + 30, 17 * 60, 600), "min"))
+    table, _ = synthesised(people(600).assign(seen=real.dt.strftime("%Y-%m-%d %H:%M"), day=real.dt.date))
+    seen = pd.to_datetime(table["seen"])
+    assert (seen.dt.day_of_week.max(), pd.to_datetime(table["day"]).dt.day_of_week.max()) == (4, 4)
+    assert seen.dt.strftime("%H:%M").between("08:30", "16:59").all()
+    assert (seen.dt.hour < 12).mean() == pytest.approx((real.dt.hour < 12).mean(), abs=0.04)
+    assert days == 5 or not set(seen) & set(real)
+
+
+def test_groups_with_one_mean_keep_their_own_spread():
+    random = np.random.default_rng(0)
+    town = random.choice(["mixed", "middling"], 2000)
+    age = np.where(town == "mixed", random.choice([20, 21, 79, 80], 2000), random.integers(40, 61, 2000))
+    table, _ = synthesised(pd.DataFrame({"town": town, "age": age}))
+    assert (table["age"].astype(int).between(40, 60) == (table["town"] == "middling")).all()
+
+
+def test_no_more_unique_rows_are_copied_than_another_sample_would_hold():
+    def sample(seed):
+        return pd.DataFrame(
+            np.random.default_rng(seed).choice(list("abcdef"), (2000, 6)), columns=list("uvwxyz")
+        )
+
+    unique = sample(0).drop_duplicates(keep=False)
+    copied, by_chance = (
+        len(unique.merge(rows.drop_duplicates())) for rows in (synthesised(sample(0), "u", 2)[0], sample(1))
+    )
+    assert 0 < copied <= by_chance
+
+
+def test_what_depends_on_the_length_of_a_stay_still_does(stays):
+    def nights(table):
+        return (pd.to_datetime(table["discharged"]) - pd.to_datetime(table["admitted"])).dt.days
+
+    table, _ = synthesised(stays.assign(meals=3 * nights(stays) + stays["age"] % 2))
+    assert nights(table).corr(table["meals"].astype(int)) > 0.95
+
+
+def test_a_narrow_table_keeps_all_its_pairs_and_a_wide_one_its_closest_twelve_a_column():
+    ties = np.random.default_rng(0).random((200, 200))
+    assert closest_pairs(ties[:25, :25]).sum() == 25 * 24 / 2
+    ties[150], ties[199, 3] = ties[150] / 1000, 5
+    chosen = closest_pairs(ties)
+    assert chosen.sum() == 12 * 200 and chosen[199, 3] and not np.triu(chosen).any()
+    assert set(np.flatnonzero(chosen[150])) == set(np.argsort(ties[150, :150])[-4:])
+
+
+def test_an_effect_on_the_target_that_needs_two_columns_at_once_is_kept():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.integers(4, size=(3000, 6)), columns=list("abcdef")).map("wxyz".__getitem__)
+    frame["ill"] = np.where((frame["a"] == frame["b"]) ^ (random.random(3000) < 0.4), "yes", "no")
+    table, _ = synthesised(frame, qis=("a",), target="ill")
+    counts = [one.value_counts(["a", "b", "ill"]) for one in (frame, table)]
+    assert (counts[0] - counts[1]).abs().mean() < 2  # a fresh sample's would differ by about 8

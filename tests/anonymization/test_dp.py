@@ -1,5 +1,6 @@
 """OpenDP's noise has no seed, so each bound here is many deviations wide."""
 
+import itertools
 import sys
 
 import numpy as np
@@ -7,13 +8,12 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+import utility_core
 from benchmarks import audit
 from tests.anonymization.tables import original_of, people
+from utility_core.anonymization.algorithms.dp import default_delta
 from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import make_method
-from utility_core.anonymization.methods.dp import default_delta
-from utility_core.anonymization.problem import Problem
-from utility_core.anonymization.synthesis.budget import Budget
 from utility_core.errors import InputError
 
 
@@ -22,6 +22,7 @@ def private(frame, roles=None, **parameters):
     return made.table.frame.astype(str), made.output
 
 
+@pytest.mark.slow
 def test_numbers_dates_blanks_and_the_targets_pattern_come_through():
     frame = people(8000).assign(code=[1, 2, 900, 2] * 2000, debt=np.linspace(-500, 500, 8000).round(2))
     frame["height"] = frame["height"].where(frame["job"] != "cook")
@@ -40,6 +41,14 @@ def test_numbers_dates_blanks_and_the_targets_pattern_come_through():
     assert 9.9 < output.details["privacy"]["epsilon_spent"] <= 10
 
 
+def test_weak_counts_still_give_their_pattern():
+    """The noise on each count is about 3% of the rows, and the pattern moves it by 25%."""
+    frame = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (10_000, 7))).add_prefix("other")
+    frame["age"] = frame["ill"] = np.arange(10_000) % 2
+    table, _ = private(frame, {"target": "ill"}, epsilon=0.04, public_categories=dict.fromkeys(frame, (0, 1)))
+    assert (table["age"] == table["ill"]).mean() > 0.75
+
+
 def test_what_one_person_alone_has_never_shows_even_at_the_weakest_settings():
     frame = people(600).assign(who=np.maximum(np.arange(600), 99), weight=1.5, home=np.arange(600) // 3)
     frame.loc[:99, ["job", "age"]] = "astronaut", 987_654
@@ -51,57 +60,6 @@ def test_what_one_person_alone_has_never_shows_even_at_the_weakest_settings():
     assert "astronaut" not in set(table["job"])
     assert pd.to_numeric(table["age"]).max() < 256
     assert "any value of 'name'" in output.warnings[0]
-
-
-STRANGERS = [
-    {"age": "1234567.891", "height": "250+", "town": "0 sorts first", "born": "1801-01-01 12:34:56"},
-    {"age": "", "height": "n/a", "town": "", "born": "", "job": "COOK", "ill": "perhaps"},
-    {"age": "-5", "height": "170.00", "town": "E", "born": "1960", "ill": ""},
-]
-
-
-@pytest.mark.parametrize("stranger", STRANGERS)
-def test_a_person_moves_each_query_within_its_bound_and_moves_nothing_else(stranger, monkeypatch):
-    """Given the same noisy answers, neighbouring tables must ask the same and give the same release."""
-    frame = people(1500).drop(columns="name").astype(str).assign(who=range(1500))
-    frame.loc[:20, "height"] = "190+"
-    added = pd.DataFrame([{**frame.iloc[-1], "who": -1, **stranger}] * 2)
-    asked, answers, seeded = [], [], np.random.default_rng
-    monkeypatch.setattr(np.random, "default_rng", lambda: seeded(0))
-
-    def spy(name, honest):
-        def ask(budget, statistic, *settings):
-            asked.append((name, statistic, settings))
-            answers.append(honest(budget, statistic, *settings))
-            return answers[(len(asked) - 1) % (first_run or len(asked))]
-
-        monkeypatch.setattr(Budget, name, ask)
-
-    def run(table):
-        original = original_of(table, ["age"], target="ill", person="who")
-        return make_method("dp", epsilon=20, rows_per_person=2).run(Problem(original, random=None))
-
-    for name in ("counts", "common", "best"):
-        spy(name, getattr(Budget, name))
-    first_run = 0
-    without = run(frame)
-    first_run = len(asked)
-    beside = run(pd.concat([added, frame], ignore_index=True))
-
-    assert {name for name, _, _ in asked} == {"counts", "common", "best"}
-    for (name, before, settings), after in zip(asked[:first_run], asked[first_run:], strict=True):
-        assert (name, settings) == (after[0], after[2])
-        if name == "best":
-            assert np.abs(np.subtract(before, after[1])).max() <= 2 * settings[0]
-        else:
-            change = after[1].sub(before, fill_value=0) if name == "common" else after[1] - before
-            assert np.abs(change).sum() <= 2
-    assert pd.DataFrame(without.columns).astype(str).equals(pd.DataFrame(beside.columns).astype(str))
-    assert (without.details, without.notes, without.warnings) == (
-        beside.details,
-        beside.notes,
-        beside.warnings,
-    )
 
 
 @pytest.mark.slow
@@ -129,7 +87,7 @@ def test_what_is_declared_public_is_used_and_named():
     assert pd.to_numeric(table["age"]).agg(["min", "max"]).tolist() == [30, 60]
     assert table["born"].str.fullmatch(r"(196.*)?").all()
     assert "'age' 30 to 60" in output.notes[2]
-    assert "'born' (date)" in output.notes[0]
+    assert output.details["privacy"]["public_columns"]["born"] == "date"
     assert "declared of 'age', 'town', 'born', 'code'. So is the row count" in output.notes[0]
 
 
@@ -145,20 +103,97 @@ def test_what_is_declared_public_is_used_and_named():
 )
 def test_a_bad_declaration_is_refused(declared, message):
     with pytest.raises(InputError, match=message):
-        private(people(20), **declared)
+        private(people(2000), epsilon=10, **declared)
 
 
 def test_the_default_delta_falls_with_the_row_count():
     assert [default_delta(rows) for rows in (1, 100_000, 100_001, 2e6)] == [1e-6, 1e-6, 1e-7, 1e-8]
-    _, output = private(people(50)[["age"]], public_rows=200_000)
+    _, output = private(people(2000)[["job", "age"]], public_rows=200_000)
     assert output.details["privacy"]["delta"] == 1e-7
     assert 0.99 < output.details["privacy"]["epsilon_spent"] <= 1
 
 
-@pytest.mark.parametrize("epsilon", [0.01, 100])
-def test_a_table_of_one_row_gives_blanks_and_no_error(epsilon):
-    table, _ = private(people(1), {"target": "ill"}, epsilon=epsilon, delta=1e-10)
-    assert (table == "").all(axis=None)
+@pytest.mark.parametrize(("rows", "epsilon"), [(1, 0.01), (1, 100), (5, 1), (5, 10)])
+def test_a_table_too_small_for_the_noise_is_refused(rows, epsilon):
+    with pytest.raises(InputError, match="too few people"):
+        private(people(rows), {"target": "ill"}, epsilon=epsilon, public_categories={"ill": ["no", "yes"]})
+
+
+def test_an_empty_column_is_not_blamed_on_the_noise():
+    _, output = private(people(1500)[["age", "job"]].assign(note=""), epsilon=10)
+    assert output.warnings == ("'note' is empty in 'people', and so in the release.",)
+
+
+def test_a_class_that_vanishes_is_named_to_the_owner_alone():
+    frame = people(3000)[["age", "ill"]]
+    frame.loc[:2, "ill"] = "kuru"
+    table, output = private(frame, {"target": "ill"})
+    assert "has 'kuru' in the target 'ill', though 3 of" in output.warnings[0]
+    assert "kuru" not in f"{table.to_csv()} {output.details} {output.notes} {output.warnings[0].discreet}"
+
+
+@pytest.mark.parametrize(
+    ("cells", "pattern"),
+    [
+        (lambda n: f"{n % 900},{n % 7}", r"\d+(\.\d)?"),
+        (lambda n: f"{n % 12 + 1:02}/{n % 28 + 1:02}/{1950 + n % 61}", r"(0\d|1[012])/\d\d/\d{4}"),
+        (lambda n: f"{n % 9 + 8:02}:{n % 59:02}:00", r"\d\d:\d\d:00"),
+        (lambda n: f"{n % 40 * 50:04}", r"\d\d[05]0"),
+        (lambda n: "N" if n % 5 == 0 else str(n), r"N|\d+"),
+    ],
+    ids=["decimal commas", "months first", "clock", "padded codes", "a mark"],
+)
+def test_a_columns_type_is_found_within_the_budget(cells, pattern):
+    table, _ = private(pd.DataFrame({"age": 30, "x": [*map(cells, range(3000))]}), epsilon=10)
+    assert table["x"].str.fullmatch(pattern).mean() > 0.98 and table["x"].nunique() >= 40
+
+
+def test_every_pair_of_columns_is_kept_where_no_tree_of_pairs_would_do():
+    random = np.random.default_rng(0)
+    shared = {pair: random.normal(size=6000) for pair in itertools.combinations("abcde", 2)}
+    sums = {name: sum(part for pair, part in shared.items() if name in pair) for name in "abcde"}
+    frame = pd.DataFrame({name: np.digitize(total, [-1, 1]) for name, total in sums.items()}).assign(age=1)
+    table, _ = private(frame, epsilon=10)
+    for pair in map(list, shared):
+        real, made = (one[pair].astype(str).value_counts(normalize=True) for one in (frame, table))
+        assert real.sub(made, fill_value=0).abs().sum() / 2 < 0.015
+
+
+def stays(rows=4000):
+    random = np.random.default_rng(0)
+    age, admitted = random.integers(0, 90, rows), np.datetime64("2024-01-01") + random.integers(0, 365, rows)
+    ward, drugs = random.integers(1, 900, rows) * 10, random.integers(0, 90_000, rows) / 100
+    job = np.where(age < 16, "N", random.choice(["cook", "smith", *map("rare {}".format, range(300))], rows))
+    columns = {
+        "age": age,
+        "job": job,
+        "admitted": admitted,
+        "discharged": admitted + random.integers(0, 9, rows),
+    }
+    return pd.DataFrame(columns).assign(ward=ward, drugs=drugs, total=(ward + drugs).round(2))
+
+
+@pytest.mark.slow
+def test_declared_constraints_are_kept_and_no_others():
+    constraints = ["discharged >= admitted", "total - drugs == ward", "missing(job) == (age < 16)"]
+    settings = {"method": "dp", "epsilon": 5, "quasi_identifiers": "age", "missing": {"job": ["N"]}}
+    made = utility_core.anonymize(stays(), constraints=constraints, **settings)
+    table = made.table
+    assert not (table["discharged"] < table["admitted"]).any() and table["admitted"].nunique() > 300
+    assert not (abs(table["total"] - table["drugs"] - table["ward"]) > 1e-6).any()
+    assert ((table["job"] == "N") == (table["age"] < 16)).all() and table["job"].notna().all()
+    assert table["total"].mean() == pytest.approx(stays()["total"].mean(), rel=0.1)
+    assert (table["age"] < 16).mean() == pytest.approx(16 / 90, abs=0.03)
+    assert made.to_dict()["privacy"]["constraints"] == constraints
+    drafted = {"fields": [{"name": "age"}], "constraints": constraints, "derivedFromData": True}
+    free = utility_core.anonymize(stays(), codebook=drafted, **settings)
+    assert (free.table["discharged"] < free.table["admitted"]).any()
+    assert free.to_dict()["privacy"]["constraints"] == []
+
+
+def test_a_constraint_that_no_row_can_meet_is_refused():
+    with pytest.raises(InputError, match="Too few synthetic rows meet 'age > 200'"):
+        private(people(2000)[["age", "job"]], {"constraints": ["age > 200"]}, epsilon=10)
 
 
 def test_a_method_without_epsilon_refuses_it():

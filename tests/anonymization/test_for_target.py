@@ -11,8 +11,9 @@ from utility_core.evaluation.plan import evaluate_releases
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.folds import make_folds
 from utility_core.prediction.runner import Runner
-from utility_core.tables.hierarchy import Hierarchy
-from utility_core.tables.read import read_table
+from utility_core.serialise import plain
+from utility_core.tables.formats.read import read_table
+from utility_core.tables.hierarchies.hierarchy import Hierarchy
 from utility_core.tables.release import Release
 
 RUNNER = Runner()
@@ -37,14 +38,15 @@ def test_the_release_for_the_target_beats_both_of_arxs(shared, k):
     assert lost < by_its_model
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("most_ranked", [3000, 40])
 def test_the_column_that_predicts_is_spared_on_folds_of_its_own(monkeypatch, most_ranked):
     monkeypatch.setattr(for_target, "_MOST_RANKED", most_ranked)
     original = original_of(people(600), ["age", "town", "job", "height"], target="ill")
-    plain = make_release(original, make_method(k=20))
+    usual = make_release(original, make_method(k=20))
     made = make_release(original, make_method(k=20, for_target=True), config=QUICK)
-    search = made.to_json()["search"]
-    assert made.levels["age"] < plain.levels["age"]
+    search = plain(made.making)["search"]
+    assert made.making.levels["age"] < usual.making.levels["age"]
     assert search["whole_lattice"] == (most_ranked == 3000)
     assert search["random_state"] != QUICK.random_state
     assert "other folds" in made.output.notes[0]
@@ -61,7 +63,9 @@ def test_the_proxy_tests_suppressed_rows_as_the_mode_and_never_trains_on_them():
     for row, label in enumerate(np.where(town == "*", "A", town)):
         alike = ill[(folds != folds[row]) & (town == label)]
         chance[row] = (alike.sum() + 2 * ill[folds != folds[row]].mean()) / (len(alike) + 2)
-    assert made.to_json()["search"]["shortlist"][0]["proxy_auc"] == pytest.approx(roc_auc_score(ill, chance))
+    assert plain(made.making)["search"]["shortlist"][0]["proxy_auc"] == pytest.approx(
+        roc_auc_score(ill, chance)
+    )
 
 
 def test_the_proxy_of_a_weighted_number_is_the_r2_of_each_classs_mean():
@@ -79,4 +83,4 @@ def test_the_proxy_of_a_weighted_number_is_the_r2_of_each_classs_mean():
         means = ((pay * own).groupby(town).sum() + 2 * prior) / (own.groupby(town).sum() + 2)
         guess[test] = frame["town"].iloc[test].map(means)
     expected = r2_score(frame["pay"], guess, sample_weight=weight)
-    assert made.to_json()["search"]["shortlist"][0]["proxy_r2"] == pytest.approx(expected)
+    assert plain(made.making)["search"]["shortlist"][0]["proxy_r2"] == pytest.approx(expected)

@@ -22,7 +22,8 @@ from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import make_method
 from utility_core.anonymization.problem import CannotMeet
 from utility_core.errors import InputError
-from utility_core.tables.hierarchy import Hierarchy
+from utility_core.serialise import plain
+from utility_core.tables.hierarchies.hierarchy import Hierarchy
 
 LADDERS = {
     "a": [
@@ -88,6 +89,7 @@ def loss_of(rows, keys, kind):
     return total if kind == "entropy" else math.expm1(total)
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(ROWS, REQUESTS)
 def test_the_search_equals_brute_force(rows, asked):
@@ -100,18 +102,20 @@ def test_the_search_equals_brute_force(rows, asked):
         return
     made = make_release(original, asked)
     keys = list(made.table.frame[list("abc")].itertuples(index=False, name=None))
-    assert keys == released(rows, tuple(made.levels.values()), asked)
+    assert keys == released(rows, tuple(made.making.levels.values()), asked)
     assert loss_of(rows, keys, asked.loss) == pytest.approx(min(losses))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("k", [2, 5, 10, 25, 100])
 def test_the_loss_is_no_worse_than_arxs(shared, k):
     arx = json.loads((shared / "arx/figures.json").read_text())["anonymisation"][f"k{k}"]
     made = make_release(adult(shared), make_method(k=k))
     assert made.quality.loss <= arx["loss_score"] + 1e-9  # ARX rounds to ten digits
-    assert (made.levels, made.risk.suppressed_rows) == (arx["levels"], arx["suppressed_rows"])
+    assert (made.making.levels, made.risk.suppressed_rows) == (arx["levels"], arx["suppressed_rows"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "asked",
     [
@@ -136,7 +140,7 @@ def test_what_is_said_to_work_does(asked):
 def test_levels_set_by_hand_are_used_and_checked():
     original = original_of(people(), ["age", "town"])
     made = make_release(original, make_method(k=1, levels={"AGE": 2}))
-    assert made.levels == {"age": 2, "town": 0}
+    assert made.making.levels == {"age": 2, "town": 0}
     assert set(made.table.labels("age")) == {f"[{n}, {n + 9}]" for n in range(20, 80, 10)}
     with pytest.raises(InputError, match="'age' has no level 9"):
         make_release(original, make_method(levels={"age": 9}))
@@ -151,5 +155,5 @@ def test_a_table_that_breaks_the_guarantee_is_withheld(monkeypatch):
 def test_a_search_that_is_cut_short_says_so(monkeypatch):
     monkeypatch.setattr(search, "MOST_WORK", 5000 * 30)
     made = make_release(original_of(people(), ["age", "town", "height", "born"]), make_method())
-    assert made.to_json()["search"]["optimal"] is False
+    assert plain(made.making)["search"]["optimal"] is False
     assert "too many to search" in made.output.warnings[0]

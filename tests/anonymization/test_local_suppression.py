@@ -10,8 +10,8 @@ from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import make_method
 from utility_core.anonymization.problem import CannotMeet
 from utility_core.errors import InputError
+from utility_core.tables.formats.read import read_table
 from utility_core.tables.original import Original
-from utility_core.tables.read import read_table
 from utility_core.tables.roles import Roles
 
 QIS = ["age", "town", "job"]
@@ -24,6 +24,7 @@ def suppressed(frame, qis=QIS, person=None, **parameters):
     return made.table.frame.astype(str), made
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.tuples(*[st.sampled_from(["a", "a", "b", "c", ""])] * 3, st.integers(0, 15)), min_size=8),
     st.integers(2, 4),
@@ -37,20 +38,29 @@ def test_k_holds_on_the_text_and_cells_are_only_ever_blanked(rows, k, person, op
         table, made = suppressed(frame, qis, person, k=k, suppression=limit, **options)
     except CannotMeet as error:
         assert "finished table" not in str(error)
+        # Showing one column alone, and suppressing whoever is rare or blank in it, would have done.
+        people = frame.assign(who=frame["who"] if person else range(len(frame)))[
+            (frame[qis] != "").any(axis=1)
+        ]
+        for name in options.get("keep", qis):
+            rare = (people.groupby(name)["who"].transform("nunique") < k) | (people[name] == "")
+            assert rare.all() or rare.sum() > limit * len(frame)
         return
     blank, was_blank = table[qis].isin(["*", ""]), frame[qis] == ""
     shown = table.assign(who=frame["who"] if person else range(len(frame)))[~blank.all(axis=1)]
     assert shown.groupby(qis)["who"].nunique().min() >= k
     assert ((table[qis] == frame[qis]) | blank).all(axis=None)
-    assert made.output.details["blanked_cells"] == (blank & ~was_blank).sum(axis=None)
+    assert made.output.details["blanked_cells"] == (table[qis] == "*").sum(axis=None)
     assert (blank.all(axis=1) & ~was_blank.all(axis=1)).sum() <= limit * len(frame)
 
 
-def test_a_row_joins_a_class_whose_cell_was_missing_anyway():
+def test_an_empty_cell_stays_empty_unless_a_blanked_one_must_join_it():
+    frame = pd.DataFrame({"age": ["", "", "", "30", "40", "50"], "town": "A"})
+    assert suppressed(frame, ["age", "town"], k=3)[0]["age"].tolist() == ["", "", "", "*", "*", "*"]
     frame = pd.DataFrame({"age": ["", "", "", "30"], "town": "A"})
     table, made = suppressed(frame, ["age", "town"], k=3)
     assert table.to_numpy().tolist() == [["*", "A"]] * 4
-    assert made.output.details["blanked_by_column"] == {"age": 1, "town": 0}
+    assert made.output.details["blanked_by_column"] == {"age": 4, "town": 0}
 
 
 def test_the_last_row_borrows_company_only_if_it_may_not_be_suppressed():

@@ -8,13 +8,16 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 from tests.anonymization.tables import classes_of, distance, entropy_l, original_of, people
-from utility_core.anonymization.make import make_release, shuffled
-from utility_core.anonymization.methods import METHODS, make_method, mdav
+from tests.samples import SECRET, measure_risk
+from utility_core.anonymization.algorithms import mdav
+from utility_core.anonymization.make import make_release
+from utility_core.anonymization.methods import METHODS, make_method
 from utility_core.anonymization.problem import CannotMeet
-from utility_core.disclosure.risk import measure_risk
+from utility_core.api.anonymize import row_order
 from utility_core.errors import InputError
 from utility_core.output import csv_bytes
-from utility_core.tables.read import read_table
+from utility_core.serialise import plain
+from utility_core.tables.formats.read import read_table
 from utility_core.tables.release import Release
 
 QIS = ["age", "height", "town", "born"]
@@ -59,7 +62,7 @@ def test_mdav_equals_its_definition(rows, k):
 def test_mdav_in_blocks_keeps_group_sizes_and_means(monkeypatch):
     monkeypatch.setattr(mdav, "BLOCK_ROWS", 60)
     made = make_release(original_of(people(), QIS), make_method(method="mdav", k=4))
-    assert made.to_json()["blocks"] > 5
+    assert plain(made.making)["blocks"] > 5
     assert {size for size, _ in made.risk.class_sizes} <= {4, 5, 6, 7}
     assert numbers(made, ["height"]).mean() == pytest.approx(people()["height"].mean())
 
@@ -85,6 +88,7 @@ def test_mondrian_cuts_at_medians_until_no_cut_is_left():
     assert made.table.frame["x"].tolist() == [f"[{n}, {n + 2}]" for n in (1, 4, 7, 10) for _ in range(3)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sensitive", ["job", "height"])
 @pytest.mark.parametrize("asked", [{"l": 3}, {"l": 2.5, "diversity": "entropy"}, {"t": 0.1}])
 def test_mondrian_keeps_l_and_t(sensitive, asked):
@@ -101,6 +105,7 @@ def test_mondrian_keeps_l_and_t(sensitive, asked):
         assert distance(values, everyone, sensitive == "height") <= asked.get("t", 1) + 1e-9
 
 
+@pytest.mark.slow
 @given(
     st.lists(
         st.tuples(
@@ -115,14 +120,14 @@ def test_awkward_cells_never_break_the_guarantee(rows, method):
     frame = pd.DataFrame([("3", "a"), ("4", "e")] * 3 + rows, columns=["x", "y"])
     made = make_release(original_of(frame, "xy"), make_method(method=method, k=3, suppression=0.3))
     assert min(map(len, classes_of(made.table.frame.to_numpy(), range(len(frame))).values())) >= 3
-    json.dumps(made.to_json(), allow_nan=False)
+    json.dumps(plain([made.making, made.risk, made.quality]), allow_nan=False)
 
 
 @pytest.mark.parametrize("distribution", ["normal", "uniform"])
 def test_noise_has_the_deviation_asked_for(distribution):
     frame = people(5000)
     asked = make_method(method="noise", noise=0.3, distribution=distribution)
-    made = make_release(original_of(frame, QIS), asked, secret="s")
+    made = make_release(original_of(frame, QIS), asked, secret=SECRET)
     true = frame[["age", "height"]].to_numpy()
     change = (numbers(made, ["age", "height"]) - true) / true.std(0)
     assert change.std(0) == pytest.approx([0.3, 0.3], abs=0.01)
@@ -133,7 +138,7 @@ def test_noise_has_the_deviation_asked_for(distribution):
 def test_rotation_keeps_standardised_distances():
     true = people()[["age", "height"]].to_numpy()
     turned = numbers(
-        make_release(original_of(people(), QIS), make_method(method="rotation"), secret="s"),
+        make_release(original_of(people(), QIS), make_method(method="rotation"), secret=SECRET),
         ["age", "height"],
     )
     assert pdist(turned / true.std(0)) == pytest.approx(pdist(true / true.std(0)), abs=1e-5)
@@ -142,15 +147,18 @@ def test_rotation_keeps_standardised_distances():
 
 def test_only_a_secret_repeats_the_draws_and_it_stays_out_of_the_result():
     original, asked = original_of(people(), QIS), make_method(method="noise")
-    made = [make_release(original, asked, secret=secret) for secret in ("hush", "hush", "other", None, None)]
+    made = [
+        make_release(original, asked, secret=secret)
+        for secret in (SECRET, SECRET, SECRET.upper(), None, None)
+    ]
     assert [one.table.digest == made[0].table.digest for one in made] == [True, True, False, False, False]
     assert made[3].table.digest != made[4].table.digest
-    assert "hush" not in json.dumps(made[0].to_json())
+    assert SECRET not in json.dumps(plain([made[0].making, made[0].risk]))
 
 
 def test_shuffling_keeps_rows_whole_and_cannot_be_repeated():
     table = read_table(people())
-    first, second = shuffled(table), shuffled(table)
+    first, second = table.take(row_order(table)), table.take(row_order(table))
     assert len({table.digest, first.digest, second.digest}) == 3
     assert sorted(first.frame.to_numpy().tolist()) == sorted(table.frame.to_numpy().tolist())
 
@@ -158,7 +166,7 @@ def test_shuffling_keeps_rows_whole_and_cannot_be_repeated():
 @pytest.mark.parametrize("method", METHODS)
 def test_settings_survive_json(method):
     asked = make_method(method=method, k=7)
-    assert make_method(**json.loads(json.dumps(asked.to_json()))).name == asked.name
+    assert make_method(**json.loads(json.dumps(asked.settings))).name == asked.name
 
 
 @pytest.mark.parametrize(

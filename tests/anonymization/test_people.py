@@ -10,7 +10,7 @@ from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import make_method
 from utility_core.anonymization.problem import CannotMeet
 from utility_core.errors import InputError
-from utility_core.tables.hierarchy import Hierarchy
+from utility_core.tables.hierarchies.hierarchy import Hierarchy
 
 QIS = ["age", "town"]
 
@@ -30,6 +30,7 @@ def classes(made, frame, qis=QIS):
     return frame[shown].groupby([cells.loc[shown, name] for name in qis])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["full-domain", "mondrian", "mdav"])
 def test_k_is_counted_in_people_and_their_key_can_be_dropped(method):
     frame, asked = visits(), make_method(method, k=5)
@@ -88,6 +89,7 @@ def test_t_follows_the_sensitive_columns_hierarchy(method):
     assert max(distances) <= 0.12 + 1e-9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["full-domain", "mondrian"])
 @pytest.mark.parametrize(
     "asked",
@@ -117,9 +119,9 @@ def test_a_kept_column_is_not_blanked_and_a_level_can_be_capped():
     blanked = plain.quality.given_up[0]
     assert blanked not in make_release(original, make_method(k=20, keep=blanked.upper())).quality.given_up
     assert (
-        plain.levels["age"]
+        plain.making.levels["age"]
         > 2
-        >= make_release(original, make_method(k=20, max_levels={"age": 2})).levels["age"]
+        >= make_release(original, make_method(k=20, max_levels={"age": 2})).making.levels["age"]
     )
     with pytest.raises(CannotMeet, match="fewer kept or capped columns"):
         make_release(original, make_method(k=20, max_levels={"height": 0}))
@@ -134,3 +136,17 @@ def test_mondrian_cuts_a_kept_column_first():
         for keep in ((), ["ill"])
     ]
     assert labels == [{"{no, yes}"}, {"no", "yes"}]
+
+
+@pytest.mark.parametrize(
+    ("method", "said"),
+    [
+        ("mondrian", "has 377 with a quasi-identifier filled in. Choose a k of at most 377."),
+        ("local-suppression", r"the method reached no k above (\d+)\. Choose a k of at most \1\."),
+    ],
+)
+def test_an_advised_k_below_the_number_of_rows_is_explained(method, said):
+    frame = people(400)[["age", "town"]].astype(object)
+    frame.iloc[:23] = None
+    with pytest.raises(CannotMeet, match=said):
+        make_release(original_of(frame, ("age", "town")), make_method(method, k=5000))

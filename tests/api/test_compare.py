@@ -3,12 +3,12 @@ import json
 import pandas as pd
 import pytest
 
-from tests.fidelity.tables import banded, compared, shuffled, survey
+from tests.fidelity.tables import QIS, banded, compared, shuffled, survey
 from utility_core import InputError, compare
-from utility_core.fidelity import sentences
-from utility_core.fidelity.document import discreet
-from utility_core.figures import estimates as figures
+from utility_core.api.compare import ComparisonResult, comparison_blocks
+from utility_core.display import Chart
 from utility_core.progress import Cancelled
+from utility_core.serialise import restore
 
 PEOPLE = survey()
 SPOILT = PEOPLE.assign(age=banded(PEOPLE.age), bmi=shuffled(PEOPLE.bmi), weight=1)
@@ -22,6 +22,7 @@ def files(tmp_path):
     return paths
 
 
+@pytest.mark.slow
 def test_the_command_prints_what_the_function_returns_and_needs_no_quasi_identifiers(run_cli, files):
     flags = (
         "--mean bmi --mean age --share ill --by sex --regress pressure --on age,bmi --sample-weight weight"
@@ -41,7 +42,7 @@ def test_with_nothing_chosen_the_picked_estimates_catch_a_shuffled_column(run_cl
     code, out, _ = run_cli("compare", *files, "--sample-weight", "weight", "--target", "pressure")
     assert code == 0
     assert "“Regression of pressure: bmi” is no longer significant" in out
-    assert "strata" in out and "picked for you" in out
+    assert "Each row counts as drawn on its own" in " ".join(out.split()) and "picked for you" in out
 
 
 def test_a_release_may_lack_every_column_that_looks_like_a_quasi_identifier():
@@ -86,25 +87,31 @@ def test_the_result_has_tidy_tables_and_figures():
         result.association_figure("blanc")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("person", [None, "id"])
 def test_what_a_report_takes_quotes_no_rare_value_and_no_extreme(person):
     frame = PEOPLE.copy()
     frame.loc[: 29 if person else 8, ["town", "bmi"]] = "Tinyville", 98.7
     frame.loc[:29, "id"] = "p0"
     asked = {"mean": "bmi", "share": ["town", "bmi"], "by": "town", "regress": "pressure", "on": "town"}
-    whole = compared(frame, frame.assign(pressure=0), person=person, **asked)
-    assert "Tinyville" in json.dumps(whole)
-    release = discreet(whole)
-    drawn = [figures.distribution_figure(own) for own in release["columns"] if own["distribution"]]
-    shown = [release["sentence"], sentences.estimate_sentences(release), sentences.estimate_rows(release)]
-    text = str(shown) + figures.forest_figure(release).to_json() + "".join(own.to_json() for own in drawn)
-    assert "Mean of bmi, where town is A" in text
-    assert "Tinyville" not in text + json.dumps(release) and "98.7" not in text
+    result = compare(frame, frame.assign(pressure=0), quasi_identifiers=QIS, person=person, **asked)
+    assert "Tinyville" in str(result.blocks())
+    blocks = comparison_blocks(result.release(), report=True)
+    text = "".join(block.figure.to_json() if isinstance(block, Chart) else str(block) for block in blocks)
+    assert "Mean of bmi, where town is A" in text and result.release().sentence in text
+    assert "Tinyville" not in text and "98.7" not in text
 
 
+@pytest.mark.slow
 def test_a_report_leaves_out_an_intercept_that_is_the_mean_of_a_few_people():
     frame = PEOPLE.assign(town=PEOPLE.town.mask(PEOPLE.index < 3, "0 Tinyville"))
-    assert discreet(compared(frame, frame, regress="pressure", on="town"))["estimates"] == []
+    assert compare(frame, frame, regress="pressure", on="town").release().publishable_estimates == ()
+
+
+def test_a_result_comes_back_whole_from_its_json_and_shows_itself_in_a_notebook():
+    result = compare(PEOPLE, {"<b>": SPOILT.assign(sex="*")}, mean="pressure", by="sex")
+    assert restore(ComparisonResult, json.loads(result.to_json())) == result
+    assert "Release: &lt;b&gt;" in result._repr_html_() and "<td>Cannot be had</td>" in result._repr_html_()
 
 
 @pytest.mark.parametrize(

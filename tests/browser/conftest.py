@@ -12,7 +12,17 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser.driver import Visitor
 
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome")
-QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+QUIET = [
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    # Without a graphics card, Chromium would imitate one, at several times the cost of painting directly.
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    # Each window would build its address bar as a web page, which takes a second.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI",
+]
 
 
 @pytest.fixture(scope="session")
@@ -26,14 +36,22 @@ def chromium_path():
 
 @pytest.fixture(scope="package")
 def browser(chromium_path):
+    """Playwright holds its thread's event loop while it is open, so it must close before other tests run."""
     expect.set_options(timeout=120_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium_path, args=QUIET)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def server(chromium_path, tmp_path_factory):
     with serving(tmp_path_factory.mktemp("server")) as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def example(chromium_path, tmp_path_factory):
+    """A server started with --example. Every test of the example comes here, and shares its results."""
+    with serving(tmp_path_factory.mktemp("example"), "--example") as address:
         yield address
 
 
@@ -62,17 +80,27 @@ def serving(folder, *flags):
     assert "Traceback" not in log.read_text(), log.read_text()
 
 
-@pytest.fixture
-def visit(browser, server):
-    """Open the dashboard as a new visitor. The test fails on any error in the page or its console."""
-    visitors = []
+@pytest.fixture(scope="package")
+def idle_tabs(browser):
+    return []
 
-    def arrive(path="", at=server, **options):
-        visitors.append(Visitor(browser, at, path, **options))
-        return visitors[-1]
+
+@pytest.fixture
+def visit(request, browser, idle_tabs):
+    """Open the dashboard as a new visitor. The test fails on any error in the page or its console."""
+    visitors, second_tabs = [], []
+
+    def arrive(path="", at=None, context=None, **options):
+        visitor = idle_tabs.pop() if idle_tabs and not context else Visitor(browser, context)
+        (second_tabs if context else visitors).append(visitor)
+        return visitor.arrive(at or request.getfixturevalue("server"), path, **options)
 
     yield arrive
-    problems = [problem for visitor in visitors for problem in visitor.problems]
-    for visitor in visitors:
-        visitor.page.context.close()
+    problems = [problem for visitor in (*visitors, *second_tabs) for problem in visitor.problems]
+    for visitor in second_tabs:
+        visitor.page.close()
+    for visitor in reversed(visitors):
+        visitor.leave()
+        visitor.problems.clear()
+        idle_tabs.append(visitor)
     assert problems == []

@@ -5,21 +5,42 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.rest import Rest
+
 
 class Visitor:
-    def __init__(self, browser, server, path="", scheme="light", size=(1366, 900), context=None):
+    def __init__(self, browser, context=None):
         """`context` is another visitor's, for a second tab of the same browser."""
-        self.problems = []
-        self.server = server
-        viewport = {"width": size[0], "height": size[1]}
-        context = context or browser.new_context(viewport=viewport, color_scheme=scheme)
-        self.page = context.new_page()
+        self.problems, self.server = [], ""
+        self.page = (context or browser.new_context()).new_page()
         self.page.set_default_timeout(120_000)
+        self._rest = Rest(self.page)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("console", self._on_console)
         self.page.on("request", self._on_request)
+
+    def arrive(self, server, path="", scheme="light", size=(1366, 900)):
+        self.server = server
+        self._set_screen(size, scheme)
         self.page.goto(f"{server}/{path}")
         self.page.locator("h1").first.wait_for()
+        self.settle()
+        return self
+
+    def leave(self):
+        """The tab can then arrive as someone new, and need not fetch and compile the scripts again."""
+        if self.page.url.startswith("http"):
+            self.page.evaluate("localStorage.clear(), sessionStorage.clear()")
+        self.page.goto("about:blank")
+        self.page.context.clear_cookies()
+        self.page.context.set_offline(False)
+
+    def _set_screen(self, size, scheme):
+        self.page.set_viewport_size({"width": size[0], "height": size[1]})
+        self.page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+
+    def resize(self, size, scheme="light"):
+        self._set_screen(size, scheme)
         self.settle()
 
     def _on_console(self, message):
@@ -34,13 +55,7 @@ class Visitor:
 
     def settle(self, jobs=True):
         """Wait until the script, and with `jobs` all work, stays at rest. See that nothing was raised."""
-        app = self.page.get_by_test_id("stApp")
-        for _ in range(2):
-            self.page.wait_for_timeout(300)
-            if jobs:
-                expect(self.page.locator('[class*="st-key-job-"]')).to_have_count(0, timeout=300_000)
-            expect(app).to_have_attribute("data-test-script-state", "notRunning", timeout=300_000)
-        expect(self.page.get_by_test_id("stSkeleton")).to_have_count(0)
+        self._rest.wait(jobs)
         assert self.page.get_by_test_id("stException").count() == 0
 
     def go(self, title, jobs=True):
@@ -63,7 +78,7 @@ class Visitor:
         box = self.page.get_by_test_id("stSidebar").bounding_box() if self._on_phone else None
         if box and box["x"] + box["width"] > 1:
             self.page.mouse.click(self.page.viewport_size["width"] - 4, 100)
-            self.page.wait_for_timeout(500)
+            expect(self.page.get_by_test_id("stSidebar")).not_to_be_in_viewport(ratio=0.01)
 
     @property
     def _on_phone(self):
@@ -97,24 +112,24 @@ class Visitor:
         box.press("Tab")
         self.settle()
 
-    def choose(self, label, option):
+    def choose(self, label, option, jobs=True):
         box = self.page.get_by_role("combobox", name=label).locator("visible=true").first
         # A list of options closes when the page scrolls, so scroll first.
         box.scroll_into_view_if_needed()
-        self.settle()
+        self.settle(jobs=False)
         box.click()
         self.page.get_by_role("option", name=option, exact=True).click()
         # A multiselect stays open. Escape would clear a select box that has closed.
-        self.page.wait_for_timeout(300)
-        if self.page.get_by_role("listbox").count():
+        self.settle(jobs)
+        if self.page.locator('[role="listbox"]').count():
             self.page.keyboard.press("Escape")
-        self.settle()
+            self.settle(jobs)
 
-    def upload(self, label, *paths):
+    def upload(self, label, *paths, jobs=True):
         uploader = self.page.get_by_test_id("stFileUploader").filter(has_text=label).first
+        self._rest.expect_change()
         uploader.locator("input[type=file]").set_input_files([str(path) for path in paths])
-        self.page.wait_for_timeout(1000)
-        self.settle()
+        self.settle(jobs)
 
     def look(self, name):
         """Fail if the page is wider than the screen, and save a picture if SCREENSHOTS names a folder."""
@@ -129,9 +144,12 @@ class Visitor:
             self.page.screenshot(path=f"{folder}/{name}-{size['width']}.png")
             self.page.set_viewport_size(size)
 
+    def link(self, label):
+        return self.page.locator("a").filter(has_text=label).locator("visible=true").first
+
     def download(self, label, folder):
         with self.page.expect_download() as started:
-            self.page.get_by_role("button", name=label).locator("visible=true").first.click()
+            self.link(label).click()
         path = folder / started.value.suggested_filename
         started.value.save_as(path)
         return path

@@ -4,8 +4,8 @@ import pyreadstat
 
 from tests.browser.columns import set_missing_codes, set_role
 from tests.samples import people
-from utility_core.tables.read import read_table
-from utility_core.tables.write import write_table
+from utility_core.tables.formats.read import read_table
+from utility_core.tables.formats.write import write_table
 
 
 def test_columns_are_edited_in_place_and_an_spss_file_comes_back_as_one(visit, tmp_path):
@@ -22,7 +22,6 @@ def test_columns_are_edited_in_place_and_an_spss_file_comes_back_as_one(visit, t
 
     visitor.go("Anonymise")
     visitor.sees("Quasi-identifiers: 'age', 'sex'.")
-    visitor.press("Make the release")
     path = visitor.download("Download the release", tmp_path)
     release, about = pyreadstat.read_sav(io.BytesIO(path.read_bytes()), user_missing=True)
     assert path.suffix == ".sav" and sorted(release.pay) == sorted(frame.pay)

@@ -16,15 +16,14 @@ def test_a_shuffled_column_is_found_and_a_chosen_estimate_downloaded(visit, tmp_
 
     visitor.go("Estimates")
     visitor.sees("it gives up 'sex'")
+    visitor.expand("What changed")
     visitor.sees("shuffled")
-    for chart in ("forest", "distribution-0", "associations"):
-        expect(visitor.page.locator(f".st-key-{chart} .main-svg").first).to_be_visible()
+    # The estimates, the distributions of sex and age, and the associations.
+    expect(visitor.page.locator('[class*="st-key-compare-"] .js-plotly-plot')).to_have_count(4)
 
     visitor.expand("Choose the estimates")
     visitor.choose("Means of", "pressure")
     visitor.choose("By group", "sex")
-    expect(visitor.page.get_by_role("button", name="Estimates (CSV)")).to_be_disabled()
-    visitor.press("Compare")
     visitor.reload()
     visitor.sees("Of 4 estimates, 3 can no longer be had and 1 holds.")
     table = pd.read_csv(visitor.download("Estimates (CSV)", tmp_path))

@@ -9,15 +9,9 @@ import pytest
 
 from tests.browser.columns import set_role
 
-SCREENS = {
-    "laptop": {"size": (1280, 900), "scheme": "light"},
-    "phone": {"size": (390, 844), "scheme": "dark"},
-}
-
-
-@pytest.fixture(params=SCREENS)
-def visitor(request, visit):
-    return visit(**SCREENS[request.param])
+PHONE = {"size": (390, 844), "scheme": "dark"}
+CUT_OFF = """() => [...document.querySelectorAll('.stMetric *, .figures td, .figures th, .st-key-overview p')]
+    .filter(el => el.clientWidth && el.scrollWidth > el.clientWidth + 1).map(el => el.textContent)"""
 
 
 def take_away(visitor, folder):
@@ -30,42 +24,39 @@ def classes(release, columns):
     return release[(release[columns] != "*").any(axis=1)].groupby(columns)
 
 
-def test_the_example(visitor, tmp_path):
-    visitor.press("Load the example")
-    visitor.sees("Look before publishing")
-    visitor.look("example-data")
-    visitor.go("Evaluate")
-    visitor.press("Evaluate")
+def test_the_example_on_a_phone(visit, example, tmp_path):
+    visitor = visit(at=example, **PHONE)
     visitor.sees("Kept: with random forest")
+    assert visitor.page.evaluate(CUT_OFF) == []
     visitor.look("example-evaluate")
-    visitor.go("Estimates")
-    visitor.sees("estimates")
-    visitor.look("example-estimates")
+    visitor.press("Forget my data")
+    visitor.press("Forget it all")
+    visitor.go("Data")
+    visitor.press("Load the example")
+    visitor.sees("things to check before publishing")
+    visitor.look("example-data")
     visitor.go("Anonymise")
-    visitor.press("Make the release")
-    visitor.look("example-anonymise")
     release, report = take_away(visitor, tmp_path)
     assert classes(release, ["age", "sex", "race", "marital-status", "native-country"]).size().min() >= 5
     assert "Verdict on Mild" in report
     assert "k covers only 'age'" in report
 
 
-def test_a_survey_with_weights(visitor, shared, tmp_path):
-    path = shared / "survey/nhanes_adults.csv.gz"
-    original = pd.read_csv(path)
+def test_a_survey_with_weights_on_a_phone(visit, shared, tmp_path):
+    original = pd.read_csv(shared / "survey/nhanes_adults.csv.gz")[::8]
+    original.to_csv(path := tmp_path / "nhanes.csv", index=False)
+    visitor = visit(**PHONE)
     visitor.upload("Original table", path)
     set_role(visitor, list(original).index("WTINT2YR"), "Sample weight")
     set_role(visitor, list(original).index("Diabetes"), "Target")
     visitor.sees("Target: 'Diabetes'")
     visitor.look("survey-data")
     visitor.go("Anonymise")
-    visitor.press("Make the release")
     visitor.press("Open its evaluation")
     visitor.sees("of the AUC gain over chance")
     visitor.look("survey-evaluate")
     visitor.go("Risk")
-    visitor.press("Check the risk")
-    visitor.sees("As this is a sample")
+    visitor.sees("people in the population")
     visitor.look("survey-risk")
     visitor.go("Anonymise")
     release, report = take_away(visitor, tmp_path)
@@ -74,7 +65,7 @@ def test_a_survey_with_weights(visitor, shared, tmp_path):
     assert "weighted by 'WTINT2YR'" in report
 
 
-def test_patients_with_repeat_visits(visitor, tmp_path):
+def test_patients_with_repeat_visits(visit, tmp_path):
     random = np.random.default_rng(0)
     patients = pd.DataFrame(
         {
@@ -88,10 +79,10 @@ def test_patients_with_repeat_visits(visitor, tmp_path):
     visits["outcome"] = np.where(random.random(len(visits)) < visits.age / 110, "admitted", "sent home")
     visits.to_csv(tmp_path / "visits.csv", index=False)
 
+    visitor = visit(size=(1280, 900))
     visitor.upload("Original table", tmp_path / "visits.csv")
     set_role(visitor, 0, "–")
     visitor.go("Anonymise")
-    visitor.press("Make the release")
     visitor.sees("Do not publish this file as it is")
     visitor.look("patients-stop")
     visitor.go("Data")

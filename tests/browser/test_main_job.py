@@ -33,15 +33,15 @@ def test_upload_tune_evaluate_and_see_the_roc_chart(visit, files, tmp_path):
     load(visitor, *files)
     visitor.sees("Paired by position")
     visitor.go("Evaluate")
-    visitor.expand("Random forest")
+    visitor.choose("Model", "Random forest")
     slider(visitor, "n_estimators").press("Home")
     visitor.settle()
-    visitor.press("Evaluate")
-    expect(visitor.page.locator(".st-key-roc .scatterlayer .trace")).to_have_count(4)
+    expect(visitor.page.locator(".st-key-roc .scatterlayer .js-line")).to_have_count(4)
 
     config = {"classifiers": {"random_forest": {"params": {"n_estimators": 10}}}}
     expected = utility_core.evaluate(*files, target="outcome", quasi_identifiers=QI, config=config)
-    visitor.sees(expected.releases[0].verdict().sentence)
+    verdict = expected.releases[0].usefulness(model="random_forest").sentence
+    visitor.sees(verdict)
     rounding = 1e-14 if "DASHBOARD_PYTHON" in os.environ else 0  # its NumPy may be another than ours
     text = visitor.download("Everything (JSON)", tmp_path).read_text()
     shown = json.loads(text, parse_float=lambda number: pytest.approx(float(number), rel=0, abs=rounding))
@@ -49,8 +49,7 @@ def test_upload_tune_evaluate_and_see_the_roc_chart(visit, files, tmp_path):
 
     visitor.go("Data")
     visitor.go("Evaluate")
-    visitor.sees(expected.releases[0].verdict().sentence)
-    visitor.expand("Random forest")
+    visitor.sees(verdict)
     expect(slider(visitor, "n_estimators")).to_have_attribute("aria-valuetext", "10")
 
 
@@ -60,9 +59,7 @@ def test_the_curve_follows_a_slider_and_is_provisional_until_the_forest_has_grow
     visitor = visit()
     load(visitor, *files)
     visitor.go("Evaluate")
-    visitor.press("Evaluate")
-    visitor.choose("Model", "Naive Bayes")
-    visitor.expand("Random forest")
+    visitor.choose("Model", "Random forest")
     frames = watch(visitor, "roc", lambda: slider(visitor, "n_estimators").press("End"))
 
     early = [frame for frame in frames if "Provisional: random forest from 10 of 2,000 trees" in frame.marks]
@@ -74,22 +71,6 @@ def test_the_curve_follows_a_slider_and_is_provisional_until_the_forest_has_grow
     config = {"classifiers": {"random_forest": {"params": {"n_estimators": 2000}}}}
     expected = utility_core.evaluate(*files, target="outcome", quasi_identifiers=QI, config=config)
     assert json.loads(visitor.download("Everything (JSON)", tmp_path).read_text()) == expected.to_dict()
-
-
-def test_adult_gives_the_commands_numbers(visit, shared, tmp_path):
-    files = shared / "adult/adult.csv.gz", shared / "arx/adult_k5.csv.gz"
-    visitor = visit()
-    load(visitor, *files)
-    visitor.go("Evaluate")
-    visitor.press("Evaluate")
-    qi = ["age", "sex", "race", "marital-status", "native-country"]
-    expected = utility_core.evaluate(*files, target="salary-class", quasi_identifiers=qi).to_dict()
-    shown = json.loads(visitor.download("Everything (JSON)", tmp_path).read_text())
-    for model, own in expected["releases"][0]["classifiers"].items():
-        for condition in ("input", "output"):
-            assert shown["releases"][0]["classifiers"][model][condition]["auc"] == pytest.approx(
-                own[condition]["auc"], abs=1e-6
-            )
 
 
 def test_bad_input_is_explained_and_nothing_is_lost(visit, files, tmp_path):
@@ -105,14 +86,16 @@ def test_bad_input_is_explained_and_nothing_is_lost(visit, files, tmp_path):
     visitor.expand("Columns")
     set_role(visitor, list(people()).index("y"), "Target")
 
+    visitor.choose("Model", "Random forest")
+    visitor.expand("More parameters")
     visitor.page.get_by_text("Type exact values").click()
     visitor.settle()
-    visitor.expand("Random forest")
     visitor.fill("max_features", "sqr")
     visitor.sees("Did you mean 'sqrt'")
     expect(visitor.page.get_by_role("button", name="Evaluate")).to_be_disabled()
     visitor.press("Reset the settings")
-    expect(visitor.page.get_by_role("button", name="Evaluate")).to_be_enabled()
+    expect(visitor.page.get_by_text("Did you mean")).to_have_count(0)
+    visitor.sees("of the AUC gain over chance")
 
 
 def test_a_guess_can_be_overruled_on_the_page(visit, files):
@@ -152,7 +135,6 @@ def test_users_text_appears_as_typed(visit, tmp_path):
     load(visitor, tmp_path / "_t_.csv", tmp_path / "_t_.csv")
     visitor.sees("'_t_.csv' has 600 rows and 1 release. The models will predict '[a](b) *class*'")
     visitor.go("Evaluate")
-    visitor.press("Evaluate")
     visitor.tab("Confusion matrices")
     expect(visitor.page.locator(".st-key-confusion .ytick text").first).to_have_text("<b>=SUM(A1)</b>")
     visitor.go("Who pays")

@@ -11,7 +11,7 @@ def tick_first_rule(visitor):
     # The grid is a canvas, so its tick box is found by position.
     grid, box = visitor.page.locator(".st-key-rule-picker canvas").first, {"x": 40, "y": 52}
     grid.hover(position=box, force=True)
-    visitor.page.wait_for_timeout(200)
+    visitor.settle()
     grid.click(position=box, force=True)
     visitor.settle()
 
@@ -32,12 +32,12 @@ def test_mine_pick_hide_three_ways_and_read_the_scorecard(visit, tmp_path):
     chart = visitor.page.locator(".st-key-rule-intervals")
     for label in (SECRET, "GIH: hidden", "CR: hidden", "CR2: hidden"):
         expect(chart).to_contain_text(label)
-    visitor.sees("with 1 restores the original exactly")
+    visitor.sees("gets at least 308 of 616 marked cells wrong")
     path = visitor.download("Baskets sanitised by GIH", tmp_path)
     release = read_baskets(path).baskets
-    # 507 baskets hold the rule, and fewer than 2% of 10,000 may be left.
-    assert release.unknown_cells == 507 - 199
-    assert release.filled(ONE).to_lists() == example_baskets().to_lists()
+    # 507 baskets hold the rule, and fewer than 2% of 10,000 may be left. Each mark has a decoy.
+    assert release.unknown_cells == 2 * (507 - 199)
+    assert (release.filled(ONE).cells - example_baskets().cells).sum() == 507 - 199
 
     visitor.go("Scorecard")
     visitor.press("Score the methods")
@@ -62,7 +62,7 @@ def test_mine_pick_hide_three_ways_and_read_the_scorecard(visit, tmp_path):
     assert visitor.page.get_by_text("from earlier settings").count() == 0
     visitor.fill("Safety margin (%)", 2)
     visitor.sees("from earlier settings")
-    expect(visitor.page.get_by_role("button", name="Baskets sanitised by GIH").first).to_be_disabled()
+    expect(visitor.link("Baskets sanitised by GIH")).to_have_attribute("disabled", "")
     visitor.expand("Baskets: Example shop")
     visitor.upload("Baskets file", path)
-    visitor.sees("with 308 unknown cells")
+    visitor.sees("with 616 unknown cells")

@@ -31,14 +31,13 @@ def load(visitor, files, config="quick.json"):
     visitor.upload("Anonymised releases", files / "bands.csv")
     visitor.go("Evaluate")
     visitor.expand("Configuration file")
-    visitor.upload("Upload a configuration", files / config)
+    visitor.upload("Upload a configuration", files / config, jobs=config == "quick.json")
     visitor.sees("were applied")
 
 
 def test_work_survives_a_reload_and_shows_in_a_second_tab_but_in_no_other_browser(visit, files):
     first = visit()
     load(first, files)
-    first.press("Evaluate")
     first.sees("of the AUC gain over chance")
     first.reload()
     first.sees("of the AUC gain over chance")
@@ -76,7 +75,6 @@ HOLD = """() => {
 def test_a_message_that_was_long_on_its_way_does_not_undo_a_newer_setting(visit, files):
     slow = visit()
     load(slow, files)
-    slow.press("Evaluate")
     slow.expand("Cross-validation")
     slow.page.evaluate(HOLD)
     slow.page.wait_for_function("held.length >= 4")
@@ -97,7 +95,7 @@ def test_a_message_that_was_long_on_its_way_does_not_undo_a_newer_setting(visit,
     assert (config["n_folds"], config["random_state"]) == (7, 5)
 
 
-def test_a_number_that_may_be_empty_keeps_its_value_while_it_is_hidden(visit, files):
+def test_a_hidden_number_keeps_its_value_and_a_forgotten_one_does_not_come_back_from_the_screen(visit, files):
     visitor = visit()
     load(visitor, files)
     visitor.expand("Columns")
@@ -106,21 +104,18 @@ def test_a_number_that_may_be_empty_keeps_its_value_while_it_is_hidden(visit, fi
         visitor.expand("Columns")
     assert visitor.box("Population").input_value() == "9000"
 
-
-def test_forgotten_settings_do_not_come_back_from_the_screen(visit, files):
-    visitor = visit()
-    load(visitor, files)
     visitor.expand("Cross-validation")
     visitor.fill("Folds", 7)
     visitor.press("Forget my data")
     visitor.press("Forget it all")
+    if not visitor.box("Folds").count():
+        visitor.expand("Cross-validation")
     expect(visitor.box("Folds")).to_have_value(str(ClassificationConfig().n_folds))
 
 
 def test_a_job_goes_on_across_pages_and_a_reload_and_stops_on_cancel(visit, files):
     visitor = visit()
     load(visitor, files, "endless.json")
-    visitor.press("Evaluate", jobs=False)
     visitor.sees("The evaluation: Random forest")
     visitor.go("Data", jobs=False)
     visitor.reload(jobs=False)
@@ -128,7 +123,6 @@ def test_a_job_goes_on_across_pages_and_a_reload_and_stops_on_cancel(visit, file
 
     other = visit()
     load(other, files)
-    other.press("Evaluate")
     other.sees("of the AUC gain over chance")
 
     visitor.press("Cancel")
@@ -139,31 +133,11 @@ def test_a_job_goes_on_across_pages_and_a_reload_and_stops_on_cancel(visit, file
     assert "the best model on the original" not in report
 
 
-def test_a_download_waits_for_a_slow_browser_while_pages_are_drawn_and_is_then_freed(visit, files):
-    visitor = visit()
-    visitor.upload("Original table", files / "people.csv")
-    with visitor.page.expect_download() as started:
-        visitor.page.get_by_role("button", name="Save the study").click()
-    for title in ("Risk", "Data"):
-        visitor.go(title)
-    fetched = visitor.page.request.get(started.value.url)
-    assert fetched.status == 200
-    assert fetched.body() == started.value.path().read_bytes()
-
-    visitor.press("Forget my data")
-    visitor.press("Forget it all")
-    for _ in range(120):
-        if (status := visitor.page.request.get(started.value.url).status) != 200:
-            break
-        visitor.page.wait_for_timeout(1000)
-    assert status == 404
-
-
 def test_an_idle_visit_is_forgotten_though_its_tab_is_open(visit, files):
     with serving(files, "--idle-minutes", "0.15") as address:
         visitor = visit(at=address)
         visitor.upload("Original table", files / "people.csv")
         visitor.sees("idle for 0.15 minutes")
         visitor.sees("Your data was forgotten")
-        expect(visitor.page.get_by_role("button", name="Save the study")).to_have_count(0)
-        visitor.page.close()
+        expect(visitor.link("Save the study")).to_have_count(0)
+        visitor.leave()

@@ -26,7 +26,7 @@ def test_a_sweep_recommends_a_release_and_its_points_open(visit, tmp_path):
     point = visitor.page.locator(".st-key-trade-off .scatterlayer .point").last
     point.scroll_into_view_if_needed()
     point.hover(force=True)
-    visitor.page.wait_for_timeout(500)
+    expect(visitor.page.locator(".st-key-trade-off .hovertext")).to_be_visible()
     point.click(force=True)
     expect(visitor.page.locator("h1").first).to_contain_text("Evaluate")
     visitor.sees("the 60% that you ask for")
@@ -35,4 +35,4 @@ def test_a_sweep_recommends_a_release_and_its_points_open(visit, tmp_path):
     expect(visitor.page.get_by_text("from earlier settings")).to_have_count(0)
     visitor.fill("Values of k", "5")
     visitor.sees("These results are from earlier settings")
-    expect(visitor.page.get_by_role("button", name="Download the release")).to_be_disabled()
+    expect(visitor.link("Download the release")).to_have_attribute("disabled", "")

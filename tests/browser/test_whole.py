@@ -4,6 +4,8 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.anonymization.tables import people
+
 PAGES = ("Data", "Evaluate", "Anonymise", "Trade-off", "Who pays", "Rule hiding", "Scorecard", "Learn")
 RELEASED_HEADERS = {
     "Trade-off": {"Download the table": "Release,k,Suppressed,AUC gain kept,Frontier"},
@@ -20,16 +22,24 @@ def said(visitor):
     return visitor.page.get_by_test_id("stAlert").all_inner_texts()
 
 
-def test_from_the_example_to_a_report_and_a_reopened_study(visit, tmp_path):
+def test_from_two_files_to_a_report_and_a_reopened_study(visit, tmp_path):
+    original = people(600)[["age", "town", "ill"]]
+    original.to_csv(tmp_path / "people.csv", index=False)
+    original.assign(town="*").to_csv(tmp_path / "no-town.csv", index=False)
     visitor, screens = visit(), {}
-    visitor.press("Load the example")
+    visitor.upload("Original table", tmp_path / "people.csv")
+    visitor.upload("Anonymised releases", tmp_path / "no-town.csv")
     for page, button, chart in (
-        ("Evaluate", "Evaluate", "roc"),
         ("Trade-off", "Run the sweep", "trade-off"),
+        ("Evaluate", None, "roc"),
         ("Who pays", "Measure the columns", "columns"),
     ):
         visitor.go(page)
-        visitor.press(button)
+        if button:
+            visitor.press(button)
+        if page == "Trade-off":
+            visitor.fill("AUC gain to keep (%)", 60)
+            visitor.expand("Every release")
         expect(visitor.page.locator(f"[class*=st-key-{chart}] .main-svg").first).to_be_visible()
         screens[page] = said(visitor)
         for label, header in RELEASED_HEADERS.get(page, {}).items():

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from tests.anonymization.tables import original_of, release_of
+from tests.samples import SECRET, measure_risk
 from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import make_method
-from utility_core.disclosure.risk import measure_risk
 
 NAMED = ["age", "sex", "region"]
 
@@ -27,6 +27,14 @@ def survey(rows=600, seed=0):
     )
 
 
+def coarse(rows=3000, seed=0):
+    """Age and five categories that go with it, in which most people have look-alikes."""
+    random = np.random.default_rng(seed)
+    age = random.integers(20, 80, rows)
+    bands = (np.digitize(age + random.normal(0, 25, rows), [35, 50, 65]) for _ in range(5))
+    return pd.DataFrame(dict(zip("abcde", np.array(list("wxyz"))[list(bands)], strict=True))).assign(age=age)
+
+
 def shuffled(*frames):
     return pd.concat(frames).sample(frac=1, random_state=0, ignore_index=True)
 
@@ -43,7 +51,7 @@ def loaded(release, original, named=NAMED, **roles):
 
 
 def made(original, named=NAMED, method="mondrian", **roles):
-    return make_release(original_of(original, named, **roles), make_method(method=method), secret="s").risk
+    return make_release(original_of(original, named, **roles), make_method(method=method), secret=SECRET).risk
 
 
 def found(risk, code):

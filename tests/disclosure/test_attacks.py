@@ -6,9 +6,10 @@ import pytest
 import utility_core
 from tests.anonymization.tables import original_of
 from tests.disclosure.tables import NAMED, shuffled, survey
+from tests.samples import SECRET
 from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import make_method
-from utility_core.disclosure.membership import membership_advantage
+from utility_core.assessment import Assessment
 from utility_core.measures import MEASURES
 from utility_core.measures.measure import Measure
 from utility_core.progress import Cancelled
@@ -21,6 +22,7 @@ def attacked(release, holdout=HOLDOUT, **options):
     return utility_core.risk(release, original=OWN, holdout=holdout, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("share", [0, 0.5, 1])
 def test_membership_and_inference_follow_the_share_that_was_copied(share):
     count = round(800 * share)
@@ -42,6 +44,7 @@ def test_a_pattern_that_holds_for_everyone_is_no_inference_about_members():
     assert result.to_dict()["guessing"]["ill"]["original_auc"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("holdout", "reason"),
     [(None, "needs a holdout"), (HOLDOUT[:10], "needs 40 people"), (OWN[:300], "in the original too")],
@@ -61,11 +64,11 @@ def test_a_holdout_without_the_columns_is_refused():
 @pytest.mark.slow
 def test_a_method_run_here_is_run_again_on_half_of_the_people():
     kept, invented = (
-        make_release(original_of(OWN, NAMED), make_method(method=method), secret="s").release
+        make_release(original_of(OWN, NAMED), make_method(method=method), secret=SECRET).release
         for method in ("mondrian", "dp")
     )
-    assert membership_advantage(kept).low > 0.9
-    assert membership_advantage(invented).estimate < 0.2
+    assert Assessment(kept).risk().membership_advantage.low > 0.9
+    assert Assessment(invented).risk().membership_advantage.estimate < 0.2
     assert "a second time on 400" in utility_core.risk(kept).to_dict()["membership"]["basis"]
 
 
@@ -78,6 +81,7 @@ def test_the_columns_and_rows_that_expose_most():
     assert result.row_table().iloc[:2].to_numpy().tolist() == [[5, 1, 1], [1, 0.25, 0.5]]
 
 
+@pytest.mark.slow
 def test_the_command_prints_what_the_function_returns(run_cli, tmp_path):
     files = {name: tmp_path / f"{name}.csv" for name in ("original", "release", "holdout")}
     for path, frame in zip(files.values(), (OWN, shuffled(OWN[:500], FRESH[500:]), HOLDOUT), strict=True):
@@ -97,7 +101,7 @@ def test_the_command_prints_what_the_function_returns(run_cli, tmp_path):
     code, out, _ = run_cli("risk", *flags, "--sensitive", "ill", "--sensitive", "pulse", "--json")
     assert (code, json.loads(out)) == (0, result.to_dict())
     assert (result.status, result.findings["code"][0]) == ("stop", "copied_rows")
-    assert result.table().set_index("figure")["release"]["Have a row of their own"] == 500 / 800
+    assert result.table().set_index("figure")["release"]["Unique rows copied exactly"] == 500 / 800
     assert [len(figure.data) for figure in (result.figure(), result.column_figure())] == [2, 2]
     code, out, _ = run_cli("risk", *flags)
     assert (code, out.split(".")[0]) == (0, "Do not publish this file as it is")

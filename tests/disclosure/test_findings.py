@@ -1,18 +1,22 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import utility_core
 from tests.anonymization.tables import adult, original_of, release_of
 from tests.disclosure.tables import NAMED, found, loaded, made, shuffled, skipped, survey
+from tests.samples import measure_risk
 from utility_core.anonymization.make import make_release
+from utility_core.anonymization.maker import MethodMaker
 from utility_core.anonymization.methods import make_method
 from utility_core.disclosure import wording
-from utility_core.disclosure.risk import measure_risk
-from utility_core.disclosure.stored import checked, upgraded
+from utility_core.disclosure.verdict import safety
+from utility_core.serialise import defined, plain
+from utility_core.tables.formats.read import read_table
 from utility_core.tables.original import Original
-from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
 
 OWN = survey()
@@ -34,6 +38,7 @@ def stays():
     return OWN[["age", "sex", "ill"]].assign(admitted=admitted, discharged=admitted + nights, nights=nights)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "columns",
     [
@@ -70,19 +75,20 @@ def test_one_patients_rows_do_not_make_a_crowd(dropped):
     cells = release.release.table.frame[NAMED].astype(str).assign(patient=visits()["patient"])
     assert release.risk.k_in_people == cells.groupby(NAMED)["patient"].nunique().min() < 5 <= release.risk.k
     finding = found(release.risk, "repeated_person")
-    assert (finding.severity, finding.remedy.apply(original.roles).person) == ("stop", "patient")
+    assert (finding.severity, finding.remedy.apply(original.roles).person) == ("stop", ("patient",))
 
 
 def test_identical_rows_alone_are_no_evidence_of_one_person():
     risk = made(visits().drop(columns="patient"))
-    assert (risk.k_in_people, found(risk, "repeated_person")) == (None, None)
+    assert (defined(risk.k_in_people), found(risk, "repeated_person")) == (None, None)
 
 
 def test_the_k_that_was_asked_for_is_the_bar_for_people():
     frame = {"who": list("aabbccdd"), "sex": list("FFFFMMMM")}
     release = release_of(frame, original_of(frame, ["sex"], person="who"))
     assert found(measure_risk(release), "repeated_person").severity == "stop"
-    assert found(measure_risk(release, required_k=2), "repeated_person") is None
+    asked = replace(release.source, made_by=MethodMaker(make_method(k=2)))
+    assert found(measure_risk(Release(asked, release.original)), "repeated_person") is None
 
 
 def test_a_date_that_follows_from_two_other_columns_is_a_stop():
@@ -133,29 +139,15 @@ def test_households_are_unique_by_their_members_in_any_order():
 def test_what_needs_the_original_is_listed_as_not_checked():
     risk = measure_risk(original_of(OWN[["sex"]], ["sex"]))
     assert (risk.status, set(skipped(risk))) == ("no_finding", {"copied_rows", "derivable"})
-    assert "not all could" in wording.status_sentence(risk.to_json())
+    assert "Not checked: copied rows; hidden values" in safety(risk).sentence
 
 
 def test_no_sentence_quotes_a_cell_and_the_coverage_names_what_k_leaves_out():
     frame = stays().assign(surname=words())
-    document = made(frame, ["age", "sex", "admitted"], sensitive="ill").to_json()
-    text = json.dumps([document, wording.risk_sentence(document), wording.finding_lines(document)])
+    risk = made(frame, ["age", "sex", "admitted"], sensitive="ill")
+    text = json.dumps([plain(risk), wording.risk_sentence(risk), wording.finding_lines(risk)])
     assert not [cell for cell in (*frame["surname"], *frame["discharged"].astype(str)) if cell in text]
-    assert "leaves out 'ill', 'discharged', 'nights', 'surname'" in wording.coverage_sentence(document)
-
-
-def test_an_old_document_is_upgraded_as_not_checked():
-    old = {"rows": 9, "suppressed_rows": 0, "released_rows": 9, "k": 3, "l": None, "distorted": False}
-    document = checked(old)
-    assert (document["status"], document["k"], document["reidentified_share"]) == ("not_checked", 3, None)
-    assert "direct identifiers" in wording.not_checked_sentence(document)
-    assert upgraded(document) == document
-
-
-@pytest.mark.parametrize("change", [{"status": "no_finding"}, {"reidentified_share": 14}, {"findings": [{}]}])
-def test_an_edited_document_is_refused(change):
-    with pytest.raises(ValueError, match="risk figure"):
-        checked(made(OWN).to_json() | change)
+    assert "leaves out 'ill', 'discharged', 'nights', 'surname'" in wording.coverage_sentence(risk)
 
 
 @pytest.mark.slow
@@ -172,9 +164,9 @@ def test_no_k_anonymous_release_of_adult_has_a_stop(shared):
 def test_tiny_and_empty_looking_tables_are_measured():
     for frame in (OWN[:1], OWN[:3], pd.DataFrame({"age": ["", ""], "sex": ["", ""], "region": ["", ""]})):
         for release in (frame, survey(2, seed=5), shuffled(frame, frame)):
-            document = loaded(release, frame).to_json()
-            assert wording.risk_sentence(document).endswith(".")
-            assert document["findings"] or document["not_checked"] or not document["released_rows"]
+            risk = loaded(release, frame)
+            assert wording.risk_sentence(risk).endswith(".")
+            assert risk.findings or risk.not_checked or not risk.released_rows
 
 
 def test_a_column_of_few_values_that_is_marked_for_removal_still_counts_as_published():
@@ -200,7 +192,21 @@ def test_dropping_the_household_key_ends_its_finding_and_its_risk():
     kept = made(people, household="home", sample_weight="weight")
     dropped = made(people, household="home", sample_weight="weight", identifiers=("home",))
     assert found(kept, "household") and not found(dropped, "household")
-    before, after = kept.to_json()["population"], dropped.to_json()["population"]
+    before, after = plain(kept)["population"], plain(dropped)["population"]
     assert before["expected_reidentifications_households"] > before["expected_reidentifications"]
     assert after["expected_reidentifications_households"] is None
     assert after["expected_reidentifications"] == before["expected_reidentifications"]
+
+
+def test_an_amount_is_not_to_be_made_a_quasi_identifier():
+    def remedy(**columns):
+        found = utility_core.risk(
+            pd.DataFrame({"sex": ["F", "M"] * 50, **columns}), quasi_identifiers=["sex"]
+        )
+        return next(one.remedy for one in found.risk.findings if one.code == "unique_outside_qi")
+
+    for name in ("weight", "savings"):
+        amounts = remedy(**{name: [50.5 + n % 70 for n in range(100)]})
+        assert (amounts.label, amounts.role) == (f"Put '{name}' in bands", None)
+    assert (amounts.step, amounts.columns) == ("band", (name,))
+    assert remedy(age=[18 + n % 70 for n in range(100)]).role == "quasi_identifiers"

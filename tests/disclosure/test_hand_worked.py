@@ -1,6 +1,7 @@
 """Every figure that is said to equal another tool's, on tables small enough to work by hand."""
 
 import math
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -9,12 +10,12 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 from tests.anonymization.tables import original_of
+from tests.samples import measure_risk
 from utility_core.disclosure import wording
-from utility_core.disclosure.risk import measure_risk
 from utility_core.errors import InputError
-from utility_core.tables.hierarchy import Hierarchy
+from utility_core.tables.formats.read import read_table
+from utility_core.tables.hierarchies.hierarchy import Hierarchy
 from utility_core.tables.original import Original
-from utility_core.tables.read import read_table
 from utility_core.tables.roles import Roles
 
 TREE = [["flu", "lung", "*"], ["asthma", "lung", "*"], ["ulcer", "gut", "*"], ["colic", "gut", "*"]]
@@ -32,11 +33,11 @@ def test_l_and_t_as_in_pycanon():
     frame = {"a": list("xxxxyy"), "s": list("pppqqr"), "pay": [1, 1, 2, 2, 3, 3]}
     risk = measure_risk(original_of(frame, "a", sensitive=("s", "pay")))
     labels, numbers = risk.by_sensitive["s"], risk.by_sensitive["pay"]
-    assert (labels["l"], labels["t"]) == (2, pytest.approx((1 / 2 + 1 / 6 + 1 / 3) / 2))
-    assert labels["entropy_l"] == pytest.approx(0.75**-0.75 * 0.25**-0.25)
-    assert (numbers["l"], numbers["t"]) == (1, pytest.approx((1 / 3 + 2 / 3) / 2))
-    assert (risk.sensitive, risk.l, risk.disclosed_rows) == ("s", 1, 2)
-    assert "for 2 people, the class gives 'pay' away" in wording.risk_sentence(risk.to_json())
+    assert (labels.l, labels.t) == (2, pytest.approx((1 / 2 + 1 / 6 + 1 / 3) / 2))
+    assert labels.entropy_l == pytest.approx(0.75**-0.75 * 0.25**-0.25)
+    assert (numbers.l, numbers.t) == (1, pytest.approx((1 / 3 + 2 / 3) / 2))
+    assert (list(risk.by_sensitive), risk.l, risk.disclosed_rows) == (["s", "pay"], 1, 2)
+    assert "for 2 people, the class gives 'pay' away" in wording.risk_sentence(risk)
 
 
 @pytest.mark.parametrize("blank", ["", "NA", "?", "*"])
@@ -49,7 +50,7 @@ def test_a_blank_adds_nothing_to_l(blank):
 def test_k_and_l_are_counted_in_people():
     frame = {"who": list("aaabcc"), "a": list("xxxyyy"), "s": list("pqrpqq")}
     risk = measure_risk(original_of(frame, "a", sensitive="s", person="who"))
-    assert (risk.k, risk.k_in_rows, risk.l, risk.by_sensitive["s"]["disclosed_people"]) == (1, 3, 1, 1)
+    assert (risk.k, risk.k_in_rows, risk.l, risk.by_sensitive["s"].disclosed_people) == (1, 3, 1, 1)
     assert risk.reidentified_share == pytest.approx((1 + 1 / 3 + 2 / 3) / 3)
 
 
@@ -90,17 +91,17 @@ def test_population_risk_as_in_sdcmicro():
     frame = {"a": list("xyyzzzw"), "w": [10, 4, 6, 10, 10, 10, 1], "home": [1, 1, 2, 3, 4, 5, 6]}
     one, two, three = math.log(10) / 9, 1 / 4 - math.log(5) / 16, 0.1 / 2.1
     population = measure_risk(original_of(frame, "a", sample_weight="w", household="home")).population
-    assert population["expected_reidentifications"] == pytest.approx(one + 2 * two + 3 * three + 1)
-    assert population["highest_individual_risk"] == 1
+    assert population.expected_reidentifications == pytest.approx(one + 2 * two + 3 * three + 1)
+    assert population.highest_individual_risk == 1
     together = 1 - (1 - one) * (1 - two)
-    assert population["expected_reidentifications_households"] == pytest.approx(
+    assert population.expected_reidentifications_households == pytest.approx(
         2 * together + two + 3 * three + 1
     )
 
 
 def test_a_population_size_gives_equal_weights():
     population = measure_risk(original_of({"a": list("xy")}, "a", population=20)).population
-    assert population["highest_individual_risk"] == pytest.approx(math.log(10) / 9)
+    assert population.highest_individual_risk == pytest.approx(math.log(10) / 9)
     with pytest.raises(InputError, match="alone has 2 people"):
         measure_risk(original_of({"a": list("xy")}, "a", population=1))
 
@@ -125,4 +126,4 @@ def test_a_population_size_gives_equal_weights():
 def test_population_risk_equals_sdcmicros_on_its_surveys(shared, file, named, roles, theirs):
     table = read_table(shared / f"survey/{file}.csv.gz")
     population = measure_risk(Original(table, Roles(quasi_identifiers=named.split(), **roles))).population
-    assert list(population.values())[: len(theirs)] == pytest.approx(theirs, rel=2e-7)
+    assert list(astuple(population))[: len(theirs)] == pytest.approx(theirs, rel=2e-7)

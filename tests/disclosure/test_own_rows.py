@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from tests.disclosure.tables import NAMED, found, loaded, made, noised, shuffled, skipped, survey
 from utility_core.disclosure import wording
 from utility_core.disclosure.nearest import Points, nearest
+from utility_core.disclosure.summary import answer_blocks, figure_blocks
+from utility_core.serialise import defined
 
 OWN, FRESH = survey(), survey(seed=1)
 
@@ -28,8 +30,11 @@ def test_the_nearest_rows_equal_brute_force(seed, rows, within):
     assert result.second == pytest.approx(np.minimum(ordered[:, 1], within), rel=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["in place", "shuffled", "repeated", "padded", "noised"])
-@pytest.mark.parametrize(("share", "severity"), [(0, None), (0.1, "caution"), (0.7, "stop"), (1, "stop")])
+@pytest.mark.parametrize(
+    ("share", "severity"), [(0, None), (0.04, "caution"), (0.1, "stop"), (0.7, "stop"), (1, "stop")]
+)
 def test_a_planted_share_of_copies_is_found(form, share, severity):
     count = round(share * len(OWN))
     mixed = pd.concat([OWN[:count], FRESH[count:]], ignore_index=True)
@@ -54,17 +59,17 @@ def test_a_copy_with_fresh_ids_is_still_a_copy():
 
 def test_columns_shuffled_one_by_one_are_nobodys_rows():
     random = np.random.default_rng(0)
-    for names in (OWN.columns, [*NAMED, "ill"]):
+    for names, kind in ((OWN.columns, "synthetic"), ([*NAMED, "ill"], "undetermined")):
         risk = loaded({name: random.permutation(OWN[name].to_numpy()) for name in names}, OWN[names])
-        assert (risk.kind, risk.findings) == ("synthetic", ())
+        assert (risk.kind, found(risk, "copied_rows")) == (kind, None)
 
 
 def test_where_everyone_has_look_alikes_copies_cannot_be_told_from_chance():
     names = ["sex", "region", "ill"]
     risk = loaded(FRESH[names], OWN[names], ["sex", "region"])
-    assert (risk.own_row_share.low, risk.own_row_share.high, risk.reidentified_share) == (0, 1, None)
+    assert (risk.own_row_share.low, risk.own_row_share.high, defined(risk.reidentified_share)) == (0, 1, None)
     assert "cannot be told from chance" in skipped(risk)["copied_rows"]
-    assert "cannot be told from chance" in wording.risk_sentence(risk.to_json())
+    assert "cannot be told from chance" in wording.risk_sentence(risk)
 
 
 def test_the_original_repeated_five_times_has_k_of_one_in_people():
@@ -72,7 +77,7 @@ def test_the_original_repeated_five_times_has_k_of_one_in_people():
     assert (risk.status, risk.k_in_rows, risk.k_in_people) == ("stop", 5, 1)
     assert found(risk, "repeated_person").severity == found(risk, "copied_rows").severity == "stop"
     assert risk.reidentified_share == pytest.approx(len(OWN.drop_duplicates(NAMED)) / len(OWN))
-    assert wording.risk_sentence(risk.to_json()).startswith("Do not publish")
+    assert wording.risk_sentence(risk).startswith("Do not publish")
 
 
 def test_rare_rows_repeated_up_to_k_are_one_person():
@@ -96,15 +101,25 @@ def test_a_k_anonymous_release_scores_classes_over_rows_and_has_no_stop(method):
     assert (risk.kind, risk.status, risk.own_row_share.low) == ("generalised", "caution", 1)
 
 
+def test_unique_rows_that_a_k_anonymous_release_leaves_unchanged_are_explained():
+    frame = OWN.assign(region=OWN["region"].mask(OWN["sex"] == "F", "*"))
+    risk = loaded(frame, OWN, ["sex", "region"])
+    table, note = answer_blocks(risk, risk, {})[:2]
+    shown = {row[1]: row[3] for row in table.rows}
+    assert shown["Unique rows left unchanged"] == f"{np.mean(OWN['sex'] == 'M'):.1%}"
+    assert f"although k is {frame.groupby(['sex', 'region']).size().min()}" in note.text
+
+
 def test_noise_scores_its_linked_share_and_light_noise_is_a_stop():
     numbers = OWN[["height", "pulse", "income"]].assign(ill=OWN["ill"])
     light, heavy = (
         loaded(noised(numbers, strength), numbers, numbers.columns[:3], sensitive="ill")
         for strength in (0.02, 1)
     )
-    assert (light.kind, light.status, light.reidentified_share) == ("perturbed", "stop", light.linked_share)
-    assert (heavy.kind, heavy.reidentified_share) == ("perturbed", heavy.linked_share)
-    assert heavy.status != "stop"
+    for risk in (light, heavy):
+        assert risk.kind == "perturbed"
+        assert risk.linked_share <= risk.reidentified_share < risk.linked_share + 0.02
+    assert (light.status == "stop", heavy.status == "stop") == (True, False)
 
 
 def test_a_plain_rotation_is_a_copy():
@@ -113,13 +128,13 @@ def test_a_plain_rotation_is_a_copy():
 
 
 def test_a_synthetic_file_is_not_described_by_k():
-    document = loaded(FRESH, OWN, sensitive="ill").to_json()
-    assert (document["kind"], document["status"], document["k"]) == ("synthetic", "no_finding", 1)
-    assert document["reidentified_share"] < 0.01
+    risk = loaded(FRESH, OWN, sensitive="ill")
+    assert (risk.kind, risk.status, risk.k) == ("synthetic", "no_finding", 1)
+    assert risk.reidentified_share < 0.01
     assert not {"k", "l", "Highest risk", "Disclosed people"} & {
-        row[0] for row in wording.risk_rows(document)
+        row[0] for row in figure_blocks(risk)[0].rows
     }
-    assert wording.disclosure_sentence(document) == ""
+    assert wording.disclosure_sentence(risk) == ""
 
 
 def test_a_part_of_the_original_exposes_only_its_people():
@@ -146,17 +161,20 @@ def test_real_values_of_one_column_in_invented_rows_are_no_copies():
     assert found(loaded(FRESH.assign(income=OWN["income"][::-1].to_numpy()), OWN), "copied_rows") is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", [len(OWN), round(0.9 * len(OWN))])
 def test_a_shuffled_copy_with_heavy_noise_is_not_said_to_expose_nobody(rows):
     own = OWN.assign(job=np.random.default_rng(3).choice(list("abcdefgh"), len(OWN)))
+    in_order = loaded(noised(own, 1), own)
     risk = loaded(shuffled(noised(own, 1))[:rows], own)
-    assert (risk.kind, risk.reidentified_share) == ("perturbed", None)
-    assert found(risk, "copied_rows").people == rows
+    assert (risk.kind, risk.own_row_share.estimate) == ("perturbed", rows / len(own))
+    assert risk.reidentified_share == pytest.approx(in_order.reidentified_share, abs=0.02)
+    assert risk.reidentified_share_all_columns > in_order.reidentified_share_all_columns - 0.1 > 0.1
 
 
 def test_numbers_that_vary_more_than_the_original_s_leave_copies_unchecked():
     risk = loaded(shuffled(noised(OWN, 1))[:300], OWN)
-    assert "heavy noise" in skipped(risk)["copied_rows"]
+    assert (risk.kind, "too noisy" in skipped(risk)["copied_rows"]) == ("undetermined", True)
     assert risk.own_row_share.high >= 0.5
 
 

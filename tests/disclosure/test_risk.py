@@ -15,11 +15,12 @@ from tests.anonymization.tables import (
     people,
     release_of,
 )
+from tests.samples import SECRET, measure_risk
 from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import make_method
-from utility_core.disclosure.risk import measure_risk
+from utility_core.serialise import plain
+from utility_core.tables.formats.read import read_table
 from utility_core.tables.original import Original
-from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
 
 ROWS = st.lists(
@@ -36,6 +37,7 @@ def original(shared):
     return adult(shared)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["k2", "k5", "k10", "k25", "k100", "k5_microaggregated", "k5_local_recoding"]
 )
@@ -52,7 +54,7 @@ def test_risk_equals_arx(shared, original, name):
         assert risk.highest_risk == pytest.approx(arx["prosecutor"]["highest_risk"])
         assert risk.average_risk == pytest.approx(arx["prosecutor"]["average_risk"])
         assert risk.share_at_risk == pytest.approx(arx["prosecutor"]["records_at_risk"])
-        assert not risk.distorted
+        assert risk.kind == "generalised"
 
 
 def test_the_originals_own_risk_equals_arx(shared, original):
@@ -73,27 +75,28 @@ def test_risk_equals_pycanon(shared, original, name):
         theirs["rows_dropped"],
     )
     assert risk.t == pytest.approx(theirs["t_closeness"])
-    assert risk.id_columns == (("index",) if "supp5" in name else ())
+    assert risk.identifiers == (("index",) if "supp5" in name else ())
 
 
 def test_sdcmicros_release_has_its_k_only_when_missing_matches_anything(shared):
     head = Original(read_table(shared / "releases/adult_head5000.csv.gz"), adult(shared).roles)
     release = Release(read_table(shared / "releases/sdcmicro_k5_write_csv.csv.gz"), head)
     strict = measure_risk(release)
-    assert (strict.k, strict.distorted) == (1, False)
+    assert (strict.k, strict.kind) == (1, "generalised")
     assert measure_risk(release, missing_matches_any=True).k >= 5  # sdcMicro reports no violation of 5
 
 
+@pytest.mark.slow
 @given(ROWS, st.booleans())
 def test_figures_equal_their_plain_definitions(rows, ordered):
-    keys = [(a, b or "*") for a, b, _ in rows]
+    keys = [(a, b) for a, b, _ in rows]
     kinds = {"s": "numeric" if ordered else "categorical"}
     table = original_of(pd.DataFrame(rows, columns=["a", "b", "s"]), "ab", sensitive="s", kinds=kinds)
     risk, classes = measure_risk(table), list(classes_of(keys, [row[2] for row in rows]).values())
     everyone = [value for values in classes for value in values]
     assert (risk.rows, risk.suppressed_rows) == (len(rows), len(rows) - len(everyone))
     if not classes:
-        assert (risk.k, risk.to_json()["k_reason"]) == (None, "every row is suppressed")
+        assert (plain(risk)["k"], plain(risk)["k_reason"]) == (None, "every row is suppressed")
         return
     assert (risk.k, risk.l) == (min(map(len, classes)), min(len(set(values)) for values in classes))
     assert risk.entropy_l == pytest.approx(min(map(entropy_l, classes)))
@@ -103,7 +106,7 @@ def test_figures_equal_their_plain_definitions(rows, ordered):
     assert risk.rows_at_risk == sum(len(values) for values in classes if len(values) < 5)
     assert risk.disclosed_rows == sum(len(values) for values in classes if len(set(values)) == 1)
 
-    shown = [key for key in keys if key != ("*", "*")]
+    shown = [(a, b or "*") for a, b in keys if (a, b or "*") != ("*", "*")]
     alike = [
         sum(all(x == y or "*" in (x, y) for x, y in zip(key, other, strict=True)) for other in shown)
         for key in shown
@@ -131,7 +134,7 @@ def test_a_plain_rotation_is_undone_and_noise_lowers_the_linked_share():
     points = np.random.default_rng(1).normal(size=(300, 3)).round(4)
     original = original_of(pd.DataFrame(points, columns=list("xyz")), "xyz")
     shares = [
-        make_release(original, make_method(method=method, noise=noise), secret="s").risk.linked_share
+        make_release(original, make_method(method=method, noise=noise), secret=SECRET).risk.linked_share
         for method, noise in (("rotation", 0), ("noise", 0.05), ("noise", 1))
     ]
     assert shares[0] == 1
@@ -147,7 +150,7 @@ def test_the_linked_share_of_another_tools_noise_equals_brute_force():
     original = original_of({"id": ids, "x": points[:, 0], "y": points[:, 1]}, "xy")
     risk = measure_risk(release_of({"id": ids, "x": noisy[:, 0], "y": noisy[:, 1]}, original))
     nearest = (((noisy[:, None] - points) / points.std(axis=0)) ** 2).sum(axis=2).argmin(axis=1)
-    assert risk.distorted
+    assert risk.kind == "perturbed"
     # The six known rows are left out of the share.
     assert risk.linked_share == pytest.approx((nearest == np.arange(500)).mean(), abs=6 / 494)
 
@@ -155,5 +158,5 @@ def test_the_linked_share_of_another_tools_noise_equals_brute_force():
 def test_rows_that_are_alike_share_the_credit_for_a_link():
     original = original_of({"x": [0, 1, 5, 9] * 10, "y": [3, 0, 8, 1] * 10}, "xy")
     assert make_release(
-        original, make_method(method="rotation"), secret="s"
+        original, make_method(method="rotation"), secret=SECRET
     ).risk.linked_share == pytest.approx(0.1)

@@ -203,3 +203,29 @@ def test_noise_is_tested_on_real_values_and_a_rotation_says_why_it_cannot_be():
     assert (age.values[age.codes] == ORIGINAL.age).all()
     turned = ORIGINAL.assign(age=0.5 * ORIGINAL.age + 1.3 * ORIGINAL.hours)
     assert "another scale" in evaluate(ORIGINAL, turned).releases[0].real_reason
+
+
+def test_intervals_are_clustered_by_household_and_scores_stay_the_same():
+    change = (AFTER - MEMBER) ** 2 - (BEFORE - MEMBER) ** 2
+    home = np.argsort(np.argsort(change)) // 5  # housemates fare alike
+    alone, together = (
+        evaluate(ORIGINAL.assign(home=home), RELEASE, **key).releases[0].classifiers["naive_bayes"]
+        for key in ({}, {"roles": {"household": "home"}})
+    )
+    totals = np.bincount(home, change - change.mean())
+    variance = nadeau_bengio_factor(4) * (totals**2).sum() / 900**2 * 180 / 179
+    interval = together.differences["brier"]
+    assert together.output.auc == alone.output.auc
+    assert interval.high - interval.estimate == pytest.approx(Z * np.sqrt(variance), rel=1e-3)
+    assert interval.high - interval.low > 2 * (
+        alone.differences["brier"].high - alone.differences["brier"].low
+    )
+
+
+def test_an_unpaired_release_is_clustered_by_its_own_households():
+    homes = np.arange(900) // 3
+    evaluation = evaluate(
+        ORIGINAL.assign(home=homes), people(900, seed=4).assign(home=homes // 2), roles={"household": "home"}
+    )
+    model = evaluation.releases[0].classifiers["naive_bayes"]
+    assert (model.scored_input.rows.clusters.max(), model.scored_output.rows.clusters.max()) == (299, 149)

@@ -1,3 +1,4 @@
+import re
 import threading
 from dataclasses import replace
 
@@ -7,10 +8,13 @@ import pytest
 
 from tests.dashboard import Screen, loaded, run
 from tests.samples import QI, generalised, people
-from utility_core import ClassificationConfig, evaluate
+from utility_core import ClassificationConfig, assessment, evaluate
 from utility_core.prediction.models import MODELS
 from utility_core.studies.study import read_study, study_bytes
+from utility_core.tables.formats.read import read_table
+from utility_core.workspace.requests.compare import CompareRequest
 from utility_core.workspace.requests.evaluate import Evaluate
+from utility_core.workspace.requests.risk import THE_ORIGINAL, MeasureRisk
 
 pytestmark = pytest.mark.slow
 TABLE = people().assign(pay=lambda frame: 40.5 * frame.age + np.random.default_rng(0).normal(0, 100, 600))
@@ -31,22 +35,109 @@ def banded(frame):
 def test_a_regression_is_shown_on_both_pages():
     screen = screen_of(generalised(TABLE), "pay").show("evaluate")
     assert "of the R²" in screen.text
-    assert [tab.label for tab in screen.app.tabs] == ["Predicted against true", "Residuals"]
-    assert "Naive Bayes" not in [panel.label for panel in screen.app.sidebar.expander]
+    assert [tab.label for tab in screen.app.tabs][:2] == ["Predicted against true", "Residuals"]
+    assert "Naive Bayes" not in screen.control("selectbox", "tuned-model").options
     assert "Changing 'age' costs the most" in screen.show("who_pays").press("Measure the columns").text
 
 
-def test_the_verdict_is_green_only_with_no_stop_and_no_other_change():
-    plain = people()
-    assert screen_of(banded(plain), original=plain).show("evaluate").app.success
-    for original, release, word in (
-        (plain, plain, "Do not publish"),
-        (plain, banded(plain).assign(hours=0), "'hours'"),
-        (TABLE, banded(TABLE), "Do not publish"),  # pay gives the age away
+def banners(screen):
+    return [box for kind in ("success", "info", "warning", "error") for box in getattr(screen.app, kind)]
+
+
+def test_the_one_banner_is_green_only_with_no_finding_and_no_other_change():
+    plain, others = (
+        people(2000, seed=seed).drop(columns="job").assign(hours=lambda frame: frame.hours % 2)
+        for seed in (0, 9)
+    )
+    for release, kind, word in (
+        (banded(plain), "success", "Kept"),
+        (plain, "error", "Do not publish"),
+        (banded(plain).assign(hours=0), "warning", "'hours'"),
     ):
-        screen = screen_of(release, original=original).show("evaluate")
-        assert not screen.app.success
+        screen = screen_of(release, original=plain)
+        screen.workspace.set_roles(sensitive=("hours",))
+        screen.workspace.set_holdout(read_table(others, name="others"))
+        run(screen.workspace, Evaluate)
+        assert [box.type for box in banners(screen.show("evaluate"))] == [kind]
         assert word in screen.text
+
+
+def fresh_screen(**releases):
+    screen, roles = Screen(), {"target": "y", "quasi_identifiers": tuple(QI)}
+    loaded(people(), releases or {"release": banded(people())}, with_forest(), screen.workspace, **roles)
+    return screen
+
+
+def cells(screen, row):
+    return [screen.app.button(f"overview-{column}-{row}").label.replace("\\", "") for column in range(4)]
+
+
+def tables(screen):
+    return " ".join(own.proto.body for own in screen.app.get("html"))
+
+
+def test_quick_work_starts_by_itself_and_slow_work_waits_for_the_button():
+    screen = fresh_screen().show("evaluate").show().show()
+    assert (
+        screen.workspace.state.status(Evaluate) == screen.workspace.state.status(CompareRequest) == "current"
+    )
+    assert "Evaluate" not in [button.label for button in screen.app.button]
+    slow = fresh_screen()
+    slow.workspace.set_config(slow.workspace.config.replace(engine="reference"))
+    assert "Press Evaluate" in slow.show("evaluate").text
+    assert not slow.workspace.jobs and "Not evaluated" in cells(slow, 0)[1]
+
+
+def test_the_curves_and_the_prediction_do_not_wait_for_the_risk(monkeypatch):
+    reached, gate, attack = threading.Event(), threading.Event(), assessment.with_attacks
+
+    def held(*given):
+        reached.set()
+        gate.wait(60)
+        return attack(*given)
+
+    monkeypatch.setattr(assessment, "with_attacks", held)
+    screen = fresh_screen().show("evaluate")
+    assert reached.wait(60)
+    screen.app.run()
+    drawn, (_, prediction, *others) = screen.app.get("plotly_chart"), cells(screen, 0)
+    gate.set()
+    assert drawn and "% left" in prediction and all("Working" in cell for cell in others)
+    assert not any("Working" in cell for cell in cells(screen.show().show(), 0))
+
+
+def test_a_cell_of_the_overview_chooses_its_release_on_every_page():
+    screen = fresh_screen(bands=banded(people()), same=people()).show("evaluate").show().show()
+    assert "Do not publish" in cells(screen, 1)[3] and "Do not publish" not in screen.text
+    screen.app.button("overview-0-1").click().run()
+    assert screen.app.error[0].value.startswith("**Do not publish")
+    now = screen.workspace.state
+    assert now.request(MeasureRisk).table == now.request(CompareRequest).release == "same"
+    screen.workspace.ask(MeasureRisk, table="bands")
+    screen.workspace.ask(MeasureRisk, table=THE_ORIGINAL)
+    assert screen.workspace.state.request(Evaluate).release == "bands"
+
+
+def test_the_verdict_scores_and_sliders_are_of_the_model_shown():
+    screen = forest_screen()
+    for name, result in screen.workspace.state.current(Evaluate).releases[0].classifiers.items():
+        screen.control("selectbox", "tuned-model").set_value(name).run()
+        assert {own.key.split("-")[0] for own in screen.app.sidebar.select_slider} == {name}
+        assert f"with {result.model.in_sentence}" in screen.text
+        assert f"the release keeps {result.gain_kept.estimate:.1%}" in screen.text
+        assert f"<td>{result.output.brier:.4f}</td>" in tables(screen)
+
+
+def test_a_pin_holds_its_scores_through_a_change_and_not_through_another_target():
+    screen = forest_screen()
+    before = forest_auc(screen.workspace.state.current(Evaluate))
+    slide(screen.press("Pin"), "max_leaf_nodes", 2)
+    after = forest_auc(screen.show().workspace.state.current(Evaluate))
+    shown = dict(re.findall(r"</i>([\w ]+?)(?: \(\w+\))?</th><td>[\d.]+</td><td>([\d.]+)", tables(screen)))
+    assert shown["Pinned output"] == f"{before:.4f}" != f"{after:.4f}" == shown["Output"]
+    assert "Pinned: random forest, max_leaf_nodes 100, on release" in tables(screen)
+    screen.workspace.set_roles(target="pay")
+    assert "Pinned" not in tables(screen.show().show())
 
 
 def test_who_pays_says_what_it_cannot_do_and_offers_no_button_for_it():
@@ -67,8 +158,8 @@ def with_forest(**params):
 def forest_screen(**params):
     screen, roles = Screen(), {"target": "y", "quasi_identifiers": tuple(QI)}
     loaded(TABLE, {"release": banded(TABLE)}, with_forest(**params), screen.workspace, **roles)
-    run(screen.workspace, Evaluate)
-    return screen.show("evaluate")
+    run(screen.workspace, Evaluate, model="random_forest")
+    return screen.show("evaluate").show()
 
 
 def slide(screen, name, value):
@@ -114,7 +205,7 @@ def test_a_provisional_forest_is_drawn_but_gives_no_result_and_only_the_last_set
     assert "Provisional: random forest from 10 of 50 trees" in screen.text
     assert not screen.app.success and workspace.state.result(Evaluate) is earlier
     assert workspace.state.current(Evaluate) is None
-    stored = read_study(study_bytes(workspace.state), "study")._state
+    stored = read_study(study_bytes(workspace.state), "study").state
     assert forest_auc(stored.result(Evaluate)) == forest_auc(earlier)
     provisional = forest_auc(workspace.provisional(Evaluate).evaluation)
 
@@ -144,12 +235,15 @@ def test_going_back_to_the_results_own_setting_stops_the_work_on_another(gate):
     assert not screen.workspace.jobs and screen.workspace.state.status(Evaluate) == "current"
 
 
-def test_long_work_waits_for_the_button():
+def test_after_a_long_evaluation_a_changed_setting_waits_for_the_button():
     screen = forest_screen()
-    screen.control("toggle", "typed").set_value(True).run()
-    screen.control("number_input", "random_forest-n_estimators").set_value(5_000_000).run()
-    assert not screen.workspace.jobs
-    assert "Press **Evaluate**" in screen.text and "may take" in screen.text
+    assert screen.workspace.durations["evaluate"] > 0
+    screen.workspace.durations["evaluate"] = 60
+    slide(screen, "max_leaf_nodes", 5)  # the first evaluation's time is no guide
+    assert screen.show().workspace.state.status(Evaluate) == "current"
+    screen.workspace.durations["evaluate"] = 60
+    slide(screen, "max_leaf_nodes", 3)
+    assert not screen.workspace.jobs and "Press **Evaluate**" in screen.text
 
 
 @pytest.mark.parametrize(
@@ -166,6 +260,7 @@ def test_values_off_a_sliders_steps_show_and_hold(params):
     controls = (*sidebar.select_slider, *sidebar.selectbox, *sidebar.text_input)
     shown = {own.label: str(own.value) for own in controls if own.key.startswith("random_forest")}
     assert {name: shown[name] for name in params} == {name: str(value) for name, value in params.items()}
+    screen.control("selectbox", "tuned-model").set_value("naive_bayes").run()
     screen.control("select_slider", "naive_bayes-alpha-slider").set_value(2.0).run()
-    held = screen.show().workspace.state.current(Evaluate).config._params("random_forest")
+    held = screen.show().workspace.state.current(Evaluate).config.params_of("random_forest")
     assert repr({name: held[name] for name in params}) == repr(params)

@@ -1,18 +1,20 @@
 """An evaluation's storage, figures and command."""
 
+import io
 import json
+import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import utility_core
-from tests.samples import QI, evaluate, generalised, people, release_of
+from tests.samples import QI, evaluate, generalised, people
 from utility_core import ClassificationConfig, InputError
 from utility_core.evaluation import summary
-from utility_core.evaluation.plan import Plan
 from utility_core.evaluation.storage import restore_evaluation, store_evaluation
-from utility_core.prediction.runner import Runner
+from utility_core.studies.archive import Opened, Writer
 
 TABLE = people().assign(
     pay=lambda f: 40.5 * f.age + 9 * f.hours, weight=lambda f: 1 + f.age % 3, key=lambda f: f.index // 2
@@ -27,13 +29,13 @@ def evaluated(target="y", **roles):
 
 
 def restored(evaluation, damage=lambda stored: None):
-    stored = store_evaluation(evaluation)
-    arrays = [array.copy() for array in stored.pop("arrays")]
-    stored = json.loads(json.dumps(stored, allow_nan=False)) | {"arrays": arrays}
+    archive = zipfile.ZipFile(io.BytesIO(Writer().finish(store_evaluation(evaluation))))
+    stored = Opened(archive, "study").document
     damage(stored)
-    return restore_evaluation(stored, evaluation._original, [r._release for r in evaluation.releases], CONFIG)
+    return restore_evaluation(stored, evaluation.original, [r.release for r in evaluation.releases], CONFIG)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "roles", [{}, {"target": "pay", "sample_weight": "weight", "person": "key"}, {"holdout": people(seed=6)}]
 )
@@ -42,7 +44,7 @@ def test_a_stored_evaluation_comes_back_whole_and_builds_nothing(roles, monkeypa
     monkeypatch.delattr("utility_core.prediction.conditions.Conditions.__init__")
     again = restored(evaluation)
     assert again.to_dict() == evaluation.to_dict()
-    assert [text.discreet for text in again.warnings] == [
+    assert [getattr(text, "discreet", text) for text in again.warnings] == [
         getattr(t, "discreet", t) for t in evaluation.warnings
     ]
 
@@ -51,6 +53,7 @@ def output(stored, name):
     return stored["arrays"][stored["releases"][0]["models"][0]["output"][name]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage",
     [
@@ -72,27 +75,17 @@ def test_impossible_content_is_refused(damage):
         restored(evaluated(), damage)
 
 
-def test_stored_predictions_are_scored_or_refused_but_never_fitted():
-    release, runner = release_of(TABLE, ODD), Runner()
-    plan = Plan(release.original, [release], CONFIG)
-    fitted = plan.run(runner)
-    predictions = dict(runner.cache._entries)
-    assert plan.run_stored(predictions).to_dict() == fitted.to_dict()
-    predictions.popitem()
-    with pytest.raises(ValueError, match="no predictions"):
-        plan.run_stored(predictions)
-
-
 def test_a_removed_release_leaves_no_trace():
     evaluation = evaluated()
+    evaluation = replace(evaluation, examples=True)
     assert "secret label" in evaluation.to_json()
-    assert "secret label" not in evaluation._without(["odd"]).to_json()
-    assert "'odd'" not in repr(store_evaluation(evaluation._without(["odd"])))
-    assert evaluation._without(["odd", "fresh"]) is None
+    assert "secret label" not in evaluation.without(["odd"]).to_json()
+    assert "'odd'" not in repr(store_evaluation(evaluation.without(["odd"])))
+    assert evaluation.without(["odd", "fresh"]) is None
 
 
 def test_another_tolerance_changes_the_verdict_and_the_configuration():
-    document = evaluated()._with_tolerance(0.5).to_dict()
+    document = evaluated().with_tolerance(0.5).to_dict()
     assert (document["config"]["tolerance"], document["releases"][0]["verdict"]["status"]) == (0.5, "kept")
 
 
@@ -144,6 +137,6 @@ def test_the_command_evaluates_a_regression_and_prints_its_findings(run_cli, tmp
     code, text, _ = run_cli(*arguments, "--features", "job", "--out", tmp_path / "out")
     document = json.loads((tmp_path / "out" / "results.json").read_text())
     assert (code, document["task"], document["features"]) == (0, "regression", ["job"])
-    assert document["baseline"].keys() == {"r2", "rmse", "mae", "converged"}
+    assert document["baseline"].keys() == {"r2", "rmse", "mae", "converged", "calibration", "residuals"}
     assert "Stop: " in text
     assert "RMSE" in text

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from utility_core import compare
+from utility_core.tables.formats.read import read_table
 from utility_core.tables.original import Original
-from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
 from utility_core.tables.roles import Roles
 

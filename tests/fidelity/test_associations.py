@@ -49,6 +49,7 @@ def test_fidelity_runs_from_the_original_through_independent_columns_to_nothing(
     assert [fidelity(released(PEOPLE, own)) for own in releases] == pytest.approx([1, 0.5, 0], abs=0.01)
 
 
+@pytest.mark.slow
 def test_fidelity_falls_with_wider_ranges_and_more_noise():
     noise = np.random.default_rng(0).normal(size=len(PEOPLE))
     for ages in ([banded(PEOPLE.age, w) for w in (5, 20, 50)], [PEOPLE.age + s * noise for s in (2, 10, 40)]):

@@ -5,10 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import ks_2samp
 
+import utility_core
 from tests.fidelity.tables import QIS, REGIONS, banded, released, reordered, shuffled, survey
-from utility_core.fidelity.changes import changes_sentence, column_changes
+from utility_core.fidelity.changes import column_changes
+from utility_core.fidelity.sentences import changes_sentence
 from utility_core.fidelity.spread import release_spread
-from utility_core.tables.hierarchy import Hierarchy
+from utility_core.tables.hierarchies.hierarchy import Hierarchy
 
 PEOPLE = survey()
 TOWNS = Hierarchy.from_rows([[town, region, "*"] for town, region in REGIONS.items()], "towns")
@@ -44,6 +46,7 @@ def test_the_same_values_are_unchanged(release):
     assert changed(release) == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("column", ["bmi", "ill", "town"])
 @pytest.mark.parametrize("order", [lambda f: f, reordered, lambda f: reordered(f).drop(columns="id")])
 def test_a_shuffled_column_alone_is_noticed_however_the_rows_are_paired(column, order):
@@ -87,7 +90,11 @@ def test_a_range_is_spread_over_what_it_covers(labels):
     release = flat.assign(age=np.repeat(labels, 10))
     assert changes(release, flat, qis=["age"])["age"].distance == 0
     mean, variance = release_spread(released(flat, release, ["age"]), "age").moments()
-    assert (sorted(mean), list(variance)) == ([24.5, 34.5], [np.var(range(10))] * 2)
+    closed = 24.5, np.var(range(10))
+    assert sorted(zip(mean, variance, strict=True)) == [
+        closed,
+        (29, 0) if ">29" in labels else (34.5, closed[1]),
+    ]
 
 
 @pytest.mark.parametrize("labels", [["{A, B}"] * 4 + ["C"], ["North"] * 4 + ["C"]])
@@ -102,6 +109,7 @@ def test_a_hierarchy_says_what_names_mean_where_no_rows_do():
     assert release_spread(release, "town").members.toarray().tolist() == [[0.5, 0.5, 0, 0], [0, 0, 0.5, 0.5]]
 
 
+@pytest.mark.slow
 @given(st.lists(st.integers(-50, 50), min_size=2, max_size=30), st.integers(1, 40), st.floats(-60, 60))
 def test_spreading_loses_no_row_and_keeps_distances_within_bounds(ages, width, cut):
     frame = pd.DataFrame({"id": [f"p{n}" for n in range(len(ages))], "age": ages})
@@ -112,7 +120,7 @@ def test_spreading_loses_no_row_and_keeps_distances_within_bounds(ages, width, c
 
 
 def sentence(release):
-    return changes_sentence(column_changes(released(PEOPLE, release)).to_json(), QIS)
+    return changes_sentence(column_changes(released(PEOPLE, release)), QIS)
 
 
 def test_the_sentence_names_what_changed_outside_the_given_columns():
@@ -140,3 +148,13 @@ def test_columns_shuffled_each_on_its_own_are_not_unchanged():
 def test_identifiers_are_not_among_the_columns_given_up():
     release = PEOPLE.drop(columns=["id", "ill"]).assign(sex="*")
     assert column_changes(released(PEOPLE, release)).given_up == ["sex", "ill"]
+
+
+def test_a_key_under_pseudonyms_is_not_given_up():
+    visits = pd.DataFrame(
+        {"patient": [f"P{n % 20}" for n in range(100)], "age": [n % 20 for n in range(100)]}
+    )
+    recipe = {"steps": [{"step": "pseudonymize", "columns": ["patient"]}]}
+    assert not utility_core.anonymize(visits, recipe=recipe, quasi_identifiers="age").quality.given_up
+    (blanked,) = utility_core.compare(visits, visits.assign(patient="*"), quasi_identifiers="age").releases
+    assert blanked.changes.given_up == ["patient"]

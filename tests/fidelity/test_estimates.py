@@ -19,6 +19,7 @@ def figures(own, side="original"):
     return own[side]["estimate"], own[f"{side}_standard_error"]
 
 
+@pytest.mark.slow
 def test_an_unchanged_survey_gives_the_figures_of_r(shared):
     path = shared / "survey/nhanes_adults.csv.gz"
     asked = {"mean": "BMI", "share": "MaritalStatus", "by": "Gender", "on": ["Age", "Gender", "BMI"]}
@@ -80,6 +81,7 @@ def test_logistic_coefficients_equal_scikit_learns_and_their_errors_the_sandwich
     np.testing.assert_allclose([figures(own) for own in found.values()], expected, rtol=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["person", "household"])
 def test_repeating_every_person_makes_nothing_surer(key):
     thrice = pd.concat([PEOPLE] * 3, ignore_index=True)
@@ -138,6 +140,7 @@ def test_the_release_is_weighted_by_its_own_weights():
         assert "'weight'" in document["notes"][0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "release",
     [
@@ -211,3 +214,30 @@ def test_an_impossible_choice_names_its_argument(asked, parameter, words):
     with pytest.raises(InputError, match=words) as refused:
         compare_estimates(released(PEOPLE, PEOPLE), Analysis.of(**asked))
     assert parameter in refused.value.parameters
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("cap", ["150+", ">=150", "> 150", "150 or more", "[150, inf)", "[150, 9999]"])
+def test_no_estimate_depends_on_an_extreme_that_the_release_hides(cap):
+    release = PEOPLE.assign(pressure=PEOPLE.pressure.astype(str).mask(PEOPLE.pressure >= 150, cap))
+    extreme = PEOPLE.assign(pressure=PEOPLE.pressure.mask(PEOPLE.pressure == PEOPLE.pressure.max(), 9000))
+    asked = {"mean": "pressure", "share": "pressure", "by": "sex", "regress": "bmi", "on": "pressure"}
+    one, other = (
+        [e.release and e.release.estimate for e in compare(frame, release, **asked).release().estimates]
+        for frame in (PEOPLE, extreme)
+    )
+    assert one == pytest.approx(other)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("low", "high", "bound"), [(0, 150, "lower"), (120, 999, "upper"), (120, 150, None)])
+def test_an_open_range_counts_at_its_cap_which_makes_the_mean_a_bound(low, high, bound):
+    cells = PEOPLE.pressure.astype(str).mask(PEOPLE.pressure >= high, f"{high}+")
+    release = PEOPLE.assign(pressure=cells.mask(PEOPLE.pressure <= low, f"<={low}"))
+    result = compare(PEOPLE, release, mean="pressure", regress="pressure", on="age").release()
+    mean, _, slope = result.estimates
+    capped = PEOPLE.pressure.clip(low, high)
+    assert mean.release.estimate == pytest.approx(capped.mean())
+    assert slope.release.estimate == pytest.approx(stats.linregress(PEOPLE.age, capped).slope)
+    assert (mean.bound, slope.bound) == (bound, None)
+    assert (f"{bound} bound" in mean.sentence) == bool(bound) and "open range" in result.notes[0]

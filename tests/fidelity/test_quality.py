@@ -7,8 +7,9 @@ from tests.anonymization.tables import adult, arx_hierarchies, original_of, peop
 from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import make_method
 from utility_core.fidelity.quality import measure_quality
-from utility_core.tables.hierarchy import Hierarchy
-from utility_core.tables.read import read_table
+from utility_core.serialise import plain
+from utility_core.tables.formats.read import read_table
+from utility_core.tables.hierarchies.hierarchy import Hierarchy
 from utility_core.tables.release import Release
 
 
@@ -26,7 +27,7 @@ def test_structural_figures_equal_arx(shared, name):
         assert 1 - own.granularity_loss == pytest.approx(arx["quality_per_attribute"]["granularity"][column])
     if "levels" in arx:
         assert quality.loss == pytest.approx(arx["loss_score"], abs=1e-9)
-        # docs/estimates.md gives the difference of definition, which shows only where a column mixes levels.
+        # docs/methods/estimates.md gives the difference, which shows only where a column mixes levels.
         assert 1 - quality.entropy_loss == pytest.approx(arx["quality"]["non_uniform_entropy"], abs=0.001)
         for column in (column for column, level in arx["levels"].items() if level == 0):
             theirs = arx["quality_per_attribute"]["non_uniform_entropy"][column]
@@ -97,6 +98,6 @@ def test_an_unchanged_table_with_empty_cells_loses_nothing():
 
 
 def test_noise_is_not_mistaken_for_no_loss():
-    document = make_release(original_of(people(), ["age"]), make_method(method="noise")).quality.to_json()
+    document = plain(make_release(original_of(people(), ["age"]), make_method(method="noise")).quality)
     assert document["entropy_loss"] is None
     assert "replaced" in document["granularity_loss_reason"]

@@ -23,6 +23,7 @@ def test_one_person_changes_the_chance_of_a_noisy_count_by_the_factor_that_epsil
     assert (ratios.min(), ratios.max()) == pytest.approx((math.exp(-epsilon), math.exp(epsilon)))
 
 
+@pytest.mark.slow
 def test_the_page_follows_its_controls_and_remembers_them():
     screen = Screen()
     screen.workspace.remember("learn/People with diabetes", 1)

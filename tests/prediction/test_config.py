@@ -45,7 +45,7 @@ def test_a_written_file_has_a_version_and_means_the_same(settings):
     again = read(written)
     assert written["format_version"] == 1
     assert again.models == config.models
-    assert all(again._params(model) == config._params(model) for model in config.models)
+    assert all(again.params_of(model) == config.params_of(model) for model in config.models)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_a_written_file_has_a_version_and_means_the_same(settings):
     ],
 )
 def test_a_penalty_is_spelled_as_current_scikit_learn_spells_it(params, expected):
-    resolved = read(of("logistic_regression", **params))._params("logistic_regression")
+    resolved = read(of("logistic_regression", **params)).params_of("logistic_regression")
     assert (resolved["l1_ratio"], resolved["C"]) == expected
 
 

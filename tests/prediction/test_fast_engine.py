@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
 from tests.samples import evaluate, generalised, people
-from utility_core.prediction.fast import bootstrap, logistic
+from utility_core.prediction.fast import bootstrap, logistic, preconditioner
 from utility_core.prediction.split import one_hot
 
 pytestmark = pytest.mark.slow
@@ -44,8 +44,8 @@ def both(table, model, params=None, **config):
 )
 def test_naive_bayes_agrees_to_rounding(table, settings):
     fast, reference = both(table, "naive_bayes", classifiers={"naive_bayes": settings})
-    assert fast._input.y_proba == pytest.approx(reference._input.y_proba, abs=1e-10)
-    assert fast._output.y_proba == pytest.approx(reference._output.y_proba, abs=1e-10)
+    assert fast.scored_input.y_proba == pytest.approx(reference.scored_input.y_proba, abs=1e-10)
+    assert fast.scored_output.y_proba == pytest.approx(reference.scored_output.y_proba, abs=1e-10)
 
 
 @pytest.mark.parametrize("table", TABLES)
@@ -62,8 +62,8 @@ def test_logistic_regression_agrees_with_a_converged_reference(table, params):
         params = params | {"solver": "newton-cg", "l1_ratio": 0}  # saga does not converge under such weights
     fast, reference = both(table, "logistic_regression", params | {"tol": 1e-7, "max_iter": 20_000})
     assert reference.input.converged
-    assert fast._input.y_proba == pytest.approx(reference._input.y_proba, abs=2e-3)
-    assert fast._output.y_proba == pytest.approx(reference._output.y_proba, abs=2e-3)
+    assert fast.scored_input.y_proba == pytest.approx(reference.scored_input.y_proba, abs=2e-3)
+    assert fast.scored_output.y_proba == pytest.approx(reference.scored_output.y_proba, abs=2e-3)
 
 
 @pytest.mark.parametrize("factored", [True, False])
@@ -73,7 +73,7 @@ def test_logistic_regression_reaches_an_objective_no_worse_than_sagas(
     monkeypatch, table, strength, mix, factored
 ):
     if not factored:
-        monkeypatch.setattr(logistic, "_MOST_FACTORED", 0)
+        monkeypatch.setattr(preconditioner, "_MOST_CORE", 0)
     frame = TABLES[table].dropna()
     values = np.c_[
         stats.zscore(frame.age), pd.factorize(frame.sex)[0], pd.factorize(frame.town)[0], np.ones(len(frame))
@@ -146,8 +146,8 @@ def test_with_nothing_random_the_tree_is_scikit_learns_own(table, params):
     # Leaves are large here, as scikit-learn breaks a tie between two splits at random.
     fixed = {"n_estimators": 1, "bootstrap": False, "max_features": None}
     fast, reference = both(table, "random_forest", fixed | params)
-    assert fast._input.y_proba == pytest.approx(reference._input.y_proba)
-    assert fast._output.y_proba == pytest.approx(reference._output.y_proba)
+    assert fast.scored_input.y_proba == pytest.approx(reference.scored_input.y_proba)
+    assert fast.scored_output.y_proba == pytest.approx(reference.scored_output.y_proba)
 
 
 @pytest.mark.parametrize(
@@ -194,4 +194,4 @@ def test_continuous_columns_give_scikit_learns_tree():
         for e in ("fast", "reference")
     ]
     for fast, reference in itertools.pairwise(r.releases[0].classifiers["random_forest"] for r in results):
-        assert fast._input.y_proba == pytest.approx(reference._input.y_proba)
+        assert fast.scored_input.y_proba == pytest.approx(reference.scored_input.y_proba)

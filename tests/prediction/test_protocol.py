@@ -190,7 +190,8 @@ def test_a_class_among_numbers_is_its_label(odd):
     original = people().replace({"c0": "1", "c1": "2"})
     original.loc[:9, "y"] = odd
     result = evaluate(original, original)
-    assert (set(result.classes), result.warnings) == ({"1", "2", odd}, ())
+    assert set(result.classes) == {"1", "2", odd}
+    assert ["a class of 'y'" in warning for warning in result.warnings] == [True] * odd.isalpha()
     assert result.releases[0].classifiers["naive_bayes"].brier_skill_score == 0
 
 

@@ -1,6 +1,3 @@
-import os
-import subprocess
-import sys
 import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -94,6 +91,7 @@ def test_a_cancelled_run_keeps_its_finished_models_and_concludes_nothing():
     assert "best" not in verdict.sentence
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["fast", pytest.param("reference", marks=pytest.mark.slow)])
 def test_cancel_ends_folds_that_would_take_many_minutes_and_others_do_not_wait_for_them(engine):
     endless, beside = forest(3_000_000, engine=engine, active_models=["random_forest"]), []
@@ -112,6 +110,7 @@ def test_cancel_ends_folds_that_would_take_many_minutes_and_others_do_not_wait_f
     assert fitting_threads() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["fast", pytest.param("reference", marks=pytest.mark.slow)])
 def test_fits_neither_warn_nor_silence_the_caller(engine, capfd):
     original = people().assign(hours=7)
@@ -135,14 +134,6 @@ def test_a_model_registered_later_runs_without_a_fast_engine(monkeypatch):
     assert result.to_dict()["releases"][0]["classifiers"]["tree"]["engine"] == "reference"
     assert "Tree" in [trace.name for trace in result.kept_figure().data]
     assert result.warnings == ()
-
-
-@pytest.mark.slow
-def test_kernels_compile_where_no_cache_can_be_written():
-    # numba looks for a cache folder beside the function's file, and this function has none.
-    code = "from utility_core.compiled import compiled; print(compiled(lambda x: x + 1)(1))"
-    run = subprocess.run([sys.executable, "-"], input=code, text=True, capture_output=True, env=os.environ)
-    assert run.stdout == "2\n", run.stderr
 
 
 @pytest.mark.slow

@@ -9,12 +9,10 @@ from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
 from utility_core.prediction.fast import bootstrap, forest
-from utility_core.prediction.fast.elimination import Elimination
 from utility_core.prediction.fast.tree import Growth, make_groups
 from utility_core.prediction.folds import make_folds
 from utility_core.prediction.models import MODELS
 from utility_core.prediction.scoring import SCORINGS
-from utility_core.prediction.split import one_hot
 
 
 @pytest.mark.filterwarnings("ignore:The least populated class")
@@ -61,32 +59,18 @@ def test_a_seed_draws_the_bootstrap_that_stored_results_were_made_with():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("classes", [2, 3, 11])
 def test_a_bootstrapped_tree_is_scikit_learns_on_the_same_draws(classes):
     random, count, seed = np.random.default_rng(0), 6000, np.uint64(5)
-    train = np.column_stack([random.geometric(p, count) for p in (0.6, 0.3, 0.1, 0.02)]).astype(float)
+    train = np.column_stack([random.geometric(p, count) for p in (0.6, 0.3, 0.1, 0.02, 0.5, 1e-5)]).astype(
+        float
+    )
     y_train = (np.log(train).sum(axis=1) + random.normal(size=count)).astype(int) % classes
     size, (drawn, rows) = random.integers(1, 5, count), np.zeros((2, count), np.int64)
     urn = bootstrap.make_urn(size, np.ones(count), int(size.sum()))
     bootstrap.resample(urn, 2, seed, drawn, rows)
-    growth = Growth(4, 1, 2, 99, 25, 0.01, 0.0, False, False)
+    growth = Growth(6, 1, 2, 99, 25, 0.01, 0.0, False, False)
     groups, stop = make_groups(train, y_train), np.zeros(1, bool)
     votes = forest.grow_forest(groups, urn, size.astype(float), growth, np.array([seed]), train, stop)
     tree = DecisionTreeClassifier(max_leaf_nodes=25, min_weight_fraction_leaf=0.01, random_state=0)
     assert votes == pytest.approx(tree.fit(train, y_train, drawn).predict_proba(train))
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("classes", [2, 4])
-def test_eliminating_a_column_of_many_labels_gives_newtons_step(classes):
-    random, rows, outputs = np.random.default_rng(0), 500, classes if classes > 2 else 1
-    values = np.c_[random.normal(size=rows), random.integers(300, size=rows), random.integers(3, size=rows)]
-    design = one_hot(values, values, [None, np.unique(values[:, 1]), np.arange(3)])[0]
-    y_proba, totals = random.dirichlet(np.ones(classes), rows), random.uniform(0.5, 3, rows)
-    penalty, gradient = random.uniform(0.001, 1, (2, design.width, outputs))
-    own, x = y_proba[:, -outputs:], design.matrix().toarray()
-    hessian = np.zeros((design.width, outputs, design.width, outputs))
-    for k, m in np.ndindex(outputs, outputs):
-        hessian[:, k, :, m] = x.T * (totals * own[:, k] * ((k == m) - own[:, m])) @ x
-    step = Elimination.of(design, outputs).solve(y_proba, totals, penalty, gradient, 0.0)
-    assert np.einsum("ikjm,jm->ik", hessian, step) + penalty * step == pytest.approx(gradient)

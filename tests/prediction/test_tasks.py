@@ -96,6 +96,7 @@ TREE = {
 FOREST = {"n_estimators": 10, "max_features": "sqrt", "min_samples_leaf": 5, "max_leaf_nodes": 100}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "params", "engine", "estimator"),
     [
@@ -132,6 +133,7 @@ def test_a_regression_is_plain_scikit_learns(model, params, engine, estimator):
     assert (result.task, result.warnings) == ("regression", ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("weight", [None, TABLE.weight])
 def test_the_fast_regression_forest_scores_as_scikit_learns(weight):
     params = FOREST | {"n_estimators": 40}
@@ -147,6 +149,7 @@ def test_gradient_boosting_classifies_as_scikit_learn_does():
     assert own.input.auc == pytest.approx(metrics.roc_auc_score(TABLE.y, y_proba))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["fast", pytest.param("reference", marks=slow)])
 def test_the_releases_weights_fit_and_the_originals_score(engine):
     result, own = run("linear_regression", TABLE.assign(weight=1), engine=engine, sample_weight="weight")
@@ -158,6 +161,7 @@ def test_the_releases_weights_fit_and_the_originals_score(engine):
     assert_regression(own.output, pooled(linear, TABLE), TABLE.weight)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "params"),
     [("naive_bayes", {}), ("logistic_regression", {"C": 0.1, "tol": 1e-8}), ("random_forest", TREE)],
@@ -205,6 +209,7 @@ def test_a_predictor_that_gives_the_target_away_is_named(model, target):
     assert [text.split("'")[1] for text in warnings if "gives the target away" in text] == ["leak"]
 
 
+@pytest.mark.slow
 def test_the_task_can_be_overruled_where_the_target_allows_it():
     table = TABLE.assign(grade=TABLE.age // 10)
     assert run("random_forest", params=TREE, table=table, target="grade")[0].task == "classification"
@@ -225,9 +230,10 @@ def test_a_banded_target_is_learnt_as_midpoints_and_blamed_for_the_loss():
     assert (top["column"], top["causes"]) == ("pay", pytest.approx(own.input.r2 - own.output.r2))
 
 
+@pytest.mark.slow
 def test_a_regressions_intervals_and_groups_are_those_of_a_weighted_bootstrap():
     result, own = run("linear_regression", sample_weight="weight")
-    before, after = (scored.y_pred[scored.rows.slot] for scored in (own._input, own._output))
+    before, after = (scored.y_pred[scored.rows.slot] for scored in (own.scored_input, own.scored_output))
     y, weight = TABLE.pay.to_numpy(), TABLE.weight.to_numpy()
     functions = {
         "r2": metrics.r2_score,
@@ -246,6 +252,7 @@ def test_a_regressions_intervals_and_groups_are_those_of_a_weighted_bootstrap():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "target"), [("linear_regression", "pay"), ("naive_bayes", "y")])
 def test_four_equal_visits_of_each_person_tell_no_more_than_one(model, target):
     visits = TABLE.assign(patient=TABLE.index).loc[np.repeat(TABLE.index, 4)].reset_index(drop=True)

@@ -10,7 +10,8 @@ from sklearn.metrics import roc_auc_score
 import utility_core
 from tests.samples import QI, generalised, people, plain_pipeline, release_of
 from utility_core import InputError
-from utility_core.prediction.copies import find_owners
+from utility_core.provenance.infer import provenance_of
+from utility_core.provenance.owners import row_owners
 from utility_core.tables.release import Release
 
 ORIGINAL, FRESH, HOLDOUT = (people(600, seed=seed) for seed in range(3))
@@ -36,6 +37,7 @@ def times(frame, count=5):
     return pd.concat([frame] * count, ignore_index=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "release",
     [
@@ -61,10 +63,13 @@ def test_a_person_key_keeps_an_unpaired_releases_rows_together():
     assert own.output.auc < 0.58
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("columns", [[*QI, "y"], [*QI, "hours", "y"], list(ORIGINAL.columns)])
 def test_a_fresh_sample_is_not_taken_for_copies(columns):
     for seed in range(1, 6):
-        assert find_owners(release_of(ORIGINAL[columns], people(900, seed=seed)[columns])) is None
+        assert (
+            row_owners(provenance_of(release_of(ORIGINAL[columns], people(900, seed=seed)[columns]))) is None
+        )
 
 
 def test_a_stop_stands_in_the_verdict_and_the_json():
@@ -121,10 +126,7 @@ class Parrot:
     """A generator that gives back whatever it was shown."""
 
     shown: list = field(default_factory=list)
-    kind, keeps_rows, guarantee = "synthetic", False, None
-
-    def to_json(self):
-        return {}
+    kind, keeps_rows, k, declared = "synthetic", False, None, False
 
     def remake(self, original):
         self.shown.append(original.table.rows)
@@ -138,4 +140,4 @@ def test_a_generator_made_here_is_run_again_without_each_fold():
     assert release.real_basis == "refit"
     assert own.real.brier == pytest.approx(own.input.brier, abs=1e-12)
     run(original, made, "logistic_regression")
-    assert parrot.shown == [600, 450, 450, 450, 450]
+    assert parrot.shown == [600, 450, 450, 450, 450, 300]  # the last is the attacks'

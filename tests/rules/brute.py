@@ -32,7 +32,7 @@ thresholds = st.builds(
     st.sampled_from(["0.15", "0.2", "0.3", "0.5"]),
     st.sampled_from(["0.3", "0.5", "0.7", "0.8", "1"]),
     st.sampled_from(["0", "0.1"]),
-    any_consequent=st.booleans(),
+    consequents=st.sampled_from(["one", "any"]),
 )
 
 

@@ -18,9 +18,8 @@ def baskets(tmp_path):
 def hide(run_cli, baskets):
     def run(algorithm, *flags, out=None):
         out = out or baskets.with_name("out.txt")
-        return run_cli(
-            "hide", baskets, "--rule", "A,B => C", "--algorithm", algorithm, *LIMITS, "--out", out, *flags
-        )
+        asked = "--rule", "A,B => C", "--algorithm", algorithm, "--decoys", "0"
+        return run_cli("hide", baskets, *asked, *LIMITS, "--out", out, *flags)
 
     return run
 
@@ -51,13 +50,18 @@ def test_the_release_is_written_as_it_was_read_and_mines_again(hide, run_cli, ba
 def test_the_plain_report_names_rules_and_tells_of_reconstruction(hide):
     _, text, _ = hide("gih", "--safety-margin", "0.1")
     assert "GIH hid 1 of 1 sensitive rule by marking 4 cells. That lost 8 of 10" in text
-    assert "\n  C => A\n" in text
+    assert "\nC => A  " in text
     assert "fills every ? with 1 restores the original exactly" in text
 
 
-def test_a_rule_that_could_not_be_hidden_is_reported(hide):
-    _, text, errors = hide("cr2", "--safety-margin", "0.2")
+def test_a_rule_that_stays_visible_is_reported_and_the_file_withheld_unless_forced(hide, baskets):
+    (out := baskets.with_name("out.txt")).write_text("earlier")
+    code, text, errors = hide("cr2", "--safety-margin", "0.2")
     assert ("hid 0 of 1" in text, "NOT hidden" in text, "55.56%" in errors) == (True, True, True)
+    assert (code, "Wrote" in text, "(--force)" in errors) == (3, False, True)
+    code, text, _ = hide("cr2", "--safety-margin", "0.2", "--json")
+    assert (code, json.loads(text)["hiding_failure"], out.read_text()) == (3, 1, "earlier")
+    assert (hide("cr2", "--safety-margin", "0.2", "--force")[0], out.read_text()) == (0, baskets.read_text())
 
 
 @pytest.mark.parametrize(
@@ -66,6 +70,7 @@ def test_a_rule_that_could_not_be_hidden_is_reported(hide):
         (("--rule", "A => Z"), "in no basket"),
         (("--safety-margin", "0.3"), "never finish"),
         (("--safety-margin=-1",), "0 or more"),
+        (("--secret", "1"), "at least 16 characters"),
         (("--decoys", "nan"), "from 0 to 1"),
     ],
 )

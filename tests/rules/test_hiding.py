@@ -1,26 +1,35 @@
 from fractions import Fraction
 from itertools import product
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import assume, given, settings
 
 from tests.rules import brute
-from utility_core.errors import InputError
+from utility_core.api.hide import HidingResult
+from utility_core.errors import InputError, Withheld
+from utility_core.progress import silent
 from utility_core.rules.assessment import assess, mark_table
 from utility_core.rules.baskets import ONE, ZERO, Baskets
+from utility_core.rules.choices import ALGORITHMS
 from utility_core.rules.example import EXAMPLE_THRESHOLDS, example_baskets
-from utility_core.rules.hiding import ALGORITHMS, Hiding, hide
+from utility_core.rules.hiding import Hiding, hide
 from utility_core.rules.mining import mine
+from utility_core.rules.read import read_baskets
 from utility_core.rules.rule import Rule, measure, parse_rule
 from utility_core.rules.thresholds import Thresholds
+from utility_core.serialise import Undefined
 
 WORKED = Baskets.from_lists(brute.WORKED)
 LIMITS = Thresholds.of("0.3", "0.7", "0.1")
+KEY = "sixteen letters!"
 SECRET = Rule.of("AB", "C")
 
 
 def assessed(baskets, rules, algorithm, limits, **options):
-    return assess(baskets, mine(baskets, limits), hide(baskets, rules, algorithm, limits, **options))
+    hiding = hide(baskets, rules, algorithm, limits, **options)
+    summary, lost, ghosts = assess(baskets, mine(baskets, limits), hiding)
+    return SimpleNamespace(hiding=hiding, summary=summary, lost=lost, ghosts=ghosts)
 
 
 def named(baskets, marks):
@@ -37,18 +46,21 @@ def named(baskets, marks):
 )
 def test_the_worked_example(algorithm, cells, intervals, lost, ghosts, possible, dissimilarity):
     result = assessed(WORKED, [SECRET], algorithm, LIMITS)
-    summary = result.summary()
+    summary = result.summary
     table = mark_table(WORKED, result.hiding)
     assert [
         f"{row}:{item}" for row, item in zip(table["basket"], table["item"], strict=True)
     ] == cells.split()
     assert set(table["was"]) == {0 if algorithm == "cr2" else 1}
-    assert list(vars(result.changes[0].after).values()) == [Fraction(text) for text in intervals.split()]
-    assert (summary["lost_rules"], summary["ghost_rules"]) == (lost / 10, ghosts / possible)
-    assert (summary["possible_rule_count"], summary["dissimilarity"]) == (possible, dissimilarity)
-    assert (summary["hiding_failure"], summary["rules"][0]["hidden"], summary["warnings"]) == (0, True, [])
+    assert list(vars(summary.rules[0].after).values())[1:] == [
+        float(Fraction(end)) for end in intervals.split()
+    ]
+    assert (summary.lost_rules, summary.ghost_rules) == (lost / 10, ghosts / possible)
+    assert (summary.possible_rule_count, summary.dissimilarity) == (possible, dissimilarity)
+    assert (summary.hiding_failure, summary.rules[0].hidden, summary.warnings) == (0, True, ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 @settings(max_examples=150)
 @given(brute.scenes())
@@ -61,23 +73,24 @@ def test_marks_are_those_of_testing_the_stop_before_every_step(algorithm, scene)
     assert hiding.release.to_lists() == brute.baskets_of(after).to_lists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.parametrize("decoys", [0, 1])
 @given(brute.scenes())
 def test_cells_change_only_to_unknown_and_the_report_is_true(algorithm, decoys, scene):
     rows, rules, limits = scene
     baskets = brute.baskets_of(rows)
-    result = assessed(baskets, rules, algorithm, limits, decoys=decoys, secret="s")
+    result = assessed(baskets, rules, algorithm, limits, decoys=decoys, secret=KEY)
     after = [
         {item: 1 if item in basket else "?" if f"{item}?" in basket else 0 for item in brute.ITEMS}
         for basket in result.hiding.release.to_lists()
     ]
     changed = [after[n][item] for n, row in enumerate(rows) for item in row if after[n][item] != row[item]]
-    summary = result.summary()
-    assert changed == ["?"] * summary["marked_cells"]
+    summary = result.summary
+    assert changed == ["?"] * summary.marked_cells
     assert baskets.to_lists() == brute.baskets_of(rows).to_lists()
     hidden = [brute.hidden(after, rule, limits) for rule in dict.fromkeys(rules)]
-    assert [rule["hidden"] for rule in summary["rules"]] == hidden
+    assert [rule.hidden for rule in summary.rules] == hidden
     assert algorithm == "cr2" or all(hidden)
     held = {rule for rule, (state, *_) in brute.possible_rules(rows, limits).items() if state == "visible"}
     possible = brute.possible_rules(after, limits)
@@ -86,6 +99,7 @@ def test_cells_change_only_to_unknown_and_the_report_is_true(algorithm, decoys, 
     assert set(result.ghosts["rule"]) == set(possible) - held
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 @given(brute.scenes(most_rules=1))
 def test_one_step_fewer_would_not_suffice(algorithm, scene):
@@ -114,20 +128,23 @@ def test_the_tight_range_is_that_of_every_filling(rows, rule):
 
 def test_cr2_without_enough_rows_marks_nothing_and_says_so():
     limits = Thresholds.of("0.3", "0.7", "0.2")
-    summary = assessed(WORKED, [SECRET], "cr2", limits).summary()
-    assert (summary["marked_cells"], summary["hiding_failure"]) == (0, 1)
-    assert (summary["rules"][0]["hidden"], summary["rules"][0]["lowest_reachable_minconf"]) == (False, 5 / 9)
-    assert "is not hidden" in summary["warnings"][0]
-    finished = assessed(WORKED, [SECRET], "cr2", limits, finish_with_cr=True).summary()
-    assert (finished["marked_cells"], finished["rules"][0]["hidden"]) == (3, True)
+    summary = assessed(WORKED, [SECRET], "cr2", limits).summary
+    assert (summary.marked_cells, summary.hiding_failure) == (0, 1)
+    assert (summary.rules[0].hidden, summary.rules[0].lowest_reachable_minconf) == (False, 5 / 9)
+    assert "is not hidden" in summary.warnings[0]
+    finished = assessed(WORKED, [SECRET], "cr2", limits, finish_with_cr=True).summary
+    assert (finished.marked_cells, finished.rules[0].hidden) == (3, True)
 
 
-def test_a_rule_that_holds_in_every_filling_is_warned_of():
+def test_a_rule_that_holds_in_every_filling_is_withheld():
     marks = hide(WORKED, [SECRET], "gih", LIMITS).marks.first(2)
     wrong = Hiding("cr", (SECRET,), marks, 0, WORKED.marked(marks), {}, ())
-    result = assess(WORKED, mine(WORKED, LIMITS), wrong)
-    assert result.changes[0].after.tight_minconf == Fraction(3, 4)
-    assert "holds however the ? are filled" in result.warnings()[0]
+    mined = mine(WORKED, LIMITS)
+    result = HidingResult.of(read_baskets(WORKED.to_lists()), mined, wrong, silent)
+    assert (result.hidden, result.summary.rules[0].after.tight_minconf) == (True, 3 / 4)
+    assert "holds however the ? are filled" in result.warnings[0]
+    with pytest.raises(Withheld):
+        result.to_bytes()
 
 
 def test_the_margin_is_subtracted_exactly():
@@ -147,9 +164,11 @@ def test_cr_warns_and_uses_the_one_test_that_is_left():
 
 
 def test_a_rule_that_never_held_has_no_hiding_failure():
-    summary = assessed(WORKED, [Rule.of("E", "C")], "gih", LIMITS).summary()
-    assert (summary["hiding_failure"], summary["marked_cells"]) == (None, 1)
-    assert "visible" in summary["hiding_failure_reason"]
+    summary = assessed(WORKED, [Rule.of("E", "C")], "gih", LIMITS).summary
+    assert (summary.hiding_failure, summary.marked_cells) == (
+        Undefined("No sensitive rule was visible before."),
+        1,
+    )
 
 
 @pytest.mark.parametrize(("algorithm", "value"), [("gih", ONE), ("cr", ONE), ("cr2", ZERO)])
@@ -158,13 +177,23 @@ def test_one_value_undoes_the_marks_unless_there_are_decoys(algorithm, value):
     rules = [parse_rule("nappies => wet wipes", baskets)]
     alone = assessed(baskets, rules, algorithm, limits)
     assert alone.hiding.release.filled(value).to_lists() == baskets.to_lists()
-    assert f"with {value} restores the original exactly" in alone.reconstruction()
-    mixed = assessed(baskets, rules, algorithm, limits, decoys=1, secret="one")
-    for filling in mixed.fillings:
+    assert f"with {value} restores the original exactly" in alone.summary.reconstruction
+    mixed = assessed(baskets, rules, algorithm, limits, decoys=1, secret=KEY)
+    for filling in mixed.summary.fillings:
         guess = mixed.hiding.release.filled(filling.value)
         assert filling.wrong_cells == (guess.cells != baskets.cells).nnz == len(alone.hiding.marks)
-    again, other = (hide(baskets, rules, algorithm, limits, decoys=1, secret=s) for s in ("one", "two"))
+    again, other = (hide(baskets, rules, algorithm, limits, decoys=1, secret=s) for s in (KEY, KEY * 2))
     assert named(baskets, mixed.hiding.marks) == named(baskets, again.marks) != named(baskets, other.marks)
+
+
+def test_one_secret_gives_other_baskets_other_decoys():
+    limits, lists = Thresholds.of(*EXAMPLE_THRESHOLDS), example_baskets(2000).to_lists()
+    changed = [[*lists[0], "caviar"], *lists[1:]]
+    decoys = []
+    for baskets in map(Baskets.from_lists, (lists, changed)):
+        hiding = hide(baskets, [Rule.of(["nappies"], ["wet wipes"])], "cr", limits, decoys=1, secret=KEY)
+        decoys.append(set(hiding.marks.rows[-hiding.decoys :].tolist()))
+    assert len(decoys[0] & decoys[1]) < len(decoys[0]) / 4
 
 
 @pytest.mark.parametrize("text", ["A,B => C", "B, A->C", "{A, B} → {C}", "A B => C", '"A", "B" => C'])

@@ -17,6 +17,7 @@ from utility_core.rules.rule import Rule
 from utility_core.rules.thresholds import Thresholds
 
 
+@pytest.mark.slow
 @given(brute.tables(), st.sampled_from([1, 30]), brute.thresholds, st.sampled_from([None, 2, 3, 4]))
 def test_itemsets_and_rules_equal_brute_force(rows, copies, limits, max_items):
     limits = replace(limits, max_items=max_items)
@@ -33,6 +34,7 @@ def test_itemsets_and_rules_equal_brute_force(rows, copies, limits, max_items):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["groceries.csv.gz", "chess.dat.gz", "retail.dat.gz"])
 def test_counts_equal_those_of_two_other_miners(shared, name):
     expected = json.loads((shared / "baskets" / "reference.json").read_text())["files"][name]
@@ -43,9 +45,9 @@ def test_counts_equal_those_of_two_other_miners(shared, name):
         expected["longest_transaction"],
     )
     for setting in expected["settings"]:
-        for key, any_consequent in (("rules_single_consequent", False), ("rules_any_consequent", True)):
+        for key, consequents in (("rules_single_consequent", "one"), ("rules_any_consequent", "any")):
             shares = setting["min_support"], setting["min_confidence"]
-            mined = mine(baskets, Thresholds.of(*shares, any_consequent=any_consequent))
+            mined = mine(baskets, Thresholds.of(*shares, consequents=consequents))
             assert (mined.frequent.sum(), mined.visible.sum()) == (setting["frequent_itemsets"], setting[key])
 
 
@@ -60,6 +62,7 @@ def test_no_frequent_item_gives_empty_tables():
     assert (len(mined.rule_table()), len(mined.itemset_table())) == (0, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [500, 140_000])
 def test_millions_of_rules_are_refused_with_a_support_that_works(count):
     rows, codes = np.nonzero(np.random.default_rng(1).random((count, 40)) < 0.8)

@@ -1,11 +1,13 @@
 import gzip
 import io
+import json
 
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from utility_core import mine
 from utility_core.errors import InputError
 from utility_core.rules.baskets import ONE, UNKNOWN, Baskets, token
 from utility_core.rules.read import BasketOptions, read_baskets
@@ -34,6 +36,24 @@ def read(text, **options):
         ("lines", "['milk', 'bread']\n['bread', 'jam', 'tea']\n['milk']\n"),
         ("lines", gzip.compress("milk\tbread\nbread\tjam\ttea\nmilk\n".encode("utf-16"))),
         ("pairs", "transaction,item\n9,milk\n10,jam\n9,bread\n10,tea\n10,bread\n2,milk\n"),
+        ("lines", "Item(s),Item 1,Item 2,Item 3\n2,milk,bread,\n3,bread,jam,tea\n1,milk,,\n"),
+        ("lines", "Values\nItem(s),Item 1,Item 2,Item 3\n2.0,milk,bread,\n3.0,bread,jam,tea\n1.0,milk,,\n"),
+        ("lines", "2 milk bread\n3 bread jam tea\n1 milk\n"),
+        ("lines", "TID;n;Items\nA;2;milk;bread\nB;3;bread;jam;tea\nC;1;milk\n"),
+        ("lines", "Corner shop\n\nmilk,bread\nbread,jam,tea\nmilk\n"),
+        ("lines", "Corner shop, spring,\n,,\nmilk,bread,\nbread,jam,tea\nmilk,,\n"),
+        ("lines", "Sales in March\nmilk,bread\nbread,jam,tea\nmilk\n"),
+        ("lines", "Sales\nExported 2024-03-01\nT1: milk, bread\nT2: bread, jam, tea\nT3: milk\n"),
+        ("lines", "Shop\n\nItem(s),Item 1,Item 2,Item 3\n2,milk,bread,\n3,bread,jam,tea\n1,milk,,\n"),
+        ("lines", "sep=;\nmilk;bread\nbread;jam;tea\nmilk\n"),
+        (
+            "lists",
+            """id,day,Product\n1,Mo,"['milk', 'bread']"\n2,Mo,"['bread', 'jam', 'tea']"\n3,Tu,['milk']""",
+        ),
+        ("lists", """who;day;what\nA;1;['milk' 'bread']\nA;2;['bread' 'jam' 'tea']\nB;2;['milk']\n"""),
+        ("lists", 'id,day,items\n1,Mo,"milk, bread"\n2,Mo,"bread, jam, tea"\n3,Tu,milk\n'),
+        ("lists", """items\n"['milk', 'bread']"\n"['bread', 'jam', 'tea']"\n['milk']\n"""),
+        ("pairs", "transaction,item\n\n9,milk\n10,jam\n9,bread\n10,tea\n10,bread\n2,milk\n"),
         ("pairs", "1 milk\n1 bread\n2 bread\n2 jam\n2 tea\n3 milk\n"),
         ("pairs", "product;order_id;qty\nmilk;a;1\nbread;a;2\nbread;b;1\njam;b;1\ntea;b;1\nmilk;c;3\n"),
         ("matrix", "bread,jam,milk,tea\n1,0,1,0\n1,1,0,1\n0,0,1,0\n"),
@@ -94,6 +114,71 @@ def test_invoice_lines_that_cannot_be_told_are_warned_of(header):
 
 def test_the_shared_invoices_are_100_baskets(shared):
     assert len(read_baskets(shared / "faults" / "invoices.csv").baskets) == 100
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", ["baskets_counted.csv", "baskets_in_lists.csv"])
+def test_the_shared_counted_and_listed_baskets_give_ten_rules(shared, file):
+    assert len(mine(shared / "faults" / file, min_support=0.2, min_confidence=0.6).rules) == 10
+
+
+@pytest.mark.slow
+@given(
+    st.lists(st.lists(st.text("ab é'\",;\\[", max_size=4).map("x{}x".format), max_size=3), min_size=2).filter(
+        any
+    )
+)
+def test_lists_are_read_as_python_and_json_write_them(lists):
+    for write in (repr, json.dumps):
+        frame = pd.DataFrame({"day": "Monday", "shop": "north", "Products": map(write, lists)})
+        assert read(frame.to_csv(index=False)).baskets.to_lists() == Baskets.from_lists(lists).to_lists()
+
+
+def test_lists_of_one_customer_are_gathered_on_request():
+    text = "who,day,items\nA,1,['a']\nB,1,['b']\nA,2,['c']\n"
+    assert read(text, id_column="who").baskets.to_lists() == [["a", "c"], ["b"]]
+
+
+def test_one_stray_cell_does_not_turn_counts_or_lists_into_items():
+    counted = "Item(s),Item 1,Item 2\nn/a,a,\n" + "2,a,b\n1,b,\n" * 15
+    listed = "day,shop,Product\nMo,x,a\n" + "Mo,x,['a']\nTu,x,['b']\n" * 15
+    assert read(counted).baskets.items == read(listed).baskets.items == ("a", "b")
+
+
+def test_ranges_in_a_table_are_no_lists():
+    assert read('age,sex\n"[20, 30]",f\n"[30, 40]",m\n').baskets.items[0] == "age=[20, 30]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "saffron\na,b\nb\na\n",
+        "gift basket\na,b\nb\ngift basket,a\n",
+        "saffron\n\na,b\n\nb\n\na\n",
+        "Basket 1: tea\nBasket 2: jam\nBasket 3: jam, ham\nBasket 4: ham\n",
+        "1 2\n2 3 4\n1 5\n2 4 5\n",
+    ],
+)
+def test_a_first_basket_is_no_title_and_a_first_item_no_count(text):
+    baskets = read(text).baskets
+    assert len(baskets) == 4
+    assert baskets.to_lists()[0] in (["saffron"], ["gift basket"], ["tea"], ["1", "2"])
+
+
+def test_a_title_goes_above_numbered_items_and_in_a_sheet():
+    assert read("Corner shop, week 3\n1 2\n2 3 4\n1 5\n" + "2 5\n" * 4).baskets.items == tuple("12345")
+    sheet = io.BytesIO()
+    pd.DataFrame([dict(enumerate(row)) for row in (["Sales in March"], *SHOP)]).to_excel(
+        sheet, header=False, index=False
+    )
+    assert read(sheet.getvalue()).baskets.to_lists() == SHOP
+
+
+def test_the_receipt_names_the_encoding_which_can_be_overruled():
+    content = "żur,chleb\nżur\n".encode("iso8859_16")
+    file = read(content, encoding="iso8859_16")
+    assert (file.baskets.items, "(iso8859_16)" in file.receipt) == (("chleb", "żur"), True)
+    assert "(utf-8)" in read("a,b\nb\n").receipt
 
 
 def test_lines_of_one_length_are_still_baskets():
@@ -166,9 +251,8 @@ def test_a_release_is_sorted_by_name_and_runs_no_formula():
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        ("Sales\n\n" + "a,b\nb\n" * 3, "a title"),
+        ("Corner shop\n" + "a,b\nb\n" * 3, "a title"),
         ("Tea,jam\ntea\n", "only in case"),
-        ("Sales,\n,\n" + "a,b,c\nb\n" * 3, "a title"),
         ("tea.,jam\nｔｅａ\n", "only in case"),
         ("tid,item\n1,a\n1,b\nn/a,c\n", "a word for 'unknown'"),
         ("a,b,shop\n1,0,north\n0,1,north\n", "such as 'a=0'"),

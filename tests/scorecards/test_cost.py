@@ -28,7 +28,9 @@ def test_the_slope_is_the_power_of_the_growth_on_nested_samples(monkeypatch, pow
         return work
 
     found = cost.with_cost(METHOD, 800, prepare, silent)
-    assert found.values == pytest.approx({"scalability": power, "efficiency": 1, "peak_memory": 4}, rel=0.02)
+    assert found.measures == pytest.approx(
+        {"scalability": power, "efficiency": 1, "peak_memory": 4}, rel=0.02
+    )
     assert samples[0] < samples[1] < samples[2] < samples[3] == set(range(800))
     assert found.warnings == ()
 
@@ -44,7 +46,7 @@ def test_another_threads_work_is_not_timed_and_its_memory_is_warned_of(monkeypat
     monkeypatch.setattr(cost, "_CLOCK_SECONDS", 1e-9)
     crowded = cost.with_cost(METHOD, 10, lambda rows: another_job, silent)
     itself = cost.cpu_seconds(lambda progress: hashlib.sha256(BLOCK * 20).digest(), lambda: None)
-    assert crowded.values["efficiency"] < itself / 4
+    assert crowded.measures["efficiency"] < itself / 4
     assert "the peak may be too high" in crowded.warnings[0]
 
 

@@ -19,13 +19,15 @@ from utility_core.prediction.runner import Runner
 from utility_core.progress import silent
 from utility_core.scorecards import cost
 from utility_core.scorecards.clusters import cluster, matched
-from utility_core.scorecards.consistency import consistency, parse_constraints
+from utility_core.scorecards.consistency import consistency
 from utility_core.scorecards.families import CLASSIFIER, CLUSTERS
+from utility_core.tables.constraints.constraint import parse_constraints
+from utility_core.tables.formats.read import read_table
 from utility_core.tables.original import Original
-from utility_core.tables.read import read_table
 from utility_core.tables.release import Release
 from utility_core.tables.roles import Roles
 
+KEY = "sixteen letters!"
 BAYES = ("--classifiers", "naive_bayes")
 QUICK = {"active_models": ["naive_bayes"], "n_folds": 3}
 
@@ -100,13 +102,14 @@ def people():
 
 
 def plain_bayes(features, truth):
-    folds = StratifiedKFold(10, shuffle=True, random_state=42)
+    folds = StratifiedKFold(3, shuffle=True, random_state=42)
     chance = cross_val_predict(
         MultinomialNB(), pd.get_dummies(features), truth, cv=folds, method="predict_proba"
     )
     return roc_auc_score(truth, chance[:, 1]), log_loss(truth, chance)
 
 
+@pytest.mark.slow
 def test_blocking_a_classifier_is_measured_as_plain_scikit_learn_measures_it(score, people):
     flags = ("--qi", "town,job", "--sensitive", "ill", "--target", "rich", "--k", "15", "--t", "0.1")
     methods = score(people, *flags, *BAYES)
@@ -154,7 +157,7 @@ def test_published_names_stop_a_method_that_is_within_its_limits(people):
 def test_synthetic_rows_are_judged_on_the_real_people(people):
     roles = {"quasi_identifiers": ["town", "job"], "sensitive": "ill", "target": "rich", "config": QUICK}
     faithful, blurred = (
-        utility_core.scorecard(people, methods="cart", leaf_size=leaf, secret="s", **roles).to_dict()
+        utility_core.scorecard(people, methods="cart", leaf_size=leaf, secret=KEY, **roles).to_dict()
         for leaf in (10, 600)
     )
     kept, lost = (document["methods"][0]["measures"] for document in (faithful, blurred))
@@ -198,7 +201,7 @@ def blobs():
 
 
 def test_distortions_behave_as_theory_says(score, blobs):
-    methods = score(blobs, "--family", "clusters", "--qi", "x,y", "--noise", "0.2", "--secret", "s")
+    methods = score(blobs, "--family", "clusters", "--qi", "x,y", "--noise", "0.2", "--secret", KEY)
     noise, rotation, mdav = (methods[name]["measures"] for name in ("noise", "rotation", "mdav"))
     assert (rotation["hiding_failure"], rotation["misclassification"], rotation["adjusted_rand"]) == (1, 0, 1)
     assert noise["variance_privacy"] == pytest.approx(0.2**2, rel=0.12)
@@ -209,7 +212,7 @@ def test_distortions_behave_as_theory_says(score, blobs):
 
 
 def test_heavy_noise_breaks_clusters_and_constraints(score, blobs):
-    flags = ("--methods", "noise", "--noise", "5", "--constraint", "x in -5..15", "--secret", "s")
+    flags = ("--methods", "noise", "--noise", "5", "--constraint", "x in -5..15", "--secret", KEY)
     measures = score(blobs, "--family", "clusters", "--qi", "x,y", *flags)["noise"]["measures"]
     assert (measures["misclassification"] > 0.5, measures["consistency"] < 0.4) == (True, True)
 
@@ -219,8 +222,8 @@ def test_python_gives_the_commands_document(run_cli, blobs, tmp_path, monkeypatc
     monkeypatch.setattr(cost, "cpu_seconds", lambda work, pulse: 1.0)
     monkeypatch.setattr(cost, "peak_megabytes", lambda work, pulse: (1.0, True))
     blobs[::4].to_csv(path := tmp_path / "blobs.csv", index=False)
-    flags = "--family", "clusters", "--qi", "x,y", "--secret", "s", "--limit", "data_quality=80%", "--json"
-    options = {"quasi_identifiers": ["x", "y"], "secret": "s", "limits": {"data_quality": 0.8}}
+    flags = "--family", "clusters", "--qi", "x,y", "--secret", KEY, "--limit", "data_quality=80%", "--json"
+    options = {"quasi_identifiers": ["x", "y"], "secret": KEY, "limits": {"data_quality": 0.8}}
     result = utility_core.scorecard(path, family="clusters", **options)
     assert result.to_dict() == json.loads(run_cli("scorecard", path, *flags)[1])
     assert result.verdicts()["setting"].tolist() == ["α=0.25", "α=0", "k=5"]
@@ -260,6 +263,7 @@ def test_consistency_counts_what_was_true_and_is_now_violated(constraint, share)
     ("flags", "message"),
     [
         ((), "Which family"),
+        (("--sensitive", "ill", "--qi", "town", "--secret", "1"), "at least 16 characters"),
         (("--family", "patterns"), "(--rule, --min-support, --min-confidence)"),
         (("--family", "clusters", "--qi", "town,job"), "two numeric columns"),
         (

@@ -4,11 +4,16 @@ from dataclasses import replace
 import pytest
 
 from utility_core.api.scorecard import ScorecardResult
+from utility_core.disclosure.findings import Checks, Finding, Remedy
 from utility_core.errors import InputError
-from utility_core.scorecards.card import MeasuredMethod, Scorecard
+from utility_core.scorecards.card import ClusterSettings, MeasuredMethod, Scorecard
 from utility_core.scorecards.families import CLUSTERS, PATTERNS
-from utility_core.scorecards.judging import Priorities
+from utility_core.scorecards.judging import Requirements
 from utility_core.scorecards.tables import inapplicable
+from utility_core.serialise import Undefined, plain, restore
+
+SETTINGS = ClusterSettings(("x", "y"), 3, (), {})
+UNMARKED = Undefined("No cell was marked.")
 
 
 def measured(name, risk=None, **values):
@@ -17,17 +22,17 @@ def measured(name, risk=None, **values):
         "efficiency": 0.9,
         "scalability": 1,
     }
-    return MeasuredMethod(name, name, "", usual | values, risk=risk)
+    return MeasuredMethod(name, name, "", measures=usual | values, risk=risk)
 
 
 def scored(*methods, family=PATTERNS):
-    return ScorecardResult(Scorecard(family, 100, methods), Priorities())
+    return ScorecardResult(Scorecard(family.key, "data", SETTINGS, 100, methods), Requirements())
 
 
 CARD = scored(
     measured("A", hiding_failure=0.3, data_quality=0.9),
     measured("B", data_quality=0.6, efficiency=1.9, scalability=2),
-    measured("C", data_quality=0.8, privacy_level="No cell was marked."),
+    measured("C", data_quality=0.8, privacy_level=UNMARKED),
     MeasuredMethod("D", "D", "", error="The margin is too wide."),
 )
 
@@ -47,11 +52,9 @@ def test_a_criterion_that_does_not_apply_is_left_out_and_never_zero():
     assert scores[:3] == pytest.approx([(0.5 + 0.7 + 1.8 + 2) / 6, (0.5 + 1 + 1.2 + 0.5 + 0.5) / 6, 4.6 / 5])
     measures = CARD.to_dict()["methods"][2]["measures"]
     assert (measures["privacy_level"], measures["privacy_level_reason"]) == (None, "No cell was marked.")
-    table = CARD._side_by_side().set_index("Measure")
+    table = CARD.side_by_side().set_index("Measure")
     assert table.loc["Privacy level", "C"] == CARD.figure().data[0].text[2] == "does not apply"
-    assert inapplicable(CARD._card, CARD.table()) == [
-        "Privacy level does not apply to C. No cell was marked."
-    ]
+    assert inapplicable(CARD.card) == ["Privacy level does not apply to C. No cell was marked."]
 
 
 def test_weights_change_the_winner_and_a_tie_has_none():
@@ -65,14 +68,14 @@ def test_weights_change_the_winner_and_a_tie_has_none():
 
 @pytest.mark.parametrize("limits", [{}, {"data_quality": 0.2}])
 def test_hiding_nothing_cannot_win(limits):
-    idle = measured("Idle", hiding_failure=1.0, data_quality=1.0, privacy_level="No cell was marked.")
+    idle = measured("Idle", hiding_failure=1.0, data_quality=1.0, privacy_level=UNMARKED)
     result = scored(idle, measured("Poor", data_quality=0.2, privacy_level=0.0)).judged(limits)
     assert result.verdicts()[["status", "score"]].to_numpy().tolist() == [["fails", 0], ["meets", 0.64]]
     assert "Idle" not in result.conclusion
 
 
 def finding(severity):
-    return {"status": severity, "findings": [{"severity": severity, "sentence": "Names remain."}]}
+    return Checks(findings=(Finding("identifier", severity, (), "Names remain.", 1, Remedy("Drop")),))
 
 
 def test_a_release_with_a_stop_finding_never_meets_the_requirements():
@@ -110,5 +113,5 @@ def test_bad_requirements_are_named(asked, message):
 
 
 def test_a_stored_card_is_judged_the_same():
-    again = replace(CARD, _card=Scorecard.from_json(json.loads(json.dumps(CARD._card.to_json()))))
+    again = replace(CARD, card=restore(Scorecard, json.loads(json.dumps(plain(CARD.card)))))
     assert again.judged({"privacy_level": 0.5}).to_dict() == CARD.judged({"privacy_level": 0.5}).to_dict()

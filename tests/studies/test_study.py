@@ -1,4 +1,5 @@
 import gzip
+import html
 import io
 import json
 import zipfile
@@ -14,7 +15,7 @@ from utility_core import InputError
 from utility_core.prediction.runner import Runner
 from utility_core.studies.study import read_study, study_bytes
 from utility_core.tables import release
-from utility_core.tables.hierarchy import Hierarchy
+from utility_core.tables.hierarchies.hierarchy import Hierarchy
 from utility_core.workspace.requests.anonymise import Anonymise
 from utility_core.workspace.requests.compare import CompareRequest
 from utility_core.workspace.requests.evaluate import Evaluate
@@ -62,13 +63,14 @@ def edited(content, change):
     return result.getvalue()
 
 
+@pytest.mark.slow
 def test_a_study_opens_to_the_same_results_without_fitting_or_pairing(state, nothing_fitted, monkeypatch):
     content = study_bytes(state)
     monkeypatch.setattr(release, "pair", lambda *_: pytest.fail("rows were paired again"))
     study = read_study(content, "s")
-    assert documents(study._state) == documents(state)
-    assert (study._state.requests, study._state.memory) == (state.requests, state.memory)
-    assert (study._state.inputs.digest, study.outdated) == (state.inputs.digest, ())
+    assert documents(study.state) == documents(state)
+    assert (study.state.requests, study.state.memory) == (state.requests, state.memory)
+    assert (study.state.inputs.digest, study.outdated) == (state.inputs.digest, ())
 
 
 def test_a_result_of_earlier_settings_stays_marked_so(state, nothing_fitted):
@@ -78,14 +80,14 @@ def test_a_result_of_earlier_settings_stays_marked_so(state, nothing_fitted):
     study = read_study(study_bytes(workspace.state), "s")
     assert {"evaluate", "sweep", "columns"} <= set(study.outdated)
     assert "risk" not in study.outdated
-    assert documents(study._state) == documents(state)
+    assert documents(study.state) == documents(state)
 
 
 def test_an_empty_workspace_saves_and_opens():
     assert read_study(study_bytes(State()), "s").original is None
 
 
-def test_the_version_1_fixture_opens_whole_and_saves_as_version_2(nothing_fitted):
+def test_the_version_1_fixture_opens_whole_and_saves_in_todays_format(nothing_fitted):
     study = utility_core.open_study(VERSION_1)
     old = json.loads(zipfile.ZipFile(VERSION_1).read("study.json"))["pages"]
     expected = json.loads(VERSION_1.with_suffix(".json").read_text())
@@ -96,8 +98,8 @@ def test_the_version_1_fixture_opens_whole_and_saves_as_version_2(nothing_fitted
     assert [own["digest"] for own in swept] == [
         own["digest"] for own in old["trade_off"]["result"]["releases"]
     ]
-    assert (study.outdated, study.notices, study._state.memory["learn/Threshold"]) == ((), (), 0.5)
-    again = read_study(study_bytes(study._state), "s")
+    assert (study.outdated, study.notices, study.state.memory["learn/Threshold"]) == ((), (), 0.5)
+    again = read_study(study_bytes(study.state), "s")
     assert again.to_dict() == study.to_dict()
 
 
@@ -109,13 +111,26 @@ def numbers(document, path=()):
     return {path: document} if isinstance(document, int | float) else {}
 
 
+@pytest.mark.slow
 def test_the_version_2_fixture_opens_to_the_numbers_that_it_was_saved_with(nothing_fitted):
     study = utility_core.open_study(FIXTURES / "study-v2.ulens")
     saved = json.loads(gzip.decompress((FIXTURES / "study-v2.json.gz").read_bytes()))
     assert (len(study.results), study.outdated, list(study.releases)) == (11, (), saved["releases"])
-    expected, found = numbers(saved), numbers(study.to_dict())
+    expected = {at: value for at, value in numbers(saved).items() if at[-1] != "distorted"}  # now `kind`
+    found = numbers(study.to_dict())
     assert {at: found.get(at) for at in expected} == pytest.approx(expected)
     assert "What anonymising" in utility_core.report(study).html
+
+
+@pytest.mark.slow
+def test_the_version_3_fixture_opens_with_its_codebook_and_recipe(nothing_fitted):
+    study = utility_core.open_study(FIXTURES / "study-v3.ulens")
+    saved = json.loads(gzip.decompress((FIXTURES / "study-v3.json.gz").read_bytes()))
+    assert (study.outdated, list(study.results)) == ((), list(saved["results"]))
+    expected, found = numbers(saved), numbers(study.to_dict())
+    assert {at: found.get(at) for at in expected} == pytest.approx(expected)
+    assert [step.key for step in study.results["anonymise"].recipe.steps] == ["top_code", "pram"]
+    assert study.codebook and "What was done to each column" in utility_core.report(study).html
 
 
 def test_results_of_a_replaced_original_are_left_out_of_a_version_1_study_and_named(shared, nothing_fitted):
@@ -137,9 +152,16 @@ def test_rules_and_scorecards_of_a_version_1_study_are_kept(shared, nothing_fitt
 def test_the_command_reports_on_a_study_with_no_evaluation(shared, name, run_cli, tmp_path):
     code, _, err = run_cli("report", shared / f"studies/{name}.ulens", "--out", tmp_path / "r.html")
     assert code == 0, err
-    assert "What anonymising" in (tmp_path / "r.html").read_text()
+    study, page = utility_core.open_study(shared / f"studies/{name}.ulens"), (tmp_path / "r.html").read_text()
+    page = html.unescape(page.split("<body>")[1])
+    assert "evaluate" not in study.results and f"{len(study.original):,} rows" in page
+    assert all(notice in page for notice in study.notices)
+    assert all(f"<h2>{release}</h2>" in page for release in study.releases)
+    assert page.count("Not evaluated") >= len(study.releases)
+    assert ("<h2>Rule hiding</h2>" in page) == ("hide" in study.results)
 
 
+@pytest.mark.slow
 def test_the_command_reports_on_a_study(run_cli, tmp_path):
     code, out, _ = run_cli("report", VERSION_1, "--out", tmp_path / "r.html", "--json")
     assert (code, "bands.csv" in json.loads(out)["verdicts"]) == (0, True)
@@ -169,6 +191,7 @@ def with_field(*path, value):
     return change
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [

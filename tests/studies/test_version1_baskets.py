@@ -27,8 +27,8 @@ def pages(path):
 
 
 def assert_whole(path, families):
-    old, migrated = pages(path), read_study(path.read_bytes(), "old")._state
-    for state in (migrated, read_study(study_bytes(migrated), "again")._state):
+    old, migrated = pages(path), read_study(path.read_bytes(), "old").state
+    for state in (migrated, read_study(study_bytes(migrated), "again").state):
         assert len(state.current(Mine).rules) == old["rule_hiding"]["mined"]["rules"]
         results = state.current(Hide).results.values()
         for result, summary in zip(results, old["rule_hiding"]["hidden"]["summaries"], strict=True):
@@ -42,6 +42,7 @@ def assert_whole(path, families):
                 assert (method["growth"], len(method["cautions"])) == (stored["growth"], 1)
 
 
+@pytest.mark.slow
 def test_the_fixture_migrates_whole():
     assert_whole(FIXTURE, ["patterns"])
 
@@ -53,10 +54,11 @@ def test_a_scorecard_of_each_family_migrates_whole(shared):
 
 @pytest.mark.slow
 def test_a_scorecard_of_a_replaced_table_is_left_out(shared):
-    state = read_study((shared / "studies" / "v1_replaced_original.ulens").read_bytes(), "old")._state
+    state = read_study((shared / "studies" / "v1_replaced_original.ulens").read_bytes(), "old").state
     assert state.status(ScoreClusters) == "none"
 
 
+@pytest.mark.slow
 def test_results_of_earlier_settings_stay_outdated():
     edited = io.BytesIO()
     with zipfile.ZipFile(FIXTURE) as source, zipfile.ZipFile(edited, "w") as archive:
@@ -64,7 +66,7 @@ def test_results_of_earlier_settings_stay_outdated():
         manifest["pages"]["rule_hiding"]["typed"] = "cereal => milk"
         for name in source.namelist():
             archive.writestr(name, json.dumps(manifest) if name == "study.json" else source.read(name))
-    state = read_study(edited.getvalue(), "old")._state
+    state = read_study(edited.getvalue(), "old").state
     assert [state.status(kind) for kind in (Mine, Hide, ScorePatterns)] == ["current", "outdated", "outdated"]
 
 

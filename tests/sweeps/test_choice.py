@@ -1,45 +1,71 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.anonymization.tables import original_of, people
-from utility_core.anonymization.methods import all_parameters
+from utility_core.anonymization.make import make_release
+from utility_core.anonymization.maker import Making
+from utility_core.anonymization.methods import all_parameters, make_method
+from utility_core.disclosure.findings import Finding, NotChecked, Remedy
+from utility_core.disclosure.result import Risk
 from utility_core.errors import InputError
+from utility_core.evaluation.export import ModelRecord, ScoresRecord
+from utility_core.measures.measure import Interval
+from utility_core.serialise import Undefined
+from utility_core.sweeps.candidates import Candidate, Candidates
 from utility_core.sweeps.choice import choose
 from utility_core.sweeps.grid import Grid, read_values
 from utility_core.sweeps.points import View, points_of
 
-STOP = {
-    "code": "identifier",
-    "severity": "stop",
-    "sentence": "It has names.",
-    "remedy": {"label": "Drop them"},
-}
+STOP = Finding("identifier", "stop", ("name",), "It has names.", 9, Remedy("Drop them"))
+QUALITY = make_release(original_of(people(), ["age"]), make_method("mondrian")).quality
+NONE = Undefined("it is no part of this test")
 
 
-def entry(name, k, kept, method="loaded", **risk):
+def about(estimate):
+    return Interval(estimate, estimate - 0.02, estimate + 0.02)
+
+
+def entry(name, k, kept, making=None, real=NONE, **risk):
     """A release with this k and gain kept, give or take 0.02."""
-    scores = {
-        "gain_kept": {"estimate": kept, "low": kept - 0.02, "high": kept + 0.02},
-        "real_gain_kept": None,
-    }
-    usual = {
-        "k": k,
-        "average_risk": 1 / k,
-        "kind": "generalised",
-        "l": None,
-        "sensitive": None,
-        "warnings": [],
-    }
-    usual |= {"status": "no_finding", "findings": [], "not_checked": [], "disclosed_rows": None}
-    about = {"name": name, "method": method, "k": k, "paired": True, "quality": {}}
-    return about | {"risk": usual | risk, "classifiers": {"naive_bayes": scores}}
+    scores = ScoresRecord(True)
+    model = ModelRecord(
+        engine="fast",
+        input=scores,
+        output=scores,
+        gain_kept=about(kept),
+        headline_gain_kept=about(kept),
+        real_gain_kept=real,
+        differences={},
+        real=NONE,
+        real_differences=NONE,
+    )
+    risk = Risk(rows=9, suppressed_rows=0, released_rows=9, k=k, average_risk=1 / k, **risk)
+    return Candidate(
+        name=name,
+        making=making or Making("loaded"),
+        digest=name,
+        risk=risk,
+        quality=QUALITY,
+        paired=True,
+        classifiers={"naive_bayes": model},
+    )
 
 
 def read(entries, **view):
-    document = {"model": "naive_bayes", "releases": entries}
-    axes = View(**view).axes(document)
-    return choose(document, axes), [point.on_frontier for point in points_of(document, axes)]
+    sweep = Candidates(
+        rows=9,
+        quasi_identifiers=("age",),
+        sensitive=None,
+        model="naive_bayes",
+        original_risk=entries[0].risk,
+        releases=tuple(entries),
+        warnings=(),
+    )
+    axes = View(**view).axes(sweep)
+    return choose(sweep, axes), [point.on_frontier for point in points_of(sweep, axes)]
 
 
 @given(st.lists(st.tuples(st.integers(2, 6), st.sampled_from([0.5, 0.9, 0.96, 1.0])), min_size=1, max_size=8))
@@ -47,18 +73,24 @@ def test_the_frontier_and_the_choice_equal_their_definitions_on_either_axis(pair
     unbeaten = [
         not any(k >= own[0] and kept >= own[1] and (k, kept) != own for k, kept in pairs) for own in pairs
     ]
-    best = max((pair for pair in pairs if pair[1] >= 0.95), default=None)
+    best = max((pair for pair in pairs if pair[1] - 0.02 >= 0.95), default=None)
     for axis in ("k", "average_risk"):
         choice, frontier = read([entry(str(place), *pair) for place, pair in enumerate(pairs)], privacy=axis)
         assert frontier == unbeaten
         assert (choice.name and pairs[int(choice.name)]) == best
-        assert choice.status == ("lost" if best is None else "kept" if best[1] == 1 else "cannot tell")
+        near = any(kept == 0.96 for _, kept in pairs)
+        assert choice.status == ("kept" if best else "cannot tell" if near else "lost")
 
 
-def test_a_narrow_pass_names_the_safest_clear_one():
+def test_a_narrow_pass_is_named_and_the_safest_clear_one_is_recommended():
     choice = read([entry("mild", 5, 0.99), entry("harsh", 50, 0.96)])[0]
-    assert (choice.name, choice.clear) == ("harsh", False)
-    assert "clearly keeps it is 'mild' (k = 5)" in choice.caveats[0]
+    assert (choice.name, choice.status) == ("mild", "kept")
+    assert "'harsh' is safer, but at 96.0% (likely 94.0% to 98.0%)" in choice.caveats[-1]
+
+
+def test_a_release_that_real_people_clearly_lose_is_never_recommended():
+    choice, frontier = read([entry("fair", 5, 0.99), entry("flattered", 50, 0.99, real=about(0.6))])
+    assert (choice.name, frontier) == ("fair", [True, False])
 
 
 def test_a_stop_is_never_recommended_and_beats_nothing():
@@ -66,27 +98,26 @@ def test_a_stop_is_never_recommended_and_beats_nothing():
     assert (choice.name, choice.clear, frontier) == ("fair", True, [True, False])
 
 
-def test_where_all_are_stopped_the_remedy_leads_and_the_frontier_stays():
+def test_where_all_are_stopped_the_remedy_is_given_and_the_frontier_stays():
     choice, frontier = read([entry("a", 5, 0.99, findings=[STOP]), entry("b", 50, 1, findings=[STOP])])
     assert (choice.name, choice.status, frontier) == (None, "stop", [False, True])
-    assert choice.sentence.startswith("Drop them")
+    assert choice.sentence.endswith("It has names. Drop them.")
 
 
-@pytest.mark.parametrize("risk", [{"status": "caution"}, {"not_checked": [{}]}, {"disclosed_rows": 3}])
+@pytest.mark.parametrize(
+    "risk",
+    [{"findings": [replace(STOP, severity="caution")]}, {"not_checked": [NotChecked("membership", "no")]}],
+)
 def test_a_doubt_keeps_the_choice_from_being_clear(risk):
     choice = read([entry("a", 5, 1, **risk)])[0]
     assert (choice.status, choice.clear) == ("kept", False)
 
 
 def test_ties_on_the_shared_axis_go_to_membership_then_a_guarantee_then_the_safer_setting():
-    def synthetic(name, share, advantage, settings, **about):
+    def synthetic(name, share, advantage, settings, promise=""):
         risk = {"kind": "synthetic", "reidentified_share": share, "reidentified_margin": 0.002}
-        risk["membership_advantage"] = {
-            "estimate": advantage,
-            "low": advantage - 0.02,
-            "high": advantage + 0.02,
-        }
-        return entry(name, 1, 1, name.split()[0], **risk) | {"settings": settings} | about
+        making = Making(name.split()[0], settings, promise)
+        return entry(name, 1, 1, making, membership_advantage=about(advantage), **risk)
 
     left = [
         synthetic("dp 1", 0.0015, 0.01, {"epsilon": 1}, promise="ε"),
@@ -98,7 +129,7 @@ def test_ties_on_the_shared_axis_go_to_membership_then_a_guarantee_then_the_safe
     ]
     while left:
         choice = read(left, privacy=None)[0]
-        assert choice.name == left.pop(0)["name"]
+        assert choice.name == left.pop(0).name
         assert any("adds up" in caveat for caveat in choice.caveats) == choice.name.startswith("dp")
 
 

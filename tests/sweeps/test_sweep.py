@@ -6,8 +6,11 @@ import pytest
 
 import utility_core
 from tests.anonymization.tables import people
+from tests.samples import SECRET
 from utility_core.api.sweep import SweepResult
-from utility_core.sweeps.table import PRIVACY_AXES, UTILITY_AXES
+from utility_core.measures import PRIVACY_AXES, UTILITY_AXES
+from utility_core.sweeps.points import View
+from utility_core.sweeps.run import candidates_of
 
 CONFIG = {"active_models": ["naive_bayes"], "n_folds": 3}
 QIS = ["age", "height", "town"]
@@ -25,11 +28,12 @@ def swept():
     invented["age"] = [30 if ill == "yes" else 70 for ill in invented["ill"]]
     loaded = {"invented": invented, "repeated": pd.concat([FRAME] * 5, ignore_index=True)}
     grid = {"methods": ["full-domain", "mondrian", "noise"], "k": [5, 100, 9999], "noise": 2}
-    return utility_core.sweep(FRAME, loaded, sensitive="ill", secret="s", **grid, **ROLES)
+    return utility_core.sweep(FRAME, loaded, sensitive="ill", secret=SECRET, **grid, **ROLES)
 
 
+@pytest.mark.slow
 def test_scores_are_those_of_an_evaluation_of_the_same_table(swept):
-    alone = utility_core.evaluate(FRAME, swept.release("mondrian k=100").table, **ROLES)
+    alone = utility_core.evaluate(FRAME, swept.release("mondrian k=100"), **ROLES)
     row = swept.table().set_index(["release", "measure"]).loc["mondrian k=100", "auc"]
     assert row["value"] == alone.releases[0].classifiers["naive_bayes"].output.auc
 
@@ -50,8 +54,8 @@ def test_only_the_shared_axis_places_every_kind_and_mixed_kinds_pick_it(swept):
     noised = set(values.loc[values["method"] == "noise", "measure"]) & set(PRIVACY_AXES)
     assert {"reidentified_share", "linked_share"} <= noised
     assert not noised & {"k", "l", "t", "average_risk"}
-    assert swept.to_dict()["view"]["privacy"] == "k"
-    assert swept.viewed(privacy=None).to_dict()["view"]["privacy"] == "reidentified_share"
+    assert swept.viewed(privacy="k").to_dict()["view"]["privacy"] == "k"
+    assert swept.to_dict()["view"]["privacy"] == "reidentified_share"
 
 
 def test_what_cannot_be_met_is_listed_and_a_sensitive_target_is_warned_of(swept):
@@ -76,7 +80,7 @@ def test_the_chart_shows_the_tidy_tables_values_in_every_view(swept):
 
 def test_an_evaluation_alone_gives_the_choice_of_a_sweep_of_its_releases(swept):
     releases = {name: swept.release(name).table for name in ("mondrian k=5", "mondrian k=100")}
-    alone = SweepResult._of(utility_core.evaluate(FRAME, releases, **ROLES), 0.5)
+    alone = SweepResult(candidates_of(utility_core.evaluate(FRAME, releases, **ROLES)), View(tolerance=0.5))
     assert alone.recommendation.name == "mondrian k=100"
     assert (
         alone.to_dict() == utility_core.sweep(FRAME, releases, methods=[], tolerance=0.5, **ROLES).to_dict()
@@ -142,9 +146,12 @@ def test_synthetic_releases_are_ranked_by_their_score_on_unseen_people():
 
 
 def test_a_claimed_epsilon_is_shown_as_a_claim(swept):
-    loaded = {"theirs": swept.release("mondrian k=100").table}
-    options = {"read_options": {"claimed_epsilon": 2}, "tolerance": 0.1}
-    best = utility_core.sweep(FRAME, loaded, methods=[], **options, **ROLES).recommendation
+    fresh, holdout = (people(900, seed=seed)[FRAME.columns] for seed in (1, 2))
+    loaded = {"theirs": fresh, "real rows": swept.release("mondrian k=100").table}
+    options = {"read_options": {"claimed_epsilon": 2}, "tolerance": 0.1, "holdout": holdout}
+    result = utility_core.sweep(FRAME, loaded, methods=[], **options, **ROLES)
+    best = result.recommendation
+    assert entries(result)["real rows"]["risk"]["status"] == "stop"
     assert "theirs (claims ε=2)" in best.sentence
     assert "Nothing here checks it" in best.caveats[-1]
 

@@ -1,84 +1,98 @@
-"""A download against Streamlit's own store of files, which other visitors' pages keep clearing."""
+"""The route of downloads, with a stand-in for the page that offers them."""
 
+import asyncio
+import secrets
+import threading
 import weakref
 from types import SimpleNamespace
 
 import pytest
-from streamlit.runtime.media_file_manager import MediaFileManager
-from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
+from starlette.requests import Request
 
-from utility_core.ui import downloads, widgets
+from utility_core.errors import InputError
+from utility_core.ui import cookie, downloads, widgets
+from utility_core.workspace.visitors import VISITORS
+
+
+class Tab:
+    def __init__(self, monkeypatch):
+        self.session, self.visitor = secrets.token_hex(), secrets.token_hex()
+        self.cookies = {"utility_lens_1": cookie._signed(self.visitor)}
+        VISITORS.enter(self.visitor)
+        streamlit = SimpleNamespace(session_state={}, context=self)
+        monkeypatch.setattr(downloads, "st", streamlit)
+        monkeypatch.setattr(downloads, "_SETTLE_SECONDS", 0.02)
+        monkeypatch.setattr(widgets.st, "link_button", lambda label, url, **_: setattr(self, "address", url))
+
+    def drawing(self):
+        return downloads.offering(self.session, self.visitor)
+
+    def offer(self, content, **options):
+        with self.drawing():
+            widgets.download("Release", content, 'é "1".csv', **options)
+
+    def fetch(self, cookies=None):
+        sent = "; ".join(map("=".join, (self.cookies if cookies is None else cookies).items()))
+        scope = {"type": "http", "method": "GET", "path": f"/lens/{self.address}"}
+        scope |= {"headers": [(b"cookie", sent.encode())], **downloads.DOWNLOAD_ROUTE.matches(scope)[1]}
+        return asyncio.run(scope["endpoint"](Request(scope)))
 
 
 @pytest.fixture
-def server(monkeypatch):
-    """`offer` draws a button, `click` gives its file's address, and `fetch` what is stored there."""
-    files, clock, offered = MediaFileManager(MemoryMediaFileStorage("/media")), [1000.0], []
-    keeper = downloads.Keeper(lambda: clock[0])
-    keeper.take_over(files)
-    monkeypatch.setattr(widgets, "DOWNLOADS", keeper)
-
-    def button(label, content, file_name, mime=None, key=None, **options):
-        offered.append(SimpleNamespace(id=files.add_deferred(content, mime, label, file_name), key=key))
-
-    monkeypatch.setattr(widgets.st, "download_button", button)
-
-    def offer(content):
-        widgets.download("Release", content, "release.csv")
-        return offered[-1]
-
-    def wait(seconds, busy=False):
-        for _ in range(seconds):
-            clock[0] += 1
-            if busy:
-                with keeper.drawing():
-                    pass
-            files.remove_orphaned_files()  # as Streamlit does after each look at a job's progress
-            keeper.tidy()
-
-    def fetch(address):
-        stored = files.read_file(address.removeprefix("/media/"))
-        return stored and stored.content
-
-    return SimpleNamespace(
-        files=files, keeper=keeper, offer=offer, click=files.execute_deferred, wait=wait, fetch=fetch
-    )
+def tab(monkeypatch):
+    return Tab(monkeypatch)
 
 
-@pytest.mark.parametrize("busy", [False, True])
-@pytest.mark.parametrize("before", range(0, 25, 3))
-def test_a_file_waits_for_the_browser_and_is_then_freed(server, busy, before):
-    button = server.offer(lambda: b"rows")
-    server.wait(before, busy)
-    address = server.click(button.id)
-    server.wait(19, busy)
-    assert server.fetch(address) == b"rows"
-    server.wait(25, busy)
-    assert server.fetch(address) is None
+def test_only_the_browser_that_was_offered_a_file_gets_it_and_nothing_may_keep_it(tab):
+    tab.offer(lambda: b"rows")
+    response = tab.fetch()
+    assert (response.body, response.headers["cache-control"]) == (b"rows", "no-store")
+    assert response.headers["content-disposition"] == "attachment; filename*=utf-8''%C3%A9%20%221%22.csv"
+    for cookies in ({}, {"utility_lens_1": cookie._signed("other")}, {"utility_lens_1": tab.visitor}):
+        assert tab.fetch(cookies).status_code == 404
+    assert tab.visitor not in tab.address and tab.session not in tab.address
 
 
-def test_a_button_works_while_its_page_is_redrawn_and_lets_go_of_its_data_afterwards(server):
-    def content():
-        return b"rows"
-
-    button, held = server.offer(content), weakref.ref(content)
-    del content
-    server.wait(3)
-    with server.keeper.drawing():
-        server.files.clear_session_refs()  # as Streamlit does when a page starts
-        server.wait(5)
-        assert server.fetch(server.click(button.id)) == b"rows"
-    server.wait(25)
-    assert held() is None
+def test_a_browser_that_refuses_cookies_can_download(tab):
+    tab.cookies = {}
+    tab.offer(lambda: b"rows")
+    assert tab.fetch().body == b"rows"
 
 
-def test_large_files_that_differ_in_one_cell_are_not_taken_for_each_other(server):
-    first = b"1,2\n" * 1_000_000
-    second = first[:400_000] + b"*" + first[400_001:]
-    buttons = []
-    for content in (first, second):
-        buttons.append(server.offer(lambda content=content: content))
-        same = server.fetch(server.click(buttons[-1].id)) == content
-        assert same
-    # With another key the browser would build the button anew, and lose a click that is under way.
-    assert buttons[0].key == buttons[1].key is not None
+@pytest.mark.slow
+def test_a_click_during_a_redraw_gets_the_new_file_and_the_old_one_is_freed(tab):
+    def earlier():
+        return b"earlier"
+
+    tab.offer(earlier)
+    held, clicked = weakref.ref(earlier), tab.address
+    del earlier
+    with tab.drawing():
+        threading.Timer(0.2, widgets.download, ("Release", lambda: b"later", 'é "1".csv')).start()
+        assert (tab.fetch().body, tab.address, held()) == (b"later", clicked, None)
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        lambda tab: tab.offer(lambda: b"rows", disabled=True),
+        lambda tab: downloads.withdraw(session=tab.session),
+        lambda tab: downloads.withdraw(visitor=tab.visitor),
+        lambda tab: tab.offer(lambda: downloads.withdraw(visitor=tab.visitor) or b"rows"),
+    ],
+    ids=["switched off", "tab closed", "forgotten", "forgotten while it is made"],
+)
+def test_an_offer_that_has_ended_gives_no_file(tab, end):
+    tab.offer(lambda: b"rows")
+    end(tab)
+    assert (tab.fetch().status_code, b"no longer on offer" in tab.fetch().body) == (404, True)
+
+
+def test_bad_input_is_shown_as_text(tab):
+    def refuse():
+        raise InputError("<b> does not fit a workbook.")
+
+    tab.offer(refuse)
+    response = tab.fetch()
+    assert (response.status_code, response.media_type) == (409, "text/plain")
+    assert response.body == b"Nothing was downloaded. <b> does not fit a workbook."

@@ -17,8 +17,9 @@ from utility_core.anonymization.problem import MethodOutput
 from utility_core.measures import MEASURES
 from utility_core.measures.measure import Measure
 from utility_core.studies.study import read_study, study_bytes
-from utility_core.tables.automatic_hierarchy import build_hierarchy
+from utility_core.tables.hierarchies.automatic import build_hierarchy
 from utility_core.workspace.requests.anonymise import Anonymise
+from utility_core.workspace.requests.dial import MeasureDial
 from utility_core.workspace.requests.sweep import Sweep
 
 FRAME = people(400)[["age", "town", "job", "ill"]]
@@ -49,6 +50,7 @@ def toys(monkeypatch):
     MEASURES.pop()
 
 
+@pytest.mark.slow
 def test_a_new_method_and_measure_reach_the_commands(toys, run_cli, tmp_path):
     FRAME.to_csv(source := tmp_path / "people.csv", index=False)
     flags = (source, "--qi", "age,town", "--json")
@@ -79,17 +81,47 @@ def test_a_new_method_and_measure_reach_both_pages_and_the_chart(toys):
 
 
 @pytest.mark.slow
-def test_moving_k_remakes_the_release_but_a_new_role_only_withholds_it():
+def test_moving_k_remakes_the_release_and_so_does_a_new_role():
     screen = Screen()
     loaded(FRAME, workspace=screen.workspace, **ROLES).ask(Anonymise, method="mondrian")
     screen.show("anonymise").control("select_slider", "anonymise-mondrian-slider").set_value(20.0).run()
     made = screen.show().workspace.state.current(Anonymise)
-    assert (made.name, made._preview.releases[0].name) == ("mondrian k=20", "mondrian k=20")
-    assert not screen.app.download_button(key="anonymise-download").disabled
+    assert (made.name, made.preview.releases[0].name) == ("mondrian k=20", "mondrian k=20")
+    assert screen.downloads("Download the release") == [True]
     screen.workspace.set_roles(identifiers=("job",))
-    assert "from earlier settings" in screen.show().text
-    assert screen.app.download_button(key="anonymise-download").disabled
-    assert not screen.app.success
+    assert screen.workspace.state.current(Anonymise) is None
+    assert "job" not in screen.show().show().workspace.state.current(Anonymise).table
+
+
+@pytest.mark.slow
+def test_a_remedy_acts_or_is_no_button():
+    screen, frame = Screen(), people(400)[["age", "town", "job", "ill"]]
+    loaded(frame.assign(code=[f"c{n % 15}" for n in range(400)]), workspace=screen.workspace, **ROLES)
+    screen.workspace.set_roles(sensitive=("job",), identifiers=())
+    screen.workspace.ask(Anonymise, method="mondrian", parameters={"k": 2, "l": 1})
+    findings = screen.show("anonymise").show().workspace.state.current(Anonymise).risk.findings
+    buttons = [own for own in screen.app.button if (own.key or "").startswith("made-remedy")]
+    assert 0 < len(buttons) == sum(bool(found.remedy.role) for found in findings) < len(findings)
+    assert all(found.remedy.label in screen.text for found in findings if not found.remedy.role)
+    assert len(screen.banners) == 1
+    buttons[0].click().run()
+    remade = screen.show("anonymise").show().workspace.state.current(Anonymise)
+    assert len(remade.risk.quasi_identifiers) > 2
+
+
+@pytest.mark.slow
+def test_the_steps_of_the_dial_have_the_figures_that_a_sweep_gives_and_a_study_keeps_them():
+    screen = Screen()
+    loaded(FRAME, workspace=screen.workspace, **ROLES).ask(Anonymise, method="mondrian", parameters={"k": 10})
+    workspace = screen.show("anonymise").show().show().workspace
+    steps = workspace.state.current(MeasureDial)
+    assert steps.sentence in screen.text and steps.sentence.startswith("A step to k = 20")
+    swept = run(workspace, Sweep, methods=("mondrian",), parameters={"k": (5, 10, 20)})
+    for step, point in zip(steps.steps, swept.releases, strict=True):
+        assert (step.point.name, step.point.kept, step.point.status) == (point.name, point.kept, point.status)
+        assert step.found.by_quasi_identifiers == point.candidate.risk.reidentified_share
+    opened = read_study(study_bytes(workspace.state), "study").state
+    assert opened.current(MeasureDial).sentence == steps.sentence
 
 
 @pytest.mark.slow
@@ -98,13 +130,16 @@ def test_moving_k_remakes_the_release_but_a_new_role_only_withholds_it():
 def test_a_dial_is_followed_unless_the_last_release_was_slow(method, name, seconds, follows):
     screen = Screen()
     loaded(FRAME, workspace=screen.workspace, **ROLES)
-    run(screen.workspace, Anonymise, method=method)._context["seconds"] = seconds
-    screen.show("anonymise").control("select_slider", f"anonymise-{method}-slider").set_value(0.5).run()
+    run(screen.workspace, Anonymise, method=method)
+    screen.show("anonymise").workspace.waits[Anonymise.slot] = seconds
+    screen.workspace.first_runs.clear()
+    screen.show().control("select_slider", f"anonymise-{method}-slider").set_value(0.5).run()
     made = screen.show().workspace.state.current(Anonymise)
     assert (made and made.name) == (name if follows else None)
     assert ("from earlier settings" in screen.text) != follows
 
 
+@pytest.mark.slow
 def test_a_release_is_outdated_only_by_what_shaped_it():
     workspace = loaded(FRAME, **ROLES)
     run(workspace, Anonymise, method="mondrian")
@@ -124,8 +159,9 @@ def swept():
     return workspace
 
 
+@pytest.mark.slow
 def test_a_sweep_follows_the_view_and_the_loaded_releases(swept):
-    swept.add_release(swept.state.current(Sweep).release("mondrian k=5")._table)
+    swept.add_release(swept.state.current(Sweep).release("mondrian k=5").release.source)
     swept.ask(Sweep, privacy="average_risk")
     swept.set_config(swept.config.replace(tolerance=0.5))
     view = swept.state.current(Sweep).to_dict()["view"]
@@ -133,30 +169,37 @@ def test_a_sweep_follows_the_view_and_the_loaded_releases(swept):
     swept.replace_release("theirs", None)
     left = swept.state.current(Sweep)
     assert "theirs" not in left.to_json()
-    assert [release.name for release in left._evaluation.releases] == ["mondrian k=5", "mondrian k=50"]
+    assert [release.name for release in left.candidates.evaluation.releases] == [
+        "mondrian k=5",
+        "mondrian k=50",
+    ]
     loaded(releases={"new": THEIRS}, workspace=swept, config=swept.config)
     assert swept.state.status(Sweep) == "outdated"
 
 
+@pytest.mark.slow
 def test_a_study_keeps_the_release_and_the_sweep_with_its_evaluation(swept):
     made = run(swept, Anonymise, method="noise", parameters={"noise": 0.5})
     loaded(releases={"mondrian k=5": THEIRS.head(300)}, workspace=swept)
     before = run(swept, Sweep, parameters={"k": (5, 50), "keep": ["age"]}, mean=("age",))
-    opened = read_study(study_bytes(swept.state), "study")._state
+    opened = read_study(study_bytes(swept.state), "study").state
     assert opened.current(Anonymise).to_dict() == made.to_dict()
     assert opened.current(Anonymise).table.equals(made.table)
     assert opened.current(Sweep).to_dict() == before.to_dict()
-    assert opened.current(Sweep)._evaluation.table().equals(before._evaluation.table())
+    assert opened.current(Sweep).candidates.evaluation.table().equals(before.candidates.evaluation.table())
 
 
+@pytest.mark.slow
 def test_a_format_1_study_keeps_its_release_and_its_sweep():
     path = Path(__file__).parents[1] / "fixtures/study-v1.ulens"
     with zipfile.ZipFile(path) as archive:
         pages = json.loads(archive.read("study.json"))["pages"]
-    opened = read_study(path.read_bytes(), "study")._state
+    opened = read_study(path.read_bytes(), "study").state
     made, swept, old = opened.current(Anonymise), opened.current(Sweep), pages["trade_off"]["result"]
     assert (made.to_dict()["k"], made.status) == (pages["anonymise"]["result"]["k"], "not_checked")
-    assert (swept.recommendation.name, swept.recommendation.clear) == (old["recommendation"]["name"], False)
-    assert swept.release()._table.digest == swept._entry(swept.recommendation.name)["digest"]
+    # What it recommended may fall short, so it is still there, and is no longer recommended.
+    name = old["recommendation"]["name"]
+    assert old["recommendation"]["status"] == swept.recommendation.status == "cannot tell"
+    assert swept.release(name).release.source.digest == swept.candidates.named(name).digest
     for new, stored in zip(swept.to_dict()["releases"], old["releases"], strict=True):
         assert new["on_frontier"] == stored["on_frontier"]

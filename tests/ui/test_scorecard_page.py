@@ -8,11 +8,11 @@ from tests.dashboard import Screen, loaded, run
 from utility_core.output import csv_bytes
 from utility_core.scorecards import cost
 from utility_core.studies.study import read_study, study_bytes
+from utility_core.ui.scorecard.results import _sheet
 from utility_core.workspace.requests.scorecard import (
     ScoreClassifier,
     ScoreClusters,
     ScorePatterns,
-    scorecard_section,
 )
 
 
@@ -36,6 +36,7 @@ def with_people(family, **more):
     return screen
 
 
+@pytest.mark.slow
 def test_scoring_goes_on_while_a_limit_changes_and_an_emptied_limit_is_none(monkeypatch):
     screen, go_on = with_people("clusters").show("scorecard"), threading.Event()
     assert "Noise and Rotation: drawn afresh" in screen.text
@@ -48,7 +49,7 @@ def test_scoring_goes_on_while_a_limit_changes_and_an_emptied_limit_is_none(monk
     assert "Hiding failure 100.0%, above the most that you allow (50.0%)" in screen.show().text
     state = screen.workspace.state
     assert state.current(ScoreClusters).to_dict()["requirements"]["limits"] == {"hiding_failure": 0.5}
-    again = read_study(study_bytes(state), "s")._state.current(ScoreClusters)
+    again = read_study(study_bytes(state), "s").state.current(ScoreClusters)
     assert again.to_dict() == state.current(ScoreClusters).to_dict()
 
 
@@ -60,13 +61,18 @@ def test_a_stop_finding_is_never_green():
     assert (len(screen.app.success), "green-badge" in screen.text) == (0, False)
 
 
+@pytest.mark.slow
 def test_downloads_name_the_data_thresholds_and_weights_and_the_report_no_rule():
     screen = Screen().show("scorecard").press("Use the example baskets").press("Score the methods")
     assert "Caution: Filling every ? with one value brings sensitive rules back" in screen.text
     screen.control("slider", "scorecard-patterns-weights-data_quality").set_value(4).run()
     result = screen.workspace.state.current(ScorePatterns)
-    sheet = csv_bytes(result._sheet()).decode()
-    for line in ("Data: Example shop", "min_support: 0.03", "Data quality,higher,≥ 80.0%,4,", "=> wet wipes"):
+    sheet = csv_bytes(_sheet(result)).decode()
+    for line in (
+        "Data: 'Example shop",
+        "min_support: 0.03",
+        "Data quality,higher,≥ 80.0%,4,",
+        "=> wet wipes",
+    ):
         assert line in sheet
-    sentences, table = scorecard_section(result)
-    assert "wipes" not in f"{sentences} {table.to_csv()}"
+    assert ("without decoy marks" in screen.text, "wipes" in str(result.blocks(brief=True))) == (True, False)

@@ -13,10 +13,11 @@ from tests.dashboard import QUICK, Screen
 from tests.samples import QI, generalised, people
 from utility_core import ClassificationConfig, evaluate
 from utility_core.figures.inline import library
+from utility_core.recipes.recipe import read_recipe
 from utility_core.reports.report import state_report
 from utility_core.studies.study import read_study, study_bytes
-from utility_core.tables.read import read_table
-from utility_core.tables.write import table_bytes
+from utility_core.tables.formats.read import read_table
+from utility_core.tables.formats.write import table_bytes
 from utility_core.ui import work
 from utility_core.workspace.requests.anonymise import Anonymise
 from utility_core.workspace.requests.evaluate import Evaluate
@@ -86,7 +87,7 @@ class Visit:
 
     def save_and_open(self):
         study = read_study(study_bytes(self.workspace.state), "study")
-        self.workspace.replace_all(study._state, "Opened.", study._reader)
+        self.workspace.replace_all(study.state, "Opened.", study.reader)
 
     def check(self, downloads):
         state = self.workspace.state
@@ -95,29 +96,33 @@ class Visit:
         report = html.unescape(state_report(state, self.workspace.reader).html.replace(library(), ""))
         saved = study_bytes(state)
         assert not [name for name in gone if name in report or name in contents(saved)]
-        assert facts(read_study(saved, "study")._state) == facts(state)
+        assert facts(read_study(saved, "study").state) == facts(state)
 
         kind = self.random.choice([kind for kind in PAGES if kind.slot in state.runs] or list(PAGES))
         downloads.clear()
         shown = self.screen.show(PAGES[kind]).text
         assert not [name for name in gone if name in shown.replace(self.undo_notice, "")]
         if state.status(kind) == "outdated":
-            assert "from earlier settings" in shown
-            assert not self.screen.app.success
-            assert f"{kind.title} is left out" in report
+            assert f"from earlier settings or data: {kind.title.lower()}" in report
+            if "from earlier settings" in shown:
+                assert not self.screen.app.success
+            else:  # the page has brought it up to date by itself
+                assert self.workspace.state.status(kind) == "current"
         elif (result := state.current(kind)) is not None:
             sentence = {
                 Evaluate: lambda: result.releases[0].verdict().sentence,
                 Anonymise: lambda: result.name,
                 Sweep: lambda: result.recommendation.sentence,
             }[kind]()
-            assert sentence in shown
+            assert (result.recommendation.brief if kind is Sweep else sentence) in shown
             assert sentence in report
             if kind is Sweep and (best := result.recommendation.name):
                 assert f"Verdict on {best}" in report
             if kind is Evaluate:
                 self.check_configuration(result)
         self.check_release_downloads(kind, downloads)
+        for job in list(self.workspace.jobs.values()):
+            job.wait()
         return state.status(kind)
 
     @property
@@ -135,11 +140,13 @@ class Visit:
         """`downloads` are the functions behind the page's buttons."""
         if kind is not Anonymise or Anonymise.slot not in self.workspace.state.runs:
             return
-        [download] = downloads
+        *_, recipe, download = downloads  # a page that starts its work is drawn twice
         if self.workspace.state.status(kind) == "outdated":
-            with pytest.raises(ValueError, match="settings have changed"):
-                download()
+            for either in (recipe, download):
+                with pytest.raises(ValueError, match="settings have changed"):
+                    either()
             return
+        assert read_recipe(recipe()).method.k == self.workspace.state.request(kind).parameters.get("k", 5)
         frame = pd.read_csv(io.BytesIO(table_bytes(download(), "release.csv")), dtype=str)
         roles, asked = self.workspace.inputs.roles, self.workspace.state.request(Anonymise)
         assert frame.groupby(list(roles.quasi_identifiers)).size().min() >= asked.parameters.get("k", 5)
@@ -179,7 +186,6 @@ STEPS = (
 @pytest.mark.parametrize("seed", range(3))
 def test_pages_downloads_and_studies_agree_after_every_step(seed, monkeypatch):
     downloads, at_click = [], work.at_click
-    monkeypatch.setattr(work, "_SETTLE_SECONDS", 0)
     monkeypatch.setattr(work, "at_click", lambda *given: downloads.append(made := at_click(*given)) or made)
     visit, seen = Visit(seed), Counter()
     for step in [Visit.run, *visit.random.sample(STEPS, len(STEPS))]:

@@ -8,7 +8,7 @@ import pytest
 from tests.dashboard import QUICK, loaded, run
 from tests.samples import QI, generalised, people
 from utility_core import ClassificationConfig, InputError
-from utility_core.tables.read import read_table
+from utility_core.tables.formats.read import read_table
 from utility_core.workspace import request
 from utility_core.workspace.example import example_state
 from utility_core.workspace.requests.evaluate import Evaluate
@@ -98,6 +98,7 @@ def test_a_release_does_not_change_the_suggested_roles():
     assert workspace.inputs.roles == suggested
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tables_first", [True, False])
 def test_a_configuration_file_gives_the_same_numbers_before_or_after_the_tables(workspace, tables_first):
     workspace.set_roles(kinds={"age": "categorical"}, sensitive=("job",))
@@ -131,6 +132,7 @@ def test_a_job_outlives_a_change_of_settings(workspace, endless):
     assert (workspace.state.result(endless), workspace.state.status(endless)) == ("done", "outdated")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", ["cancel", "replace", "forget"])
 def test_a_job_stops_on_cancel_and_when_its_data_goes(workspace, endless, stop):
     job = workspace.start(endless)
@@ -144,12 +146,13 @@ def test_a_job_stops_on_cancel_and_when_its_data_goes(workspace, endless, stop):
 
 
 def test_a_failed_job_says_why_and_keeps_the_last_result(workspace):
-    workspace.set_roles(target=None)
+    workspace.set_roles(task="regression")
     workspace.start(Evaluate).wait()
-    assert workspace.failures[Evaluate.slot].parameters == ("target",)
+    assert "'y'" in workspace.failures[Evaluate.slot]
     assert workspace.state.status(Evaluate) == "outdated"
 
 
+@pytest.mark.slow
 def test_an_idle_workspace_is_freed_and_a_watching_tab_does_not_keep_it(monkeypatch):
     monkeypatch.setenv(IDLE_VARIABLE, "10")
     now = [0.0]
@@ -168,3 +171,14 @@ def test_an_idle_workspace_is_freed_and_a_watching_tab_does_not_keep_it(monkeypa
     assert (visitors.expire(), visitors.peek("a")) == (2, None)
     gc.collect()
     assert [table() for table in tables] == [None] * 3
+
+
+@pytest.mark.parametrize(("chosen", "target"), [(False, "smokes"), (True, "ill")])
+def test_only_a_suggested_target_gives_way_to_one_that_the_releases_have(chosen, target):
+    frame, workspace = PEOPLE[["age"]].assign(smokes=["y", "n"] * 100, ill=["n", "y"] * 100), loaded()
+    workspace.set_original(read_table(frame))
+    assert workspace.inputs.roles.target == "ill"
+    if chosen:
+        workspace.set_roles()
+    workspace.add_release(read_table(frame.drop(columns="ill")))
+    assert workspace.inputs.roles.target == target

@@ -16,6 +16,13 @@ from utility_core.tables.table import group_rows
 
 _SETS_OF_A_SIZE = 70
 """Enough for all sets of up to eight columns."""
+EMPTY = 1
+"""The code of a cell that was empty to begin with. It differs from a blank, but shows no more."""
+
+
+def shows(codes: np.ndarray) -> np.ndarray:
+    """Which rows of `codes`, shape (n_columns, n_rows), would not read as suppressed."""
+    return codes.max(axis=0) > EMPTY
 
 
 def sets_to_blank(unranked: Sequence[int], ranked: Sequence[int]) -> list[tuple[int, ...]]:
@@ -24,11 +31,11 @@ def sets_to_blank(unranked: Sequence[int], ranked: Sequence[int]) -> list[tuple[
     A ranked column outweighs all those before it together.
     """
     order = [*unranked, *ranked]
-    cost = dict.fromkeys(unranked, (0, 1)) | {own: (2**n, 0) for n, own in enumerate(ranked)}
+    cost = dict.fromkeys(unranked, (0, 1)) | {chosen: (2**n, 0) for n, chosen in enumerate(ranked)}
     found = (islice(combinations(order, size), _SETS_OF_A_SIZE) for size in range(len(order) + 1))
     return sorted(
-        (own for sets in found for own in sets),
-        key=lambda own: (sum(cost[column][0] for column in own), len(own)),
+        (chosen for sets in found for chosen in sets),
+        key=lambda chosen: (sum(cost[column][0] for column in chosen), len(chosen)),
     )
 
 
@@ -38,7 +45,7 @@ class Blanking:
         self.codes, self.people, self.k = codes, people, k
         self.shown = np.zeros_like(codes)
         """The codes to release. A row that is not settled is all blank."""
-        self.waiting = np.flatnonzero(codes.any(axis=0))
+        self.waiting = np.flatnonzero(shows(codes))
         """The rows that are not settled."""
 
     def _settle(self, rows: np.ndarray, visible: list[int]) -> None:
@@ -57,7 +64,7 @@ class Blanking:
             group, _ = group_rows(list(np.hstack([cells, open_hosts])))
             group, hosting = np.split(group, [len(self.waiting)])
             large = people_in_classes(group, self.people[self.waiting]) >= self.k
-            settled = (large[group] | np.isin(group, hosting)) & cells.any(axis=0)
+            settled = (large[group] | np.isin(group, hosting)) & shows(cells)
             rows, self.waiting = self.waiting[settled], self.waiting[~settled]
             self._settle(rows, visible)
             classes = self.shown[:, rows[np.unique(group[settled], return_index=True)[1]]]
@@ -67,7 +74,7 @@ class Blanking:
         """Settle waiting rows with only `visible` shown, by blanking as much in rows that were settled."""
         cells = self.shown[visible]
         cells[:, self.waiting] = self.codes[:, self.waiting][visible]
-        rows = np.flatnonzero(cells.any(axis=0))
+        rows = np.flatnonzero(shows(cells))
         if not len(rows):
             return
         frame = pd.DataFrame(

@@ -13,7 +13,7 @@ _ALL = slice(None)
 
 
 class DistinctRows:
-    """The rows `among` that differ in `keys`, in their sensitive values or in their person.
+    """The rows `among` that differ in `keys`, in their sensitive values or in their person or household.
 
     A `group` below numbers the classes of the distinct rows `among`. Results have an entry for each class.
     """
@@ -22,6 +22,7 @@ class DistinctRows:
         self.guarantee, self.sensitive = problem.guarantee, problem.sensitive
         keys = [*keys, *(column.values for column in self.sensitive)]
         keys += [] if problem.people is None else [problem.people]
+        keys += [constant.units for constant in problem.constants]
         self.pattern, example = group_rows([key[among] for key in keys])
         self.example = np.arange(problem.original.table.rows)[among][example]
         """Shape (n_distinct,). A row of the original for each."""
@@ -37,14 +38,16 @@ class DistinctRows:
     def counts(self, group: np.ndarray, among: Among = _ALL) -> list[SensitiveCounts]:
         """One for each sensitive column."""
         people = None if self.people is None else self.people[among]
-        return [own.counts(group, self.example[among], self.weight[among], people) for own in self.sensitive]
+        return [
+            column.counts(group, self.example[among], self.weight[among], people) for column in self.sensitive
+        ]
 
     def diversity(self, counts: Sequence[SensitiveCounts]) -> np.ndarray:
         """l, of the kind asked for, in the worst column."""
         by_entropy = self.guarantee.diversity == "entropy"
-        return np.min([own.entropy_l() if by_entropy else own.distinct() for own in counts], axis=0)
+        return np.min([tally.entropy_l() if by_entropy else tally.distinct() for tally in counts], axis=0)
 
     def distance(self, counts: Sequence[SensitiveCounts], totals: Sequence[np.ndarray]) -> np.ndarray:
         """t in the worst column, from each column's `totals`."""
         each = zip(self.sensitive, counts, totals, strict=True)
-        return np.max([column.distance(own, total) for column, own, total in each], axis=0)
+        return np.max([column.distance(tally, total) for column, tally, total in each], axis=0)

@@ -5,14 +5,14 @@ which releases are reported, since choosing on those would flatter the winner.
 """
 
 from itertools import product
-from typing import Any
 
 import numpy as np
 
 from utility_core.anonymization.lattice import Lattice, Node
+from utility_core.anonymization.problem import Search, Shortlisted
 from utility_core.prediction.conditions import Conditions
 from utility_core.prediction.config import ClassificationConfig
-from utility_core.prediction.engines import Fit, make_recipe
+from utility_core.prediction.engines import Fit, make_learner
 from utility_core.prediction.models import MODELS
 from utility_core.prediction.models.base import Model
 from utility_core.prediction.runner import Runner
@@ -28,7 +28,8 @@ _MOST_TREES = 60
 _MOST_CLASSES = 10
 _MOST_RANKED = 3000
 _MOST_WORK = 60_000_000
-_BEAM = 8
+_BEAM, _PATIENCE = 8, 2
+"""The nodes that a round expands, and the rounds in a row that may leave the shortlist as it was."""
 _SMOOTHING = 2.0
 
 
@@ -42,44 +43,40 @@ def _choosing_config(config: ClassificationConfig, model: Model) -> Classificati
     return ClassificationConfig(**settings | {"n_folds": _FOLDS, "shuffle": True, "random_state": seed})
 
 
-def best_for_target(lattice: Lattice, least_loss: Node) -> tuple[Node, dict[str, Any], str]:
+def best_for_target(lattice: Lattice, least_loss: Node) -> tuple[Node, Search, str]:
     """The node, the search's record, and a sentence on how it chose. `least_loss` is always shortlisted."""
     problem = lattice.problem
     original, config = problem.original, problem.config or ClassificationConfig()
     runner, task = problem.runner or Runner(), PredictionTask(original)
     kind, metric = task.scoring.task, task.scoring.headline
     names = config.models_for(kind) or ClassificationConfig().models_for(kind)
-    model = max((MODELS[name] for name in names), key=lambda own: own.cost)
+    model = max((MODELS[name] for name in names), key=lambda model: model.cost)
     conditions = Conditions(task, _choosing_config(config, model))
     scores, whole = _rank(lattice, Proxy(lattice, conditions), least_loss)
-    ranked = sorted(scores, key=lambda node: (-scores[node], sum(node), node))
-    shortlist = list(dict.fromkeys([least_loss, *ranked[:SHORTLIST]]))
+    shortlist = list(dict.fromkeys([least_loss, *_best(scores)]))
 
-    recipe, tasks = make_recipe(conditions.config, model.name, conditions.classes), []
+    learner, tasks = make_learner(conditions.config, model.name, conditions.classes), []
     for node in shortlist:
         release = Release(derived_table(original, lattice.columns(node), "a candidate"), original)
-        tasks.append(Fit(conditions.output(release, real=False).dataset, recipe, "the shortlist"))
+        tasks.append(Fit(conditions.output(release, real=False).dataset, learner, "the shortlist"))
     settled = [scored.scores.headline or 0.0 for scored in runner.scored(tasks, part(problem.progress, 1, 2))]
-    record = {
-        "goal": "target",
+    details = {
         "target": conditions.task.target,
         "model": model.name,
         "metric": metric,
         "folds": conditions.count,
         "random_state": conditions.seed,
-        "lattice_size": lattice.size,
         "ranked": len(scores),
         "whole_lattice": whole,
-        "shortlist": [
-            {
-                "levels": dict(zip(original.quasi_identifiers, node, strict=True)),
-                f"proxy_{metric}": scores[node],
-                metric: score,
-                "least_loss": node == least_loss,
-            }
-            for node, score in zip(shortlist, settled, strict=True)
-        ],
     }
+    listed = tuple(
+        Shortlisted(
+            dict(zip(original.quasi_identifiers, node, strict=True)),
+            node == least_loss,
+            {f"proxy_{metric}": scores[node], metric: score},
+        )
+        for node, score in zip(shortlist, settled, strict=True)
+    )
     note = (
         f"The levels were chosen to keep '{conditions.task.target}' predictable: {len(scores):,} "
         "generalisations that meet the settings "
@@ -87,7 +84,7 @@ def best_for_target(lattice: Lattice, least_loss: Node) -> tuple[Node, dict[str,
         f"and the {model.in_sentence} settled the best {len(shortlist)}. The choice used "
         f"other folds (seed {conditions.seed}) than the evaluation does, though the same people."
     )
-    return shortlist[int(np.argmax(settled))], record, note
+    return shortlist[int(np.argmax(settled))], Search("target", lattice.size, None, listed, details), note
 
 
 class Proxy:
@@ -124,11 +121,10 @@ class Proxy:
     def score(self, node: Node) -> float | None:
         """None if `node` does not meet the settings."""
         group = self.lattice.groups(node)
-        out = self.lattice.suppressed(node, group)
-        if not self.lattice.permits(out):
+        if (out := self.lattice.suppressed_if_permitted(node, group)) is None:
             return None
         # As in the protocol, a suppressed row trains nothing, and is tested as each column's mean or mode.
-        typical = self._typical(node, out)
+        typical = self._typical(node, out) if out.any() else out
         stand_in = group[typical.argmax()] if typical.any() else group.max() + 1
         slot = np.where(out, stand_in, group)[self.pattern].astype(np.int64) * self.folds + self.fold
         size = (int(group.max()) + 2) * self.folds
@@ -201,14 +197,21 @@ def _rank(lattice: Lattice, proxy: Proxy, start: Node) -> tuple[dict[Node, float
     visit(lattice.top)
     beam = [start, lattice.top]
     expanded: set[Node] = set()
-    while beam and len(tried) < budget:
+    idle = 0
+    while beam and len(tried) < budget and idle < _PATIENCE:
         expanded.update(beam)
+        before = _best(scores)
         for node in beam:
             for near in _neighbours(node, lattice.top, range(-max(lattice.top), max(lattice.top) + 1)):
                 if near not in tried and len(tried) < budget:
                     visit(near)
         beam = sorted(scores.keys() - expanded, key=lambda node: (-scores[node], node))[:_BEAM]
+        idle = idle + 1 if _best(scores) == before else 0
     return scores, False
+
+
+def _best(scores: dict[Node, float]) -> list[Node]:
+    return sorted(scores, key=lambda node: (-scores[node], sum(node), node))[:SHORTLIST]
 
 
 def _neighbours(node: Node, top: Node, steps: range | tuple[int, ...]) -> list[Node]:

@@ -3,21 +3,25 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from utility_core.anonymization.distinct_rows import DistinctRows
-from utility_core.anonymization.problem import TOLERANCE, Problem
+from utility_core.anonymization.guarantee import TOLERANCE
+from utility_core.anonymization.problem import Problem
 from utility_core.disclosure.diversity import people_in_classes
 from utility_core.errors import InputError, suggest
-from utility_core.tables.automatic_hierarchy import build_hierarchy
-from utility_core.tables.cells import hidden_labels, label_codes
-from utility_core.tables.columns import Column
-from utility_core.tables.hierarchy import Hierarchy
-from utility_core.tables.labels import SUPPRESSED, cells, set_text
+from utility_core.tables.columns.cells import hidden_labels, label_codes
+from utility_core.tables.columns.codes import is_among
+from utility_core.tables.columns.column import Column
+from utility_core.tables.columns.labels import SUPPRESSED, cells, set_text
+from utility_core.tables.columns.values import MISSING, also_in, matches
+from utility_core.tables.constant import in_any_row
+from utility_core.tables.hierarchies.automatic import build_hierarchy
+from utility_core.tables.hierarchies.hierarchy import Hierarchy
 from utility_core.tables.table import group_rows
-from utility_core.tables.values import MISSING, matches
 
 Node = tuple[int, ...]
 
@@ -29,8 +33,12 @@ class Level:
     labels: list[str]
     label: np.ndarray
     code: np.ndarray
-    """As `label`, but from 1, with 0 for every label that reads as missing."""
+    """As `label`, but from 1, with 0 for every label that reads as blank."""
     cost: np.ndarray
+
+    @cached_property
+    def blank(self) -> np.ndarray:
+        return self.code == 0
 
 
 class Lattice:
@@ -55,6 +63,7 @@ class Lattice:
         self.rows = DistinctRows(problem, [column.codes for column in problem.columns])
         self.pattern, self.weight, example = self.rows.pattern, self.rows.weight, self.rows.example
         self.absent = ~problem.shown[example]
+        self.tied = {name: tied[example] for name, tied in problem.tied.items()}
         self.allowed = problem.most_suppressed + self.weight[self.absent].sum()
         """The rows that may be suppressed, with those that have no quasi-identifier anyway."""
         self.levels = [_levels(c, self.hierarchies[c.name], c.codes[example]) for c in problem.columns]
@@ -105,20 +114,35 @@ class Lattice:
                 failing |= counts.distinct() < guarantee.l
         return failing[group] | self.absent
 
-    def suppressed(self, node: Node, group: np.ndarray) -> np.ndarray:
-        """The distinct rows that are suppressed at `node`, whose classes are `group`."""
+    def suppressed(self, node: Node, group: np.ndarray, most: float = math.inf) -> np.ndarray:
+        """The distinct rows suppressed at `node`, whose classes are `group`. Past `most`, only some."""
+        levels = dict(zip(self.hierarchies, self.at(node), strict=True))
+        out = self.surely_suppressed(group) | np.logical_and.reduce([lv.blank for lv in levels.values()])
+        out = self._with_undiverse(group, out, most)
+        # A suppressed row could be read off its person's or household's others, so they go too. That can
+        # leave their classes too small in turn.
+        while self.tied and not out.all():
+            linked = [in_any_row(tied, out) & ~levels[name].blank for name, tied in self.tied.items()]
+            if not (more := np.logical_or.reduce(linked) & ~out).any():
+                break
+            out = out | more
+            group = group_rows([np.where(out, 0, group + 1)])[0]
+            out = self._with_undiverse(group, out | self.surely_suppressed(group), most)
+        return out
+
+    def _with_undiverse(self, group: np.ndarray, out: np.ndarray, most: float) -> np.ndarray:
+        """`out`, and the classes that fail entropy l or t."""
         guarantee = self.problem.guarantee
-        out = self.surely_suppressed(group) | np.logical_and.reduce([lv.code == 0 for lv in self.at(node)])
         by_entropy = guarantee.l is not None and guarantee.diversity == "entropy"
         if not by_entropy and guarantee.t is None:
             return out
         counts = self.rows.counts(group)
-        kept = np.bincount(group, out) == 0
+        kept, sizes = np.bincount(group, out) == 0, np.bincount(group, self.weight)
         if by_entropy:
             kept &= self.rows.diversity(counts) >= (guarantee.l or 1) - TOLERANCE
         # Suppressing a class moves the overall distribution, from which the others must keep their distance.
-        while guarantee.t is not None and kept.any():
-            distance = self.rows.distance(counts, [own.totals(kept) for own in counts])
+        while guarantee.t is not None and kept.any() and sizes[~kept].sum() <= most:
+            distance = self.rows.distance(counts, [tally.totals(kept) for tally in counts])
             far = kept & (distance > guarantee.t + TOLERANCE)
             if not far.any():
                 break
@@ -127,6 +151,11 @@ class Lattice:
 
     def permits(self, out: np.ndarray) -> bool:
         return bool(self.weight[out].sum() <= self.allowed and not out.all())
+
+    def suppressed_if_permitted(self, node: Node, group: np.ndarray) -> np.ndarray | None:
+        """None if `node` does not meet the settings."""
+        out = self.suppressed(node, group, self.allowed)
+        return out if self.permits(out) else None
 
     def columns(self, node: Node) -> dict[str, pd.Categorical]:
         """The released quasi-identifiers."""
@@ -161,10 +190,10 @@ def _automatic(column: Column, problem: Problem, pooled: bool) -> Hierarchy:
 
 def _levels(column: Column, hierarchy: Hierarchy, codes: np.ndarray) -> list[Level]:
     places, hidden = hierarchy.places(column), hidden_labels(column)
-    own = np.where(hidden, "", np.asarray(column.labels, dtype=object)).tolist()
+    cells = np.where(hidden, "", np.asarray(column.labels, dtype=object)).tolist()
     same = label_codes(column)
-    found = [Level(own, codes, same[codes], np.zeros(len(codes)))]
-    # Spellings that are one value at level 0 (all missing cells, say) must stay together above it.
+    found = [Level(cells, codes, same[codes], np.zeros(len(codes)))]
+    # Spellings that are one value at level 0 (all blank cells, say) must stay together above it.
     place_of = np.full(same.max() + 1, -1)
     np.maximum.at(place_of, same, places)
     places = place_of[same]
@@ -172,15 +201,17 @@ def _levels(column: Column, hierarchy: Hierarchy, codes: np.ndarray) -> list[Lev
     for number in range(1, hierarchy.height + 1):
         level = hierarchy.levels[number]
         names = level.categories
-        blank = matches(names, MISSING)
+        blank = matches(names, MISSING) & ~is_among(names, column.missing_codes)
         if not column.ordered:
-            blank &= ~names.isin(column.categories.drop("*", errors="ignore"))
+            blank &= ~also_in(names, column.categories.drop("*", errors="ignore"))
             blank &= ~matches(names, "(?i)unknown|missing")
-        # A cell that the hierarchy does not list is missing, and stays so until all others are `*`.
+        # A cell that the hierarchy does not list is missing, and stays as it is until all others are `*`.
         starred = bool(blank.all())
-        label = np.where(unlisted, len(names), level.codes[places])
-        code = np.where(np.append(blank, True)[label], 0, label + 1).astype(np.int32)
+        texts = np.where(unlisted, "" if starred else cells, np.asarray(names, object)[level.codes[places]])
+        shown = np.where(unlisted, column.coded & (not starred), ~blank[level.codes[places]])
+        # One sign for all that is hidden, as two would split a class.
+        label, labels = pd.factorize(np.where(shown, texts, SUPPRESSED if blank.any() else ""))
+        code = np.where(shown, label + 1, 0).astype(np.int32)
         cost = np.where(unlisted, float(starred), hierarchy.costs(number)[places])
-        labels = [*names.tolist(), SUPPRESSED if starred else ""]
-        found.append(Level(labels, label[codes], code[codes], cost[codes]))
+        found.append(Level(labels.tolist(), label[codes], code[codes], cost[codes]))
     return found

@@ -1,21 +1,23 @@
 """The one entry point: check the request, run the method, and check the guarantee on the finished table."""
 
-import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Protocol
 
-import numpy as np
-
-from utility_core.anonymization.method import Method
-from utility_core.anonymization.problem import CannotMeet, Guarantee, MethodOutput, Problem
+from utility_core.anonymization.guarantee import Guarantee
+from utility_core.anonymization.maker import Making, MethodMaker
+from utility_core.anonymization.method import Diverse, Method
+from utility_core.anonymization.problem import CannotMeet, MethodOutput, Problem
 from utility_core.anonymization.requirements import check_roles, check_within_reach
-from utility_core.disclosure.risk import Risk, measure_risk
-from utility_core.errors import quoted
-from utility_core.fidelity.quality import Quality, measure_quality
+from utility_core.assessment import Assessment
+from utility_core.disclosure.result import Risk
+from utility_core.errors import Message, quoted
+from utility_core.fidelity.quality import Quality
 from utility_core.progress import Progress, silent
+from utility_core.secret import generator
 from utility_core.tables.derived import derived_table
+from utility_core.tables.hierarchies.hierarchy import Hierarchy
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
 from utility_core.tables.table import Table
@@ -24,13 +26,25 @@ if TYPE_CHECKING:
     from utility_core.prediction.config import ClassificationConfig
     from utility_core.prediction.runner import Runner
 
+DEFAULT_L = 2
+
+
+class Stage(Protocol):
+    """What a recipe's steps have made of the original."""
+
+    @property
+    def treated(self) -> Original:
+        """What the method works on."""
+
+    def table(self, method: Method, output: MethodOutput, name: str) -> Table:
+        """The finished release."""
+
 
 @dataclass(frozen=True, eq=False)
 class MadeRelease:
     release: Release
-    """In the original's order. `release.source` is the table to publish."""
+    """In the original's order."""
     method: Method
-    risk: Risk
     output: MethodOutput
 
     @property
@@ -38,40 +52,40 @@ class MadeRelease:
         return self.release.source
 
     @property
-    def levels(self) -> dict[str, int] | None:
-        return self.output.details.get("levels")
+    def risk(self) -> Risk:
+        return Assessment(self.release).risk()
 
     @property
-    def untouched(self) -> list[str]:
-        return [name for name in self.table.columns if name not in self.output.columns]
-
-    @property
-    def notes(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, [self.method.promise, *self.output.notes])))
-
-    @cached_property
     def quality(self) -> Quality:
-        return measure_quality(self.release, self.output.hierarchies)
+        return Assessment(self.release).quality(self.hierarchies)
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "name": self.table.name,
-            "method": self.method.key,
-            "settings": self.method.to_json(),
-            **self.risk.to_json(),
-            **self.output.details,
-            "quality": self.quality.to_json(),
-            "removed_columns": list(self.release.original.roles.identifiers),
-            "untouched_columns": self.untouched,
-            "notes": self.notes,
-            "warnings": [*self.risk.warnings, *self.output.warnings],
-        }
+    @property
+    def hierarchies(self) -> Mapping[str, Hierarchy]:
+        return {**self.release.original.hierarchies, **self.output.hierarchies}
+
+    @property
+    def making(self) -> Making:
+        method, output = self.method, self.output
+        notes = tuple(dict.fromkeys(filter(None, [method.promise, *output.notes])))
+        return Making(
+            method=method.key,
+            settings=method.settings,
+            promise=method.promise,
+            levels=output.levels,
+            search=output.search,
+            untouched_columns=tuple(name for name in self.table.columns if name not in output.columns),
+            notes=notes,
+            warnings=output.warnings,
+            details=output.details,
+        )
 
 
 def make_release(
     original: Original,
     method: Method,
     *,
+    name: str | None = None,
+    stage: Stage | None = None,
     secret: str | None = None,
     config: "ClassificationConfig | None" = None,
     runner: "Runner | None" = None,
@@ -82,51 +96,59 @@ def make_release(
     A quasi-identifier without a hierarchy gets an automatic one. `secret` makes a random method repeatable;
     without one it draws afresh. `config` and `runner` serve the search for the target.
     """
-    guarantee = method.guarantee
-    problem = Problem(
-        original, guarantee or Guarantee(), _generator(secret, method), progress, config, runner
+    guarantee, treated = method.guarantee, stage.treated if stage else original
+    # The same draws in two releases, of one table or two, would let anyone with both take them off.
+    random = generator(
+        secret,
+        treated.table.salt if secret and method.uses_secret else "",
+        repr(method.settings),
+        *treated.quasi_identifiers,
     )
-    check_roles(original, problem.guarantee)
+    problem = Problem(treated, guarantee or Guarantee(), random, progress, config, runner)
+    check_roles(treated, problem.guarantee)
     if guarantee:
         check_within_reach(problem, method)
     output = method.run(problem)
+    if output.refusal:
+        raise CannotMeet(output.refusal)
     progress(1.0, "Checking the finished table")
-    release = Release(derived_table(original, output.columns, method.name, method), original)
-    risk = measure_risk(release)
+    if stage:
+        table = stage.table(method, output, name or method.name)
+    else:
+        maker = MethodMaker(method, original.roles, original.hierarchies)
+        table = derived_table(
+            original, output.columns, name or method.name, maker, variables=output.variables
+        )
+    release = Release(table, original)
     if guarantee:
-        _check_guarantee(problem, risk)
-    return MadeRelease(release, method, risk, output)
+        _check_guarantee(problem, Assessment(release).checks())
+    return MadeRelease(release, method, replace(output, warnings=(*method.review(release), *output.warnings)))
 
 
-def is_clear(risk: Mapping[str, Any]) -> bool:
-    """Whether nothing known speaks against a release, from its risk's JSON."""
-    exposed = risk["kind"] == "generalised" and (risk["k"] == 1 or risk["disclosed_rows"])
-    return risk["status"] == "no_finding" and not risk["not_checked"] and not exposed
-
-
-def given_up_sentence(quality: Mapping[str, Any]) -> str:
-    names = quality.get("given_up")
-    return f"It gives up {quoted(names, 12)} altogether." if names else ""
-
-
-def shuffled(table: Table, secret: str | None = None) -> Table:
-    """The rows in an order that cannot be undone without the secret; with none, by nobody."""
-    return table.take(_generator(secret, "order").permutation(table.rows))
-
-
-def _generator(secret: str | None, purpose: Method | str) -> np.random.Generator:
-    if not secret:
-        return np.random.default_rng()
-    # The same draws at two strengths of noise would let anyone with both releases solve for the original.
-    salt = purpose if isinstance(purpose, str) else f"{purpose.name} {getattr(purpose, 'distribution', '')}"
-    return np.random.default_rng(int.from_bytes(hashlib.sha256(f"{salt}\n{secret}".encode()).digest()))
+def make_protected(original: Original, method: Method, **options: Any) -> MadeRelease:
+    """`make_release`, with an l of 2 for the sensitive columns unless l is set or cannot be had."""
+    sensitive = (options["stage"].treated if options.get("stage") else original).roles.sensitive
+    if (
+        isinstance(method, Diverse)
+        and method.l is None
+        and sensitive
+        and not {*sensitive} & {*original.quasi_identifiers}
+    ):
+        with suppress(CannotMeet):
+            named: dict[str, Any] = {"name": method.name} | options
+            made = make_release(original, replace(method, l=DEFAULT_L), **named)
+            note = Message(
+                f"l is {DEFAULT_L} by default, so that no class gives {quoted(sensitive)} away.",
+                "l",
+            )
+            return replace(made, output=replace(made.output, notes=(*made.output.notes, note)))
+    return make_release(original, method, **options)
 
 
 def _check_guarantee(problem: Problem, risk: Risk) -> None:
     """Verify k, l and t on the output table, read back like any other tool's."""
-    guarantee = problem.guarantee
     allowed = int((~problem.shown).sum()) + problem.most_suppressed
-    failed = guarantee.broken_by(risk.to_json())
+    failed = problem.guarantee.broken_by(risk)
     failed += [f"{risk.suppressed_rows:,} suppressed rows"] * (risk.suppressed_rows > allowed)
     if failed:
         raise CannotMeet(

@@ -1,13 +1,14 @@
 """MDAV's compiled loops."""
 
 import numpy as np
-from numba import njit
+
+from utility_core.compiled import compiled
 
 _MISMATCH = 2.0
 """The squared distance between two categories: the mean one between two values of a standardised number."""
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _measure(points: np.ndarray, codes: np.ndarray, row: int, distance: np.ndarray) -> None:
     """Fill in the first rows' squared distances from `row`, or for -1 from their centre."""
     left = len(distance)
@@ -24,7 +25,7 @@ def _measure(points: np.ndarray, codes: np.ndarray, row: int, distance: np.ndarr
             distance[other] += _MISMATCH * (kinds[other] != commonest)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _nearest(distance: np.ndarray, k: int) -> np.ndarray:
     """The places of the k least distances, in rising order of place. Ties go to the lower."""
     best, count = np.empty(k, np.int64), 0
@@ -45,7 +46,7 @@ def _nearest(distance: np.ndarray, k: int) -> np.ndarray:
     return best
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _remove(line: np.ndarray, places: np.ndarray, left: int) -> None:
     """Close the gaps at `places` among the first `left` entries, keeping their order."""
     for gone in range(len(places)):
@@ -54,7 +55,7 @@ def _remove(line: np.ndarray, places: np.ndarray, left: int) -> None:
             line[place - gone - 1] = line[place]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def mdav_groups(points: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:
     """Each row's group. `points` and `codes` have a line for each column, and are overwritten."""
     left = points.shape[1]

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-import numpy as np
-
+from utility_core.anonymization.guarantee import Guarantee
 from utility_core.anonymization.parameters import Goal, Parameter
-from utility_core.anonymization.problem import Guarantee, MethodOutput, Problem
 from utility_core.errors import InputError
-from utility_core.tables.derived import derived_table
-from utility_core.tables.original import Original
-from utility_core.tables.table import ReleaseKind, Table
+
+if TYPE_CHECKING:
+    from utility_core.anonymization.problem import MethodOutput, Problem
+    from utility_core.tables.reading import ReleaseKind
+    from utility_core.tables.release import Release
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,11 +22,13 @@ class Method:
     """What `--method` takes, and JSON holds."""
     title: ClassVar[str]
     about: ClassVar[str]
-    kind: ClassVar[ReleaseKind]
+    kind: ClassVar["ReleaseKind"]
     keeps_rows: ClassVar[bool] = True
     uses_hierarchies: ClassVar[bool] = False
     uses_secret: ClassVar[bool] = False
     """Whether it draws from `Problem.random`, so that a secret makes it repeatable."""
+    fresh_noise: ClassVar[bool] = False
+    """Whether it draws noise that nothing can repeat."""
     goals: ClassVar[Mapping[str, Goal]] = {}
     """What it can search for. The default is the first that the table's roles allow."""
     swept_by_default: ClassVar[bool] = False
@@ -36,18 +38,18 @@ class Method:
     """What someone must know who chooses among several of its releases."""
 
     def __post_init__(self) -> None:
-        for own in fields(self):
-            if (value := getattr(self, own.name)) is not None or own.default is not None:
-                object.__setattr__(self, own.name, own.metadata["parameter"].checked(own.name, value))
+        for entry in fields(self):
+            if (value := getattr(self, entry.name)) is not None or entry.default is not None:
+                object.__setattr__(self, entry.name, entry.metadata["parameter"].checked(entry.name, value))
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
-        return {own.name: own.metadata["parameter"] for own in fields(cls)}
+        return {entry.name: entry.metadata["parameter"] for entry in fields(cls)}
 
     @classmethod
     def dial(cls) -> str | None:
         """The parameter along which its releases form a curve."""
-        return next((name for name, own in cls.parameters().items() if own.grid), None)
+        return next((name for name, parameter in cls.parameters().items() if parameter.grid), None)
 
     @classmethod
     def goals_for(cls, target: str | None) -> dict[str, Goal]:
@@ -57,8 +59,12 @@ class Method:
     def goal_parameters(cls) -> set[str]:
         return {name for goal in cls.goals.values() for name in goal.values}
 
-    def run(self, problem: Problem) -> MethodOutput:
+    def run(self, problem: "Problem") -> "MethodOutput":
         raise NotImplementedError
+
+    def review(self, release: "Release") -> tuple[str, ...]:
+        """Warnings for the original's owner, from comparing the finished table with it."""
+        return ()
 
     @property
     def guarantee(self) -> Guarantee | None:
@@ -69,16 +75,16 @@ class Method:
     def name(self) -> str:
         """A short name for the release, such as `mondrian k=10 l=2`. By default, of what a sweep varies."""
         varied = [
-            f"{own.symbol or name}={format(value, 'g' if isinstance(value, float) else '')}"
-            for name, own in self.parameters().items()
-            if own.grid is not None and (value := getattr(self, name)) is not None
+            f"{parameter.symbol or name}={format(value, 'g' if isinstance(value, float) else '')}"
+            for name, parameter in self.parameters().items()
+            if parameter.grid is not None and (value := getattr(self, name)) is not None
         ]
         return " ".join([self.key, *varied])
 
     @property
     def predicts(self) -> bool:
         """Whether it fits models of the target, so that the models' settings bear on the release."""
-        return self.predicts_with(self.to_json())
+        return self.predicts_with(self.settings)
 
     def without_models(self) -> Self:
         """The same guarantee under a goal that fits nothing."""
@@ -88,23 +94,19 @@ class Method:
     @classmethod
     def predicts_with(cls, values: Mapping[str, Any]) -> bool:
         searches = (goal.values for goal in cls.goals.values() if goal.needs_target)
-        return any(all(values.get(name) == value for name, value in own.items()) for own in searches)
+        return any(all(values.get(name) == value for name, value in search.items()) for search in searches)
 
     @property
     def promise(self) -> str:
         """What it guarantees beyond k, l and t, in plain words."""
         return ""
 
-    def to_json(self) -> dict[str, Any]:
-        """`make_method(**document)` gives the method back."""
-        values = {own.name: getattr(self, own.name) for own in fields(self)}
+    @property
+    def settings(self) -> dict[str, Any]:
+        """`make_method(**settings)` gives the method back."""
+        values = {entry.name: getattr(self, entry.name) for entry in fields(self)}
         given = {name: value for name, value in values.items() if value is not None and value != ()}
         return {"method": self.key} | given
-
-    def remake(self, original: Original) -> Table:
-        """The method alone, with no check before or after. Its draws are fixed: never publish this."""
-        output = self.run(Problem(original, self.guarantee or Guarantee(), np.random.default_rng(0)))
-        return derived_table(original, output.columns, self.name, self)
 
 
 def usual_ks(rows: int) -> list[int]:
@@ -140,7 +142,8 @@ LEVELS = Parameter(
 )
 _L = Parameter(
     "l",
-    "The fewest different sensitive values in a class. For entropy, it may be a fraction.",
+    "The fewest different sensitive values in a class; for entropy, it may be a fraction. With a sensitive "
+    "column it is 2 unless you set it, and 1 turns it off.",
     low=1,
     grid=(),
     binding=True,
@@ -173,7 +176,7 @@ class KAnonymous(Method):
 
     @property
     def guarantee(self) -> Guarantee:
-        promised = (own.name for own in fields(Guarantee))
+        promised = (entry.name for entry in fields(Guarantee))
         return Guarantee(**{name: getattr(self, name) for name in promised if hasattr(self, name)})
 
 
@@ -198,3 +201,9 @@ class Diverse(KAnonymous):
         if self.t is not None:
             parts.append(f"t={self.t:g}")
         return " ".join(parts)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Synthetic(Method):
+    kind = "synthetic"
+    keeps_rows = False

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any, Literal
 
@@ -14,7 +14,19 @@ class Parameter:
     title: str
     """The control's label. The flag and the argument are named after the dataclass's field."""
     help: str
-    type: Literal["integer", "number", "share", "choice", "switch", "columns", "levels", "lists"] = "number"
+    type: Literal[
+        "integer",
+        "number",
+        "share",
+        "choice",
+        "switch",
+        "columns",
+        "levels",
+        "lists",
+        "text",
+        "texts",
+        "numbers",
+    ] = "number"
     """A share is shown in percent on a page. `levels` maps columns to whole numbers, and `lists` to texts."""
     low: float = 0
     high: float = math.inf
@@ -46,15 +58,34 @@ class Parameter:
         """The values that a sweep tries unless it is given others."""
         return self.grid_for(rows) if self.grid_for else self.grid or ()
 
+    def stops(self, rows: int) -> list[float]:
+        """Round values over the range that a sweep would try: the steps of its slider."""
+        usual = [*self.usual(rows), *(self.grid or ())]
+        stops = {round(step * 10.0**power, 9) for power in range(-3, 6) for step in (1, 2, 3, 5)}
+        return sorted(
+            stop for stop in stops if min(usual) / 2 <= stop <= 2 * max(usual) and self.allows(stop)
+        )
+
     def checked(self, name: str, value: Any) -> Any:
         """`value` in the type that the method expects."""
         if self.type == "choice":
-            if value not in self.choices:
+            if not isinstance(value, str) or value not in self.choices:
                 raise InputError(f"There is no {name} '{value}'. {suggest(str(value), self.choices)}", name)
             return value
         if self.type == "switch":
+            if isinstance(value, str):
+                raise InputError(
+                    f"{self.title} cannot be '{value}'. Give true or false, without quotes.", name
+                )
             return bool(value)
-        if self.type == "columns":
+        if self.type == "text":
+            if not isinstance(value, str | int):
+                raise InputError(f"{self.title} cannot be {value!r}. Give some text.", name)
+            return str(value)
+        if self.type == "numbers":
+            listed = value if isinstance(value, list | tuple) else [value]
+            return tuple(replace(self, type="number").checked(name, number) for number in listed)
+        if self.type in ("columns", "texts"):
             return _texts(value)
         if self.type == "levels":
             if not isinstance(value, Mapping) or not all(
@@ -65,7 +96,7 @@ class Parameter:
         if self.type == "lists":
             if not isinstance(value, Mapping):
                 raise InputError(f"{self.title} must give each column a list.", name)
-            return {str(column): _texts(own) for column, own in value.items()}
+            return {str(column): _texts(listed) for column, listed in value.items()}
         number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
         if not self.allows(number):
             raise InputError(lambda share: self._refusal(value, share), name)
@@ -82,10 +113,11 @@ class Parameter:
     def _refusal(self, value: Any, share: ShowShare) -> str:
         show = share if self.type == "share" else "{:g}".format
         least = f"above {show(self.low)}" if self.above_low else f"of at least {show(self.low)}"
+        least = f" {least}" if math.isfinite(self.low) else ""
         most = f" and at most {show(self.high)}" if math.isfinite(self.high) else ""
         kind = {"integer": "a whole number", "share": "a share"}.get(self.type, "a number")
         given = show(float(value)) if isinstance(value, Real) else repr(value)
-        return f"{self.title} cannot be {given}. Give {kind} {least}{most}."
+        return f"{self.title} cannot be {given}. Give {kind}{least}{most}."
 
 
 def _texts(given: Any) -> tuple[str, ...]:

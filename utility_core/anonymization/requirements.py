@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from utility_core.anonymization.distinct_rows import DistinctRows
+from utility_core.anonymization.guarantee import TOLERANCE, Guarantee
 from utility_core.anonymization.method import Method
-from utility_core.anonymization.problem import TOLERANCE, CannotMeet, Guarantee, Problem
+from utility_core.anonymization.problem import CannotMeet, Problem
 from utility_core.errors import InputError, quoted
 from utility_core.tables.original import Original
 
@@ -66,9 +67,12 @@ def check_within_reach(problem: Problem, method: Method) -> None:
     faults, advice, k = [], [], guarantee.k
     if k > size:
         unit = "rows" if problem.people is None else "people"
-        faults.append(f"k = {k:,} needs at least that many {unit}, and '{name}' has {size:,}.")
+        counted = "" if problem.shown.all() else " with a quasi-identifier filled in"
+        faults.append(f"k = {k:,} needs at least that many {unit}, and '{name}' has {size:,}{counted}.")
         k = _largest(lambda n: works(k=n, l=None) if too_diverse else works(k=n), 1, size)
         advice.append(k and f"a k of at most {k:,}")
+        if 0 < k < size:
+            faults.append(f"In trials with these settings, the method reached no k above {k:,}.")
     if too_diverse:
         faults.append(f"l = {guarantee.l:g} is more than the whole of '{poorest}' has.")
         steps = 100 if guarantee.diversity == "entropy" else 1

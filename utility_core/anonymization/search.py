@@ -124,7 +124,7 @@ def least_loss(lattice: Lattice, kind: str) -> SearchResult:
         nonlocal best, tried, done, enough
         if depth == width:
             node = tuple(levels)
-            if lattice.permits(out := lattice.suppressed(node, classes.group)):
+            if (out := lattice.suppressed_if_permitted(node, classes.group)) is not None:
                 found = loss.of(node, classes.group, out), sum(node), node
                 best = min(best or found, found)
                 enough = best[0] * (1 + 1e-12) + 1e-14

@@ -1,29 +1,29 @@
-"""What `mine`, `hide` and `scorecard` share: baskets from lists, frames or paths, thresholds and rules."""
+"""What `mine`, `hide` and `scorecard` share: baskets from lists, frames or paths, and rules."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, TypeAlias, TypedDict
 
+from utility_core.api.arguments import CodebookSource, load_codebook
 from utility_core.errors import InputError, suggest
 from utility_core.rules.baskets import Baskets
 from utility_core.rules.read import BasketData, BasketFile, BasketOptions, read_baskets
 from utility_core.rules.rule import Rule, parse_rule
-from utility_core.rules.thresholds import Number, Thresholds
 
 # Commands and pages pass baskets that are already read.
 BasketInput: TypeAlias = BasketData | BasketFile
-Consequents: TypeAlias = Literal["one", "any"]
 RuleInput: TypeAlias = str | Iterable[str | tuple[Any, Any]]
 
 _READ_OPTIONS = ("separator", "encoding", "sheet", "member")
 
 
 class BasketArguments(TypedDict, total=False):
-    """The keywords of every function that takes baskets. docs/rule-hiding.md describes them."""
+    """The keywords of every function that takes baskets. docs/results.md describes them."""
 
     layout: str | None
     id_column: str | None
     item_column: str | None
     columns: str | Iterable[str] | None
+    codebook: CodebookSource
     read_options: Mapping[str, Any] | None
 
 
@@ -42,23 +42,10 @@ def basket_file(source: BasketInput, given: BasketArguments) -> BasketFile:
         id_column=given.get("id_column"),
         item_column=given.get("item_column"),
         columns=() if columns is None else _names(columns),
+        codebook=None if given.get("codebook") is None else load_codebook(given["codebook"]),
         **reading,
     )
     return read_baskets(source, options)
-
-
-def read_thresholds(
-    min_support: Number,
-    min_confidence: Number,
-    safety_margin: Number = 0,
-    consequents: str = "one",
-    max_items: int | None = None,
-) -> Thresholds:
-    if consequents not in ("one", "any"):
-        raise InputError(f"Consequents cannot be '{consequents}'. Give 'one' or 'any'.", "consequents")
-    return Thresholds.of(
-        min_support, min_confidence, safety_margin, any_consequent=consequents == "any", max_items=max_items
-    )
 
 
 def read_rules(given: RuleInput, baskets: Baskets) -> list[Rule]:

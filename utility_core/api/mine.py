@@ -1,27 +1,42 @@
 """`utility_core.mine`."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
-from utility_core.api.baskets import BasketArguments, BasketInput, Consequents, basket_file, read_thresholds
-from utility_core.output import JSON_FORMAT_VERSION, json_text, plain
+from utility_core.api.baskets import BasketArguments, BasketInput, basket_file
+from utility_core.display import Block, Result, text
 from utility_core.progress import Progress, silent
 from utility_core.rules import mining
-from utility_core.rules.read import BasketFile
-from utility_core.rules.thresholds import Number, Thresholds
-from utility_core.rules.wording import counted
+from utility_core.rules.thresholds import Consequents, Number, StatedThresholds, Thresholds
+from utility_core.rules.wording import counted, listing
+from utility_core.serialise import plain
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 
+@dataclass(frozen=True)
+class MiningSummary:
+    transactions: int
+    items: int
+    unknown_cells: int
+    layout: str
+    consequents: str
+    thresholds: StatedThresholds
+    warnings: tuple[str, ...]
+    itemsets: int
+    rules: int
+    possible_itemsets: int
+    possible_rules: int
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class MiningResult:
-    _summary: Mapping[str, Any]
+class MiningResult(Result):
+    summary: MiningSummary
     # Naming a million rules takes longer than finding them, so the tables wait until they are asked for.
     _rules: Callable[[], pd.DataFrame]
     _itemsets: Callable[[], pd.DataFrame]
@@ -38,15 +53,17 @@ class MiningResult:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return tuple(self._summary["warnings"])
+        return self.summary.warnings
 
     @property
     def conclusion(self) -> str:
-        found = self._summary
-        unsure = found["possible_rules"] - found["rules"]
-        return f"{counted(found['itemsets'], 'frequent itemset')} and {counted(found['rules'], 'rule')}." + (
-            f" The unknown cells leave {counted(unsure, 'more rule')} uncertain."
-            * bool(found["unknown_cells"])
+        found = self.summary
+        sure = f"{counted(found.itemsets, 'frequent itemset')} and {counted(found.rules, 'rule')}."
+        unsure = counted(found.possible_rules - found.rules, "more rule")
+        return (
+            sure
+            + f" The unknown cells leave {unsure} uncertain: true or not, by what those cells hold."
+            * bool(found.unknown_cells)
         )
 
     def figure(self, sensitive: Collection[str] = ()) -> "Figure":
@@ -55,34 +72,18 @@ class MiningResult:
 
         return mined_rules(self.rules, sensitive)
 
-    def to_dict(self, *, rules: bool = False, itemsets: bool = False) -> dict[str, Any]:
-        """The document that `utility-lens mine --json` prints; with `rules` or `itemsets`, that list too."""
-        document = {"format_version": JSON_FORMAT_VERSION, **plain(self._summary)}
-        if rules:
-            document["rule_list"] = self.rules.to_dict("records")
-        if itemsets:
-            document["itemset_list"] = self.itemsets.to_dict("records")
-        return document
+    def blocks(self, *, rules: bool = False, itemsets: bool = False) -> list[Block]:
+        """The first rules; on request, all the rules or itemsets."""
+        blocks = text("neutral", self.conclusion) + listing("Rule", self.rules, None if rules else 20)
+        return blocks + (listing("Itemset", self.itemsets, None) if itemsets else [])
 
-    def to_json(self, *, rules: bool = False, itemsets: bool = False) -> str:
-        return json_text(self.to_dict(rules=rules, itemsets=itemsets))
+    def content(self, *, rules: bool = False, itemsets: bool = False) -> Any:
+        lists = {"rule_list": self.rules.to_dict("records")} if rules else {}
+        lists |= {"itemset_list": self.itemsets.to_dict("records")} if itemsets else {}
+        return plain(self.summary) | lists
 
     def __repr__(self) -> str:
-        return f"<MiningResult of {counted(self._summary['transactions'], 'basket')}: {self.conclusion}>"
-
-
-def file_summary(file: BasketFile, thresholds: Thresholds) -> dict[str, Any]:
-    """The keys of a mining result's document that take no mining."""
-    limits = thresholds.to_json()
-    return {
-        "transactions": len(file.baskets),
-        "items": len(file.baskets.items),
-        "unknown_cells": file.baskets.unknown_cells,
-        "layout": file.layout,
-        "consequents": limits["consequents"],
-        "thresholds": limits,
-        "warnings": file.warnings,
-    }
+        return f"<MiningResult of {counted(self.summary.transactions, 'basket')}: {self.conclusion}>"
 
 
 def mine(
@@ -109,14 +110,10 @@ def mine(
     Raises:
         InputError: For any bad input, and for thresholds that give more than a million rules.
     """
-    thresholds = read_thresholds(min_support, min_confidence, 0, consequents, max_items)
+    thresholds = Thresholds.of(min_support, min_confidence, 0, consequents, max_items)
     file = basket_file(baskets, reading)
     mined = mining.mine(file.baskets, thresholds, progress)
-    counts = {
-        "itemsets": int(mined.frequent.sum()),
-        "rules": int(mined.visible.sum()),
-        "possible_itemsets": len(mined.tree),
-        "possible_rules": len(mined.rules),
-    }
-    summary = file_summary(file, thresholds) | counts
+    read = len(file.baskets), len(file.baskets.items), file.baskets.unknown_cells, file.layout
+    counts = int(mined.frequent.sum()), int(mined.visible.sum()), len(mined.tree), len(mined.rules)
+    summary = MiningSummary(*read, consequents, thresholds.stated, file.warnings, *counts)
     return MiningResult(summary, cache(mined.rule_table), cache(mined.itemset_table))

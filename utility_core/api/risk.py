@@ -1,113 +1,140 @@
 """`utility_core.risk`."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
+import numpy as np
 import pandas as pd
 
 from utility_core.api.arguments import (
+    Made,
     OriginalSource,
     ReleaseSource,
     TableArguments,
     read_original,
     read_paired,
+    with_makers_roles,
 )
+from utility_core.api.keywords import with_keywords
+from utility_core.assessment import Assessment
 from utility_core.disclosure import summary, wording
-from utility_core.disclosure.attacks import with_attacks
-from utility_core.disclosure.risk import RISK_THRESHOLD, check_threshold, measure_owned
-from utility_core.disclosure.tracing import trace
+from utility_core.disclosure.exposure import ExposedRow, ExposingColumn, Exposure
+from utility_core.disclosure.findings import NotChecked
+from utility_core.disclosure.holdout import check_holdout
+from utility_core.disclosure.result import Risk
+from utility_core.disclosure.risk import check_threshold
+from utility_core.disclosure.verdict import safety
+from utility_core.display import Block, Result, table, text
 from utility_core.errors import InputError, Message, quoted
-from utility_core.fidelity.quality import measure_quality
-from utility_core.output import JSON_FORMAT_VERSION, json_text, plain
+from utility_core.fidelity.quality import Quality
+from utility_core.fidelity.wording import quality_blocks
+from utility_core.measures.risk import RISK_THRESHOLD
 from utility_core.progress import Progress, part, silent
-from utility_core.tables.cells import hidden_labels, unrecorded_labels
+from utility_core.serialise import FLAT, Undefined, plain
+from utility_core.tables.columns.cells import hidden_labels, unrecorded_labels
 from utility_core.tables.original import Original
+from utility_core.tables.reading import DECLARED_KINDS
 from utility_core.tables.release import Release
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+_MOST_LISTED = 10
 
-@dataclass(frozen=True, eq=False, repr=False)
-class RiskResult:
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RiskResult(Result):
     """What `risk` returns. `to_dict` has every figure."""
 
-    _document: Mapping[str, Any]
+    name: str
+    exposure: Exposure = field(metadata=FLAT)
+    risk: Risk = field(metadata=FLAT)
+    original_risk: Risk | None
+    quality: Quality | Undefined
+    warnings: tuple[str, ...]
 
     @property
     def status(self) -> str:
         """`stop`, `caution` or `no_finding`."""
-        return self._document["status"]
+        return self.risk.status
 
     @property
     def sentence(self) -> str:
-        return wording.risk_sentence(self._document)
+        return wording.risk_sentence(self.risk)
 
     @property
     def findings(self) -> pd.DataFrame:
         """What speaks against the table, the gravest first."""
-        keys = ["code", "severity", "columns", "people", "sentence"]
-        rows = [[*map(own.get, keys), own["remedy"]["label"]] for own in self._document["findings"]]
-        return pd.DataFrame(rows, columns=[*keys, "remedy"])
+        return summary.finding_table(self.risk)
 
     @property
     def not_checked(self) -> pd.DataFrame:
         """The checks that could not run, and why."""
-        return pd.DataFrame(self._document["not_checked"], columns=["code", "reason"])
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        return tuple(self._document["warnings"])
+        return _frame(self.risk.not_checked, NotChecked)
 
     def table(self) -> pd.DataFrame:
         """Singling out, linking and inference: each figure beside the original's, with any interval."""
-        frame = pd.DataFrame(summary.answers(self._document), columns=summary.Answer._fields)
+        frame = pd.DataFrame(summary.answers(self.risk, self.original_risk), columns=summary.Answer._fields)
         return frame.drop(columns="of_people").astype(
             dict.fromkeys(("original", "release", "low", "high"), float)
         )
 
     def column_table(self) -> pd.DataFrame:
         """The share of people whom each column, added to the other quasi-identifiers, gives away."""
-        return pd.DataFrame(self._document["exposing_columns"], columns=["name", "quasi_identifier", "adds"])
+        return _frame(self.exposure.exposing_columns, ExposingColumn)
 
     def row_table(self) -> pd.DataFrame:
         """The most exposed rows, numbered from 1, with the chance that each is picked for its person."""
-        return pd.DataFrame(self._document["exposed_rows"], columns=["row", "chance", "chance_all_columns"])
+        return _frame(self.exposure.exposed_rows, ExposedRow)
 
     def figure(self) -> "Figure":
         """The shares of people in `table`."""
         from utility_core.figures.risk import answers_figure
 
-        return answers_figure(self._document)
+        return answers_figure(self.risk, self.original_risk)
 
     def column_figure(self) -> "Figure":
         from utility_core.figures.risk import exposing_columns
 
-        return exposing_columns(self._document)
+        return exposing_columns(self.exposure.exposing_columns)
 
     def class_size_figure(self) -> "Figure":
         from utility_core.figures.risk import class_sizes
 
-        return class_sizes(self._document, self._document["original_risk"])
+        return class_sizes(self.risk, self.original_risk)
 
-    def to_dict(self) -> dict[str, Any]:
-        """The document that `utility-lens risk --json` prints."""
-        return plain({"format_version": JSON_FORMAT_VERSION, **self._document})
-
-    def to_json(self) -> str:
-        return json_text(self._document)
+    def blocks(self) -> list[Block]:
+        risk, columns = self.risk, self.exposure.exposing_columns[:_MOST_LISTED]
+        sizes = risk.class_sizes[:_MOST_LISTED] if risk.kind == "generalised" else ()
+        return [
+            *text(safety(risk).tone, self.sentence, None if risk.stops else safety(risk).sentence),
+            *summary.finding_blocks(risk),
+            *summary.answer_blocks(risk, self.original_risk, self.exposure.guessing),
+            *summary.figure_blocks(risk),
+            *table(
+                ["Column", "People found by knowing it too"], ([c.name, f"{c.adds:.1%}"] for c in columns)
+            ),
+            *table(["Smallest class sizes", "Rows"], ([f"{size:,}", f"{rows:,}"] for size, rows in sizes), 0),
+            *(quality_blocks(self.quality, risk.kind) if self.quality else ()),
+            *text("note", wording.FLOOR),
+        ]
 
     def __repr__(self) -> str:
-        document = self._document
-        lines = [self.sentence, *wording.finding_lines(document), wording.not_checked_sentence(document)]
-        return "\n  ".join([f"RiskResult of '{document['name']}': {self.status}", *filter(None, lines)])
+        lines = [self.sentence, *wording.finding_lines(self.risk), wording.not_checked_sentence(self.risk)]
+        return "\n  ".join([f"RiskResult of '{self.name}': {self.status}", *filter(None, lines)])
 
 
+def _frame(records: Sequence[Any], kind: type) -> pd.DataFrame:
+    return pd.DataFrame(plain(records), columns=[column.name for column in fields(kind)])
+
+
+@with_keywords()
 def risk(
     table: ReleaseSource | Original,
     *,
     original: OriginalSource | None = None,
+    kind: str | None = None,
     missing_matches_any: bool = False,
     threshold: float = RISK_THRESHOLD,
     progress: Progress = silent,
@@ -118,6 +145,7 @@ def risk(
     Args:
         table: A release from any tool, or any table: a data frame or the path of a file.
         original: The table that it was made from. Copies, derivable values and attacks need it.
+        kind: What its maker says that it is: generalised, perturbed or synthetic. It switches no attack off.
         missing_matches_any: Let a missing cell match any value, as sdcMicro does.
         threshold: A row with a higher risk counts as at risk.
         progress: Called with the share done and what is being done.
@@ -127,26 +155,26 @@ def risk(
         InputError: For any bad input, with a message that names the cause and the remedy.
     """
     check_threshold(threshold)
-    subject = _read(table, original, columns)
-    progress(0, "Finding whose the rows are")
-    own = trace(subject, part(progress, 0, 4), missing_matches_any=missing_matches_any)
-    progress(0.25, "Checking the whole file")
-    measured = measure_owned(own, threshold)
-    document = with_attacks(
-        measured, own, lambda share, doing: progress(0.35 + 0.55 * share, doing)
-    ).to_json()
-    document |= {"name": subject.table.name, "original_risk": None, "quality": None}
-    warnings = [*measured.warnings, *own.original.warnings]
+    subject = _declared(_read(table, original, columns), kind)
+    assessment = Assessment(subject, missing_matches_any=missing_matches_any, threshold=threshold)
+    check_holdout(assessment.provenance(lambda _, doing: progress(0, doing)))
+    measured, exposure = assessment.risk(part(progress, 0, 2)), assessment.exposure(part(progress, 1, 2))
+    if isinstance(table, Made) and table.order is not None:
+        place = np.argsort(table.order) + 1
+        rows = tuple(replace(one, row=int(place[one.row - 1])) for one in exposure.exposed_rows)
+        exposure = replace(exposure, exposed_rows=rows)
     if isinstance(subject, Release):
-        progress(0.9, "Measuring the original")
-        document["original_risk"] = measure_owned(own.as_original, threshold).to_json()
-        document["quality"] = measure_quality(subject, own.original.hierarchies).to_json()
-        warnings += subject.warnings
+        doubts = [*subject.original.warnings, *subject.warnings]
     else:
-        document["quality_reason"] = "it needs the original"
-        warnings += _doubts(subject, missing_matches_any)
-    # The warnings stay messages, which each front end words in its own way.
-    return RiskResult(plain(document) | {"warnings": list(dict.fromkeys(warnings))})
+        doubts = [*subject.warnings, *_doubts(subject, missing_matches_any)]
+    return RiskResult(
+        name=subject.table.name,
+        risk=measured,
+        exposure=exposure,
+        original_risk=assessment.original_risk() if isinstance(subject, Release) else None,
+        quality=assessment.quality() if isinstance(subject, Release) else Undefined("it needs the original"),
+        warnings=tuple(dict.fromkeys([*measured.warnings, *doubts])),
+    )
 
 
 def _read(
@@ -155,11 +183,28 @@ def _read(
     if isinstance(table, Release | Original):
         return table
     if original is None:
-        return read_original(table, columns)
-    releases = read_paired(table, read_original(original, columns), columns)
+        if not isinstance(table, Made):
+            return read_original(table, columns)
+        original = table.release.original.table
+    releases = read_paired(table, read_original(original, with_makers_roles(table, columns)), columns)
     if len(releases) != 1:
         raise InputError("The risk is that of one table. Give the releases one at a time.", "table")
     return releases[0]
+
+
+def _declared(subject: Release | Original, kind: Any) -> Release | Original:
+    if kind is None:
+        return subject
+    if kind not in DECLARED_KINDS:
+        raise InputError(
+            f"A release cannot be of the kind '{kind}'. Choose from {quoted(DECLARED_KINDS)}.", "kind"
+        )
+    if isinstance(subject, Original):
+        raise InputError("A release's kind is held against its original. Give that too.", "original")
+    source = subject.source
+    if source.made_by and source.made_by.kind != kind:
+        raise InputError(f"'{source.name}' is {source.made_by.kind}, by its method. Give no kind.", "kind")
+    return Release(replace(source, options=replace(source.options, kind=kind)), subject.original)
 
 
 def _doubts(table: Original, missing_matches_any: bool) -> list[str]:
@@ -167,9 +212,9 @@ def _doubts(table: Original, missing_matches_any: bool) -> list[str]:
     doubts = []
     columns = map(table.column, table.quasi_identifiers)
     tokens = [
-        own.name
-        for own in columns
-        if not own.ordered and (unrecorded_labels(own) & ~hidden_labels(own)).any()
+        column.name
+        for column in columns
+        if not column.ordered and (unrecorded_labels(column) & ~hidden_labels(column)).any()
     ]
     if tokens and not missing_matches_any:
         text = f"Cells such as 'NA' or '?' in {quoted(tokens)} are read as categories."

@@ -1,4 +1,4 @@
-"""The `utility-lens` command. A sub-command is a module here with `add_arguments(parser)` and `run(args)`."""
+"""The `utility-lens` command. A sub-command is a function in `flags`, and a module here with `run(args)`."""
 
 import argparse
 import atexit
@@ -9,33 +9,38 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.metadata import version
 
+from utility_core.cli import dashboard
 from utility_core.cli.terminal import printable, with_flags
-from utility_core.errors import InputError, suggest
+from utility_core.errors import InputError, Withheld, suggest
 
 COMMANDS = {
-    "evaluate": "compare models on an original table and its releases",
-    "compare": "show what releases changed, and whether your estimates still hold",
-    "anonymize": "make a release",
-    "risk": "measure a table's disclosure risk and structural quality",
-    "sweep": "make many releases and find those on the privacy-utility frontier",
-    "mine": "find frequent itemsets and association rules",
-    "hide": "hide sensitive association rules",
-    "scorecard": "judge privacy-preserving methods on common criteria",
-    "report": "write a self-contained HTML report",
+    "evaluate": ("measuring", "compare models on an original table and its releases"),
+    "compare": ("measuring", "show what releases changed, and whether your estimates still hold"),
+    "anonymize": ("making", "make a release"),
+    "risk": ("measuring", "measure a table's disclosure risk and structural quality"),
+    "sweep": ("making", "make many releases and find those on the privacy-utility frontier"),
+    "mine": ("judging", "find frequent itemsets and association rules"),
+    "hide": ("judging", "hide sensitive association rules"),
+    "scorecard": ("judging", "judge privacy-preserving methods on common criteria"),
+    "describe": ("measuring", "draft a table's codebook: its types, categories and missing codes"),
+    "report": ("measuring", "write a self-contained HTML report"),
 }
+"""Each with its module in `flags`, and its purpose."""
 
 
 def _parser(name: str) -> argparse.ArgumentParser:
     if name != "dashboard":
-        return argparse.ArgumentParser(
-            prog=f"utility-lens {name}", description=COMMANDS[name], allow_abbrev=False
-        )
-    listing = "\n".join(f"  {command:<10} {purpose}" for command, purpose in COMMANDS.items())
+        module, purpose = COMMANDS[name]
+        parser = argparse.ArgumentParser(prog=f"utility-lens {name}", description=purpose, allow_abbrev=False)
+        getattr(import_module(f"utility_core.cli.flags.{module}"), name)(parser)
+        return parser
+    from importlib.metadata import version
+
+    listing = "\n".join(f"  {command:<10} {purpose}" for command, (_, purpose) in COMMANDS.items())
     parser = argparse.ArgumentParser(
         prog="utility-lens",
-        usage="utility-lens [--port N] [--address HOST] [--example]\n       utility-lens COMMAND ...",
+        usage="utility-lens [--port N] [--address HOST] [--example [NAME]]\n       utility-lens COMMAND ...",
         description="What did anonymising this data cost, and what did it buy?\n"
         "With no command, opens the dashboard.",
         epilog=f"commands (each has its own --help):\n{listing}",
@@ -43,6 +48,7 @@ def _parser(name: str) -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"utility-lens {version('utility-lens')}")
+    dashboard.add_arguments(parser)
     return parser
 
 
@@ -67,15 +73,13 @@ def main(argv: Sequence[str] | None = None) -> int:
                 raise InputError(f"There is no command '{name}'. {suggest(name, COMMANDS)}")
         if argv is None and name != "dashboard":
             _tune_process()
+        args = _parser(name).parse_intermixed_args(arguments)
         # Only the chosen command is imported, so that none waits for another's libraries.
-        command = import_module(f"utility_core.cli.{name}")
-        parser = _parser(name)
-        command.add_arguments(parser)
-        command.run(parser.parse_intermixed_args(arguments))
+        import_module(f"utility_core.cli.{name}").run(args)
         sys.stdout.flush()
     except InputError as error:
         print(f"error: {printable(with_flags(error.message))}", file=sys.stderr)
-        return 2
+        return 3 if isinstance(error, Withheld) else 2
     except KeyboardInterrupt:
         print("Cancelled.", file=sys.stderr)
         return 130

@@ -1,34 +1,37 @@
 """What the equivalence classes say: k, the risks that follow from it, l and t."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from utility_core.disclosure.diversity import Sensitive, people_in_classes
-from utility_core.disclosure.ownership import Ownership
-from utility_core.disclosure.result import Risk
+from utility_core.disclosure.findings import Finding, Remedy, count_people
+from utility_core.disclosure.linked import with_linked_records
+from utility_core.disclosure.result import OF_SENSITIVE, Diversity, Risk
 from utility_core.disclosure.whole_rows import repeated_findings
 from utility_core.disclosure.wildcards import matching_rows
+from utility_core.errors import quoted
+from utility_core.provenance.provenance import Provenance
+from utility_core.serialise import Undefined
 from utility_core.tables.table import group_rows
 
-_OF_CLASSES = ("k", "k_in_rows", "k_in_people", "highest_risk", "average_risk", "share_at_risk")
-_OF_SENSITIVE = ("l", "entropy_l", "t", "disclosed_rows")
+_OF_CLASSES = ("k", "k_in_rows", "k_in_people", "k_linked", "highest_risk", "average_risk", "share_at_risk")
+_NO_KEY = Undefined("nothing shows that several rows are one person's")
 
 
-def with_classes(risk: Risk, own: Ownership, required_k: int | None) -> Risk:
+def with_classes(risk: Risk, provenance: Provenance, required_k: int | None) -> Risk:
     if not risk.released_rows:
-        return risk.undefined("every row is suppressed", *_OF_CLASSES, *_OF_SENSITIVE)
-    rows = np.flatnonzero(own.shown)
-    group, example = group_rows([own.classes[rows]])
+        return risk.undefined(Undefined("every row is suppressed"), *_OF_CLASSES, *OF_SENSITIVE)
+    rows = np.flatnonzero(provenance.shown)
+    group, example = group_rows([provenance.classes[rows]])
     sizes = np.bincount(group)
-    people = None if own.people is None else own.people[rows]
+    people = None if provenance.people is None else provenance.people[rows]
     in_rows, in_people = sizes, sizes if people is None else people_in_classes(group, people)
     if risk.missing_matches_any:
-        patterns = np.column_stack([own.codes(name)[rows[example]] for name in risk.quasi_identifiers])
+        patterns = np.column_stack([provenance.codes(name)[rows[example]] for name in risk.quasi_identifiers])
         in_rows = matching_rows(patterns, sizes)
         in_people = in_rows if people is None else matching_rows(patterns, in_people)
-    by_person = own.original.roles.person is not None
+    by_person = bool(provenance.original.roles.person)
     alike = in_people if by_person else in_rows
     at_risk = int(sizes[1 / alike > risk.risk_threshold].sum())
     distinct, place = np.unique(alike, return_inverse=True)
@@ -37,6 +40,7 @@ def with_classes(risk: Risk, own: Ownership, required_k: int | None) -> Risk:
         equivalence_classes=len(sizes),
         k=int(alike.min()),
         k_in_rows=int(in_rows.min()),
+        k_in_people=_NO_KEY if people is None else int(in_people.min()),
         highest_risk=1 / int(alike.min()),
         average_risk=float((sizes / alike).sum()) / risk.released_rows,
         unique_rows=int(sizes[alike == 1].sum()),
@@ -46,62 +50,76 @@ def with_classes(risk: Risk, own: Ownership, required_k: int | None) -> Risk:
             zip(distinct.tolist(), np.bincount(place, sizes).astype(int).tolist(), strict=True)
         ),
     )
-    unknown = "nothing shows that several rows are one person's"
-    risk = risk.with_figure("k_in_people", unknown if people is None else int(in_people.min()))
-    risk = risk.with_outcomes(repeated_findings(own, in_rows, in_people, required_k))
-    return _with_sensitive(risk, own, group, rows, people if by_person else None)
+    risk = risk.with_outcomes(repeated_findings(provenance, in_rows, in_people, required_k))
+    risk = with_linked_records(risk, provenance, required_k)
+    return _with_sensitive(risk, provenance, group, rows, people if by_person else None)
 
 
 def _with_sensitive(
-    risk: Risk, own: Ownership, group: np.ndarray, rows: np.ndarray, people: np.ndarray | None
+    risk: Risk, provenance: Provenance, group: np.ndarray, rows: np.ndarray, people: np.ndarray | None
 ) -> Risk:
-    by_sensitive: dict[str, dict[str, Any]] = {}
-    warnings, disclosed = risk.warnings, np.zeros(len(rows), bool)
-    reason = "no sensitive column is chosen"
-    for name in own.original.roles.sensitive:
-        column = Sensitive.of(own.subject.column(name), own.original.hierarchies.get(name))
+    original, subject = provenance.original, provenance.subject
+    by_sensitive, warnings, disclosed = {}, risk.warnings, np.zeros(len(rows), bool)
+    why = Undefined("no sensitive column is chosen")
+
+    def count(mask: np.ndarray) -> int:
+        return int(mask.sum()) if people is None else len(np.unique(people[mask]))
+
+    for name in original.roles.sensitive:
+        column = Sensitive.of(subject.column(name), original.hierarchies.get(name))
         recorded = column.values[rows] != column.blank
         if not recorded.any():
-            there = name in own.subject.table.frame.columns
-            reason = f"'{name}' has no recorded value" if there else f"the release has no column '{name}'"
-            by_sensitive[name] = dict.fromkeys(_OF_SENSITIVE) | {
-                f"{key}_reason": reason for key in _OF_SENSITIVE
-            }
+            there = name in subject.table.frame.columns
+            why = Undefined(
+                f"'{name}' has no recorded value" if there else f"the release has no column '{name}'"
+            )
+            by_sensitive[name] = Diversity(l=why, entropy_l=why, t=why, disclosed_rows=why)
             continue
         counts = column.counts(group, rows, people=people)
         distinct = counts.distinct()
         given_away = recorded & (distinct[group] == 1)
         disclosed |= given_away
-        by_sensitive[name] = {
-            "l": int(distinct[distinct > 0].min()),
-            "entropy_l": float(counts.entropy_l()[distinct > 0].min()),
-            "t": float(column.distance(counts).max()),
-            "t_distance": column.t_distance,
-            "t_against": "the recorded values of the released rows",
-            "disclosed_rows": int(given_away.sum()),
-            "disclosed_people": int(given_away.sum())
-            if people is None
-            else len(np.unique(people[given_away])),
-            "blank_rows": int((~recorded).sum()),
-        }
+        by_sensitive[name] = Diversity(
+            l=int(distinct[distinct > 0].min()),
+            entropy_l=float(counts.entropy_l()[distinct > 0].min()),
+            t=float(column.distance(counts).max()),
+            t_distance=column.t_distance,
+            disclosed_rows=int(given_away.sum()),
+            disclosed_people=count(given_away),
+            blank_rows=int((~recorded).sum()),
+        )
         if not recorded.all():
             warnings += (
                 f"'{name}' is not recorded in {(~recorded).sum():,} row(s), which add nothing to l or t.",
             )
-        if name in own.original.hierarchies and column.ancestors is None:
+        if name in original.hierarchies and column.ancestors is None:
             warnings += (
                 f"The hierarchy of '{name}' lacks some of the release's values, so t does not use it.",
             )
     risk = replace(risk, by_sensitive=by_sensitive, warnings=warnings)
-    measured = [figures for figures in by_sensitive.values() if figures["l"] is not None]
-    if not measured:
-        return risk.undefined(reason, *_OF_SENSITIVE)
-    farthest = max(measured, key=lambda figures: figures["t"])
+    if not (measured := [diversity for diversity in by_sensitive.values() if diversity.l]):
+        return risk.undefined(why, *OF_SENSITIVE)
+    farthest = max(measured, key=lambda diversity: diversity.t or 0)
+    # Microaggregation makes classes too; a row of its own in a noised file is no class.
+    invented = risk.kind == "synthetic" and subject.table.made_by is not None
+    has_classes = provenance.kind == "generalised" or (not invented and (risk.k_in_rows or 0) > 1)
+    if has_classes and disclosed.any():
+        names = tuple(name for name, diversity in by_sensitive.items() if diversity.disclosed_rows)
+        risk = risk.with_outcomes([_disclosure_finding(names, count(disclosed))])
     return replace(
         risk,
-        l=min(figures["l"] for figures in measured),
-        entropy_l=min(figures["entropy_l"] for figures in measured),
-        t=farthest["t"],
-        t_distance=farthest["t_distance"],
+        l=min(diversity.l or 0 for diversity in measured),
+        entropy_l=min(diversity.entropy_l or 0 for diversity in measured),
+        t=farthest.t,
+        t_distance=farthest.t_distance,
         disclosed_rows=int(disclosed.sum()),
     )
+
+
+def _disclosure_finding(names: tuple[str, ...], people: int) -> Finding:
+    sentence = (
+        f"For {count_people(people)}, knowing the quasi-identifiers is enough to learn {quoted(names)}: "
+        "everyone who looks like them has the same value."
+    )
+    remedy = Remedy("Make a release with an l of 2 or more")
+    return Finding("attribute_disclosure", "caution", names, sentence, people, remedy)

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from utility_core.errors import InputError
-from utility_core.tables.cells import unrecorded_labels
-from utility_core.tables.columns import Column
-from utility_core.tables.hierarchy import Hierarchy
+from utility_core.tables.columns.cells import hidden_labels
+from utility_core.tables.columns.codes import missing_tokens
+from utility_core.tables.columns.column import Column
+from utility_core.tables.hierarchies.hierarchy import Hierarchy
 from utility_core.tables.table import group_rows
 
 
@@ -32,9 +33,12 @@ class Sensitive:
     @classmethod
     def of(cls, column: Column, hierarchy: Hierarchy | None = None) -> "Sensitive":
         """A hierarchy that lacks one of the column's values, as it may for a release's, is not used."""
-        unrecorded = unrecorded_labels(column) | column.missing
-        blank = len(column.distinct)
+        # A missing code is a value after all others, unless it only says "unknown".
+        unrecorded = hidden_labels(column) | column.blank | missing_tokens(column.labels)
+        states, state = np.unique(column.state[column.coded & ~unrecorded], return_inverse=True)
+        blank = len(column.distinct) + len(states)
         codes = np.where(unrecorded, blank, column.rank)
+        codes[column.coded & ~unrecorded] += state
         ancestors = None if hierarchy is None else _ancestors(hierarchy, column, codes, blank)
         return cls(column.name, codes[column.codes], blank, column.ordered, ancestors)
 
@@ -59,8 +63,8 @@ class Sensitive:
         weight = None if weight is None else weight[recorded]
         most = None
         if people is not None:
-            own, example = group_rows([group, people[recorded]])
-            weight = (1 if weight is None else weight) / np.bincount(own, weight)[own]
+            member, example = group_rows([group, people[recorded]])
+            weight = (1 if weight is None else weight) / np.bincount(member, weight)[member]
             most = np.bincount(group[example], minlength=classes)
         return SensitiveCounts.of(group, values, weight, classes=classes, most=most, width=self.blank)
 
@@ -88,7 +92,9 @@ def _ancestors(hierarchy: Hierarchy, column: Column, codes: np.ndarray, blank: i
     place_of, recorded = np.zeros(blank, np.int64), codes != blank
     place_of[codes[recorded]] = places[recorded]
     levels = hierarchy.levels[: -1 if len(hierarchy.levels[-1].categories) == 1 else None]
-    return np.array([level.codes[place_of] for level in levels], np.int64)
+    # A missing code that is not listed is akin to nothing.
+    alone = hierarchy.size + np.arange(blank)
+    return np.array([np.where(place_of < 0, alone, level.codes[place_of]) for level in levels], np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,10 +124,15 @@ class SensitiveCounts:
         most: np.ndarray | None = None,
     ) -> "SensitiveCounts":
         width = max(width, int(value.max(initial=0)) + 1)
-        pairs, place = np.unique(group.astype(np.int64) * width + value, return_inverse=True)
-        count = np.bincount(place, weight).astype(np.float64)
         classes = max(classes, int(group.max(initial=-1)) + 1)
-        return cls(pairs // width, pairs % width, count, classes, width, most)
+        key = group.astype(np.int64) * width + value
+        if classes * width <= 8 * len(key):  # counting every pair then beats sorting
+            count = np.bincount(key, weight)
+            count = count[pairs := np.flatnonzero(count > 0)]
+        else:
+            pairs, place = np.unique(key, return_inverse=True)
+            count = np.bincount(place, weight)
+        return cls(pairs // width, pairs % width, count.astype(np.float64), classes, width, most)
 
     def _by_class(self, values: np.ndarray | None = None) -> np.ndarray:
         return np.bincount(self.group, values, self.classes)

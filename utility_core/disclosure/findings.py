@@ -1,20 +1,23 @@
 """What speaks against a release, and what would mend it."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
-from utility_core.errors import Message
+from utility_core.serialise import OPTIONAL, exported
 from utility_core.tables.roles import Roles
 
 Severity = Literal["stop", "caution"]
-Status = Literal["stop", "caution", "no_finding"]
+Status = Literal["stop", "caution", "no_finding", "not_checked"]
+"""The last is of a study that was saved before there were findings."""
 
 CHECKS = {
     "identifier": "direct identifiers",
     "copied_rows": "copied rows",
     "repeated_person": "several rows of one person",
+    "linked_records": "people whom their linked rows single out",
     "derivable": "hidden values that other columns give away",
+    "attribute_disclosure": "sensitive values that a class gives away",
     "household": "households",
     "unique_rows": "people whom the quasi-identifiers single out",
     "unique_outside_qi": "people whom other columns single out",
@@ -32,26 +35,21 @@ class Remedy:
     """Short enough for a button."""
     role: Literal["identifiers", "quasi_identifiers", "person"] | None = None
     columns: tuple[str, ...] = ()
-
-    @classmethod
-    def from_json(cls, document: Mapping[str, Any]) -> "Remedy":
-        return cls(document["label"], document["role"], tuple(document["columns"]))
+    step: str = field(default="", metadata=OPTIONAL)
+    """The key of the recipe's step that mends it, for `columns`, where no role does."""
 
     def apply(self, roles: Roles) -> Roles:
         if self.role is None:
             return roles
         if self.role == "person":
-            dropped = tuple(dict.fromkeys((*roles.identifiers, *self.columns)))
-            return replace(roles, person=self.columns[0], identifiers=dropped)
+            roles = replace(roles, person=self.columns)
+            keys = (name for name in self.columns if name in roles.keys)
+            return replace(roles, identifiers=tuple(dict.fromkeys((*roles.identifiers, *keys))))
         chosen = tuple(dict.fromkeys((*getattr(roles, self.role), *self.columns)))
         features = tuple(name for name in roles.features if name not in chosen)
         if self.role == "identifiers":
             return replace(roles, identifiers=chosen, features=features)
         return replace(roles, quasi_identifiers=chosen, features=features)
-
-    @property
-    def sentence(self) -> Message:
-        return Message(f"{self.label}.", *filter(None, [self.role]))
 
 
 @dataclass(frozen=True)
@@ -76,13 +74,27 @@ Outcomes = list[Finding | NotChecked]
 """What a check gives. An empty list means that it ran and found nothing."""
 
 
-def status_of(severities: Iterable[str]) -> Status:
-    found = set(severities)
-    return "stop" if "stop" in found else "caution" if found else "no_finding"
+@dataclass(frozen=True, kw_only=True)
+class Checks:
+    """What the checks of one table gave."""
+
+    findings: tuple[Finding, ...] = ()
+    not_checked: tuple[NotChecked, ...] = ()
+
+    @property
+    @exported
+    def status(self) -> Status:
+        if self.findings:
+            return "stop" if self.stops else "caution"
+        return "not_checked" if {check.code for check in self.not_checked} == CHECKS.keys() else "no_finding"
+
+    @property
+    def stops(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.severity == "stop")
 
 
 def gravest_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    return tuple(sorted(findings, key=lambda own: (own.severity != "stop", list(CHECKS).index(own.code))))
+    return tuple(sorted(findings, key=lambda found: (found.severity != "stop", [*CHECKS].index(found.code))))
 
 
 def count_people(count: int) -> str:

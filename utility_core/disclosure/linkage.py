@@ -1,29 +1,16 @@
 """An observer who knows a few rows of distorted numbers: how many others can be linked, or recovered."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from utility_core.tables.cells import cell_codes
+from utility_core.disclosure.result import Linkage
+from utility_core.tables.columns.cells import cell_codes
 from utility_core.tables.release import Release
 from utility_core.tables.table import group_rows
 
 MOST_ROWS_TRIED = 10_000
 _APART = 1e6
-
-
-@dataclass(frozen=True)
-class Linkage:
-    share: float
-    """The expected share of rows whose nearest original row is their own; a tie is broken by lot."""
-    undistorted_share: float
-    """The same for the original itself. It is below 1 where rows are alike."""
-    known_rows: int
-    rows_tried: int
-    columns: tuple[str, ...]
-    alone_share: float
-    """As `share`, but only for rows whose original is like no other."""
 
 
 def undistorted(seen: np.ndarray, known: np.ndarray, true_known: np.ndarray) -> list[np.ndarray]:
@@ -51,11 +38,11 @@ def measure_linkage(
 
     The observer knows 2(d + 1) rows. None if the true partners are unknown, or no other row is left to try.
     """
-    from scipy.spatial import KDTree
-
     original, rows = release.original, release.pairing.original_rows
     if rows is None or not release.pairing.exact:
         return None
+    from scipy.spatial import KDTree
+
     true = np.column_stack([original.column(name).row_values() for name in names])
     seen = np.column_stack([release.column(name).row_values() for name in names])
     centre, scale = np.nanmean(true, axis=0), np.nanstd(true, axis=0)
@@ -77,17 +64,25 @@ def measure_linkage(
     block = group_rows([np.zeros(len(true), np.int8), *untouched])[0]
     pattern, example = group_rows([block, *(np.unique(v, return_inverse=True)[1] for v in true.T)])
     tree = KDTree(np.column_stack([true[example], block[example] * _APART]))
-    own = pattern[rows[tried]]
-    chance = 1 / np.bincount(pattern)[own]
+    true_pattern = pattern[rows[tried]]
+    chance = 1 / np.bincount(pattern)[true_pattern]
     nearest = (tree.query(np.column_stack([guess, block[rows[tried]] * _APART]))[1] for guess in guesses)
-    credit = max((chance * (found == own) for found in nearest), key=np.sum)
-    alone = float(np.mean(credit == 1))
-    return Linkage(float(credit.mean()), float(chance.mean()), len(known), len(tried), tuple(names), alone)
+    credit = max((chance * (found == true_pattern) for found in nearest), key=np.sum)
+    return Linkage(
+        share=float(credit.mean()),
+        undistorted_share=float(chance.mean()),
+        known_rows=len(known),
+        rows_tried=len(tried),
+        columns=tuple(names),
+        alone_share=float(np.mean(credit == 1)),
+    )
 
 
 def _is_untouched(release: Release, name: str, rows: np.ndarray, tried: np.ndarray) -> bool:
-    column, own = release.column(name), release.original.column(name)
-    return np.array_equal(own.labels.get_indexer(column.labels)[column.codes[tried]], own.codes[rows[tried]])
+    column, source = release.column(name), release.original.column(name)
+    return np.array_equal(
+        source.labels.get_indexer(column.labels)[column.codes[tried]], source.codes[rows[tried]]
+    )
 
 
 def _known_rows(true: np.ndarray, candidates: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from utility_core.compiled import compiled
 from utility_core.progress import Progress, silent
-from utility_core.tables.columns import Column
+from utility_core.tables.columns.column import Column
 from utility_core.tables.original import Original
 
 _BLOCK = 64
@@ -57,38 +57,38 @@ def as_points(original: Original, names: Iterable[str], *others: Callable[[str],
     axes: list[list[np.ndarray]] = []
     described: list[tuple[str, bool]] = []
     for name in names:
-        own = original.column(name)
-        columns = [own, *(read(name) for read in others)]
-        values = [own.value, *(comparable(column, own) for column in columns[1:])]
+        source = original.column(name)
+        columns = [source, *(read(name) for read in others)]
+        values = [source.value, *(comparable(column, source) for column in columns[1:])]
         usable = [column.counts[~np.isnan(v)].sum() for column, v in zip(columns, values, strict=True)]
         shown = [column.counts[~column.missing].sum() for column in columns]
-        if any(2 * u <= s for u, s in zip(usable, shown, strict=True)) or len(own.distinct) < 2:
+        if any(2 * u <= s for u, s in zip(usable, shown, strict=True)) or len(source.distinct) < 2:
             continue
         if any(len(column.distinct) < 2 < len(column.codes) // 10 for column in columns):
             continue
-        if own.ordered:
-            known = own.row_values()
+        if source.ordered:
+            known = source.row_values()
             centre, scale = np.nanmean(known), np.nanstd(known)
             labelled = [[np.nan_to_num((v - centre) / scale).clip(-1e6, 1e6) for v in values]]
             if any(np.isnan(v).any() for v in values):
-                labelled.append([np.isnan(v) for v in values])
+                labelled.append([np.isnan(v) * (2 + c.state) for v, c in zip(values, columns, strict=True)])
         else:
-            blanks = (np.where(column.missing, MISSING_CODE, _FOREIGN) for column in columns)
+            blanks = (np.where(c.blank, MISSING_CODE, _FOREIGN - 1 - c.state) for c in columns)
             labelled = [[np.where(np.isnan(v), blank, v) for v, blank in zip(values, blanks, strict=True)]]
         for place, axis in enumerate(labelled):
             axes.append([v.astype(np.float32)[c.codes] for v, c in zip(axis, columns, strict=True)])
-            described.append((name, place > 0 or not own.ordered))
+            described.append((name, place > 0 or not source.ordered))
     if not axes:
         return []
     titles, categorical = map(np.array, zip(*described, strict=True))
     return [Points(np.array(table), categorical, titles) for table in zip(*axes, strict=True)]
 
 
-def comparable(column: Column, own: Column) -> np.ndarray:
+def comparable(column: Column, source: Column) -> np.ndarray:
     """Each label of a release's column on the scale of the original's, or NaN. A range is its midpoint."""
-    if own.ordered:
+    if source.ordered:
         return column.value if column.ordered else np.full(len(column.labels), np.nan)
-    return own.value if column.labels.equals(own.labels) else column.single_values()
+    return source.value if column.labels.equals(source.labels) else column.single_values()
 
 
 class Neighbours(NamedTuple):
@@ -125,9 +125,17 @@ def nearest(
     step = max(1, _PAIRS_A_STEP // len(among))
     for start in range(0, len(queries), step):
         progress(start / len(queries), "Searching for the nearest rows")
-        own = slice(start, start + step)
+        chunk = slice(start, start + step)
         _search(
-            points[own], asking[own], blocks, low, high, owning, len(among), among.categorical, found[own]
+            points[chunk],
+            asking[chunk],
+            blocks,
+            low,
+            high,
+            owning,
+            len(among),
+            among.categorical,
+            found[chunk],
         )
     return Neighbours(np.sqrt(found[:, 0]), order[found[:, 1].astype(int)], found[:, 2], np.sqrt(found[:, 3]))
 

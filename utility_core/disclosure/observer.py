@@ -4,13 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import entropy
 
 from utility_core.errors import InputError
 from utility_core.prediction.conditions import Conditions
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.dataset import Dataset, Feature, build_dataset
-from utility_core.prediction.engines import Fit, make_recipe
+from utility_core.prediction.engines import Fit, make_learner
 from utility_core.prediction.metrics import score_predictions
 from utility_core.prediction.models import MODELS
 from utility_core.prediction.runner import Runner
@@ -18,7 +17,7 @@ from utility_core.prediction.scores import ScoredPredictions
 from utility_core.prediction.task import PredictionTask
 from utility_core.prediction.uncertainty import paired_estimates
 from utility_core.progress import Progress, part
-from utility_core.tables.columns import Column
+from utility_core.tables.columns.column import Column
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
 
@@ -34,7 +33,7 @@ class Models:
     def scored(
         self, dataset: Dataset, names: tuple[str, ...], about: str, progress: Progress
     ) -> dict[str, ScoredPredictions]:
-        tasks = [Fit(dataset, make_recipe(self.config, name, dataset.classes), about) for name in names]
+        tasks = [Fit(dataset, make_learner(self.config, name, dataset.classes), about) for name in names]
         return dict(zip(names, self.runner.scored(tasks, progress), strict=True))
 
 
@@ -55,8 +54,8 @@ def _features(column: Column, rows: np.ndarray) -> list[Feature]:
     """`*` is a value of its own here, since the pattern of blanks can leak the secret."""
     codes = column.codes[rows]
     if not column.ordered:
-        return [Feature(codes, np.nan_to_num(column.value, nan=len(column.categories)), True)]
-    blanks = [Feature(codes, column.missing.astype(float), True)] if column.missing.any() else []
+        return [Feature(codes, column.state_rank.astype(float), True)]
+    blanks = [Feature(codes, column.missing * (2.0 + column.state), True)] if column.missing.any() else []
     return [Feature(codes, column.value, False), *blanks]
 
 
@@ -89,9 +88,9 @@ class Observer:
 
     def attack(self, columns: Callable[[str], Column], about: str, progress: Progress) -> Attack:
         """`columns` gives a table's quasi-identifiers, in the original's order of rows."""
-        own = self.conditions
-        features = [feature for name in self.names for feature in _features(columns(name), own.kept)]
-        pooled = _pooled(features, _MOST_WEIGHTS // len(own.classes))
+        conditions = self.conditions
+        features = [feature for name in self.names for feature in _features(columns(name), conditions.kept)]
+        pooled = _pooled(features, _MOST_WEIGHTS // len(conditions.classes))
         names = self.models.config.models
         scored: list[ScoredPredictions] = []
         for step, name in enumerate(names):
@@ -101,7 +100,14 @@ class Observer:
                     f"For speed, {MODELS[name].title.lower()} saw the rarest labels of {about} as one. Any "
                     "other classifier saw them all."
                 )
-            dataset = build_dataset(seen, own.classes, own.y_true, own.y_true, own.folds, own.priors)
+            dataset = build_dataset(
+                seen,
+                conditions.classes,
+                conditions.y_true,
+                conditions.y_true,
+                conditions.folds,
+                conditions.priors,
+            )
             scored += self.models.scored(dataset, (name,), about, part(progress, step, len(names))).values()
         return self._best(scored)
 
@@ -113,13 +119,14 @@ class Observer:
             raise InputError(f"'{release.name}' cannot be tried on the real people. {output.real_reason}")
         scored = self.models.scored(dataset, self.models.config.models, release.name, progress)
         return self._best(
-            [score_predictions(own.y_proba, people, dataset.classes) for own in scored.values()]
+            [score_predictions(one.y_proba, people, dataset.classes) for one in scored.values()]
         )
 
     def _best(self, scored: list[ScoredPredictions]) -> Attack:
-        own = self.conditions
+        conditions = self.conditions
         best = max(scored, key=lambda each: each.scores.auc)
-        chances = (each.y_proba[each.rows.slot, own.y_true] for each in scored)
+        chances = (each.y_proba[each.rows.slot, conditions.y_true] for each in scored)
         log_loss = min(-np.log(np.maximum(chance, np.finfo(float).eps)).mean() for chance in chances)
-        privacy = min(1.0, float(log_loss / entropy(np.bincount(own.y_true))))
-        return Attack(best.scores.auc, beats_chance(best, own.count), privacy)
+        entropy = -np.log(np.bincount(conditions.y_true)[conditions.y_true] / len(conditions.y_true)).mean()
+        privacy = min(1.0, float(log_loss / entropy))
+        return Attack(best.scores.auc, beats_chance(best, conditions.count), privacy)

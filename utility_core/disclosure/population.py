@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from utility_core.disclosure.ownership import Ownership
+from utility_core.disclosure.result import PopulationRisk
 from utility_core.disclosure.singling_out import released_households
 from utility_core.disclosure.wildcards import matching_rows
 from utility_core.errors import InputError
+from utility_core.provenance.provenance import Provenance
+from utility_core.serialise import Undefined
 from utility_core.tables.original import sample_weights
 from utility_core.tables.table import group_rows
 
@@ -19,50 +21,48 @@ def individual_risk(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.where(whole, 1 / rows, risk)
 
 
-def population_risk(own: Ownership) -> dict[str, float | str | None] | str:
-    """The JSON keys under `population`, or why there are none."""
-    roles, table = own.original.roles, own.subject.table
+def population_risk(provenance: Provenance) -> PopulationRisk | Undefined:
+    roles, table = provenance.original.roles, provenance.subject.table
     if roles.sample_weight is None and roles.population is None:
-        return "no sample weight or population size is given"
-    if own.kind != "generalised" or not own.shown.any():
-        return "it rests on equivalence classes of real people"
+        return Undefined("no sample weight or population size is given")
+    if provenance.kind != "generalised" or not provenance.shown.any():
+        return Undefined("it rests on equivalence classes of real people")
     if roles.sample_weight is None:
         assert roles.population is not None
-        if roles.population < own.headcount:
+        if roles.population < provenance.headcount:
             raise InputError(
-                f"The population cannot be {roles.population:,}, as '{own.original.table.name}' alone has "
-                f"{own.headcount:,} people. Give the size of the population that they were drawn from.",
+                f"The population cannot be {roles.population:,}, as '{provenance.original.table.name}' "
+                f"alone has {provenance.headcount:,} people. Give the size of the population that they were "
+                "drawn from.",
                 "population",
             )
-        weights = np.full(table.rows, roles.population / own.headcount)
-    elif own.partners is not None and own.original.weights is not None:
-        weights = own.original.weights[own.partners]
+        weights = np.full(table.rows, roles.population / provenance.headcount)
+    elif provenance.partners is not None and provenance.original.weights is not None:
+        weights = provenance.original.weights[provenance.partners]
     elif roles.sample_weight in table.frame.columns:
-        weights = sample_weights(own.subject.column(roles.sample_weight), table.name)
+        weights = sample_weights(provenance.subject.column(roles.sample_weight), table.name)
     else:
-        return f"the release has no column '{roles.sample_weight}', and could not be paired"
+        return Undefined(f"the release has no column '{roles.sample_weight}', and could not be paired")
 
-    rows = np.flatnonzero(own.shown)
-    people = rows if own.people is None else own.people[rows]
-    once = group_rows([own.classes[rows], people])[1]
+    rows = np.flatnonzero(provenance.shown)
+    people = rows if provenance.people is None else provenance.people[rows]
+    once = group_rows([provenance.classes[rows], people])[1]
     rows, people = rows[once], people[once]
-    group, example = group_rows([own.classes[rows]])
+    group, example = group_rows([provenance.classes[rows]])
     counts, totals = np.bincount(group).astype(float), np.bincount(group, weights[rows])
-    if own.missing_matches_any:
-        patterns = np.column_stack([own.codes(name)[rows[example]] for name in roles.quasi_identifiers])
+    if provenance.missing_matches_any:
+        patterns = np.column_stack(
+            [provenance.codes(name)[rows[example]] for name in roles.quasi_identifiers]
+        )
         counts, totals = matching_rows(patterns, counts), matching_rows(patterns, totals)
     risks = individual_risk(counts, totals)[group]
     # A person with rows in several classes has the highest of their risks.
     order = np.argsort(-risks, kind="stable")
     kept = order[np.unique(people[order], return_index=True)[1]]
     rows, risks = rows[kept], risks[kept]
-    found: dict[str, float | str | None] = {
-        "expected_reidentifications": float(risks.sum()),
-        "highest_individual_risk": float(risks.max()),
-        "expected_reidentifications_households": None,
-    }
-    if (households := released_households(own)) is None:
-        return found | {"expected_reidentifications_households_reason": "the file has no household key"}
-    unfound = np.ones(households.max() + 1)
-    np.multiply.at(unfound, households[rows], 1 - risks)
-    return found | {"expected_reidentifications_households": float((1 - unfound[households[rows]]).sum())}
+    through: float | Undefined = Undefined("the file has no household key")
+    if (households := released_households(provenance)) is not None:
+        unfound = np.ones(households.max() + 1)
+        np.multiply.at(unfound, households[rows], 1 - risks)
+        through = float((1 - unfound[households[rows]]).sum())
+    return PopulationRisk(float(risks.sum()), float(risks.max()), through)

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from utility_core.disclosure.copies import Z, sample_people
-from utility_core.disclosure.nearest import nearest
-from utility_core.disclosure.ownership import LOOK_ALIKES, NO_COLUMNS, TOO_NOISY, Ownership
 from utility_core.disclosure.wildcards import matching_rows
+from utility_core.provenance.links import NOTABLE_SHARE, Z
+from utility_core.provenance.provenance import LOOK_ALIKES, NO_COLUMNS, Provenance
+from utility_core.serialise import Undefined
 from utility_core.tables.table import group_rows
-
-MOST_TRIED = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,31 +26,23 @@ class Picks:
     """For each, the chance that its person is picked."""
 
 
-def picks(own: Ownership, names: Sequence[str], *, missing_matches_any: bool = False) -> Picks | str:
+def picks(
+    provenance: Provenance, names: Sequence[str], *, missing_matches_any: bool = False
+) -> Picks | Undefined:
     """For an observer who knows the columns `names`; or why it cannot be told."""
-    if own.kind == "generalised":
-        return _among_equals(own, names, missing_matches_any)
-    if own.exact and own.partners is not None:
-        rows = sample_people(own.original_people[own.partners], MOST_TRIED)
-        assert not isinstance(own.share, str)
-        return _by_distance(own, names, own.partners[rows], rows, own.share.estimate, 0.0)
-    copies = own.copies
-    if copies is None or own.merged is None:
+    known = set(names) - set(provenance.original.quasi_identifiers)
+    if provenance.kind == "generalised" and not any(map(provenance.is_distorted, known)):
+        return _among_equals(provenance, names, missing_matches_any)
+    if not provenance.compared:
         return NO_COLUMNS
-    if own.noisy and own.kind == "perturbed":
-        return TOO_NOISY
-    if not copies.telling and own.subject.table.made_by is None:
+    links = provenance.links
+    if provenance.kind == "undetermined" and not (links and links.share.low > NOTABLE_SHARE):
         return LOOK_ALIKES
-    # A method run here draws every row afresh, so what cannot be told from chance is chance.
-    share, doubt = (
-        (copies.share.estimate, copies.share.high - copies.share.estimate) if copies.telling else (0, 0)
-    )
-    tried = slice(MOST_TRIED)
-    return _by_distance(own, names, copies.rows[tried], own.merged[copies.partners[tried]], share, doubt)
+    return _by_model(provenance, names)
 
 
-def _among_equals(own: Ownership, names: Sequence[str], missing_matches_any: bool) -> Picks:
-    cells = [own.codes(name) for name in names] or [np.ones(own.subject.table.rows, np.int8)]
+def _among_equals(provenance: Provenance, names: Sequence[str], missing_matches_any: bool) -> Picks:
+    cells = [provenance.codes(name) for name in names] or [np.ones(provenance.subject.table.rows, np.int8)]
     group, example = group_rows(cells)
     sizes = np.bincount(group)
     if missing_matches_any:
@@ -60,29 +50,42 @@ def _among_equals(own: Ownership, names: Sequence[str], missing_matches_any: boo
         # A suppressed row hides nobody.
         sizes = np.maximum(matching_rows(patterns, sizes * patterns.any(axis=1)), 1)
     theirs, weight, everyone = np.ones(len(group)), np.ones(len(group)), len(group)
-    if own.people is not None:
-        pair = group_rows([group, own.people])[0]
-        counts = np.bincount(own.people)
-        theirs, weight, everyone = np.bincount(pair)[pair], 1 / counts[own.people], int((counts > 0).sum())
+    if provenance.people is not None:
+        pair = group_rows([group, provenance.people])[0]
+        counts = np.bincount(provenance.people)
+        theirs, weight, everyone = (
+            np.bincount(pair)[pair],
+            1 / counts[provenance.people],
+            int((counts > 0).sum()),
+        )
     chances = theirs / sizes[group] * np.logical_or.reduce([codes > 0 for codes in cells])
-    weight = weight / max(everyone, own.headcount)
+    weight = weight / max(everyone, provenance.headcount)
     return Picks(float(weight @ chances), float(weight @ (chances == 1)), 0.0, np.arange(len(group)), chances)
 
 
-def _by_distance(
-    own: Ownership, names: Sequence[str], people: np.ndarray, rows: np.ndarray, share: float, doubt: float
-) -> Picks:
-    """`people` are a sample of the original's rows, and `rows` their own. They stand for `share` of all."""
-    points = [side.only(names) for side in own.points]
-    if not len(rows) or not points or not len(points[0].axes):
-        return Picks(0.0, 0.0, doubt, rows[:0], np.zeros(0))
-    known = points[0].take(people)
-    found = nearest(known, points[1] if own.merged is None else points[1].take(own.merged))
-    best = known.distances(points[1].take(rows)) <= found.distance * (1 + 1e-5)
-    chances = best / found.ties
-    if own.people is not None:
-        picked = found.row if own.merged is None else own.merged[found.row]
-        chances = np.maximum(chances, (own.people[picked] == own.people[rows]) / found.ties)
-    mean = float(chances.mean())
-    margin = float(np.hypot(doubt * mean, share * Z * chances.std() / np.sqrt(len(rows))))
-    return Picks(share * mean, share * float((chances == 1).mean()), margin, rows, chances)
+def _by_model(provenance: Provenance, names: Sequence[str]) -> Picks:
+    """The observer weighs each column by how much of it was changed, and so loses nothing by knowing more."""
+    held, pairs = provenance.share, provenance.pairs
+    assert not isinstance(held, Undefined)
+    columns = [place for place, name in enumerate(provenance.compared) if name in names]
+    doubt = held.high - held.estimate if held.high - held.low < 1 else 0.0
+    if not len(pairs.rows) or not columns:
+        return Picks(0.0, 0.0, doubt, pairs.rows[:0], np.zeros(0))
+    original, release = (side.only(columns) for side in provenance.cells)
+    model = provenance.observer.only(columns)
+    best, found, ties = model.fit_best(original.take(pairs.original_rows), release, pairs.rows)
+    chances = best / ties
+    if (people := provenance.people) is not None:
+        # Any of a person's rows will do, and rows that are equal tie.
+        pair = group_rows([people, *(provenance.codes(provenance.compared[place]) for place in columns)])[0]
+        theirs = np.where(people[found] == people[pairs.rows], found, pairs.rows)
+        chances = np.minimum((best | (theirs != pairs.rows)) * np.bincount(pair)[pair[theirs]] / ties, 1)
+    if provenance.links and provenance.kind != "synthetic":
+        # A partner that was drawn wrongly has a row of its own to compete with, which the search from a row
+        # to its person is free of.
+        model = provenance.links.model.only(columns)
+        best, _, ties = model.fit_best(release.take(pairs.rows), original, pairs.original_rows)
+        chances = max(chances, best / ties, key=pairs.weight.dot)
+    mean, alone = (float(np.average(hits, weights=pairs.weight)) for hits in (chances, chances == 1))
+    margin = float(np.hypot(doubt * mean, held.estimate * Z * chances.std() / np.sqrt(len(chances))))
+    return Picks(held.estimate * mean, held.estimate * alone, margin, pairs.rows, chances * pairs.weight)

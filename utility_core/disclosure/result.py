@@ -1,24 +1,75 @@
-"""The risk of one table, and its JSON form."""
+"""The risk of one table. docs/methods/risk.md defines each figure."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from utility_core.disclosure.findings import Finding, NotChecked, Outcomes, Status, gravest_first, status_of
+from utility_core.disclosure.findings import Checks, Finding, NotChecked, Outcomes, gravest_first
+from utility_core.measures import RISK
 from utility_core.measures.measure import Interval
-from utility_core.output import plain
-from utility_core.tables.table import ReleaseKind
+from utility_core.measures.risk import RISK_THRESHOLD
+from utility_core.provenance.exact import ExactCopies
+from utility_core.serialise import FLAT, Undefined
+from utility_core.tables.reading import ReleaseKind
 
-RISK_THRESHOLD = 0.2
+OF_SENSITIVE = ("l", "entropy_l", "t", "disclosed_rows")
+UNMEASURED = Undefined("it was not measured")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Risk:
-    """docs/risk.md defines each figure. Suppressed rows are counted apart, and join no class."""
+class Diversity:
+    """How one sensitive column varies within the equivalence classes."""
+
+    l: int | Undefined = UNMEASURED  # noqa: E741
+    entropy_l: float | Undefined = UNMEASURED
+    t: float | Undefined = UNMEASURED
+    t_distance: str | None = None
+    """"equal" between categories, "ordered" for numbers and dates, or "hierarchical"."""
+    t_against: str = "the recorded values of the released rows"
+    disclosed_rows: int | Undefined = UNMEASURED
+    """The rows with a sensitive value in classes that have no other."""
+    disclosed_people: int | None = None
+    blank_rows: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Linkage:
+    """What an observer who knows a few rows of distorted numbers can link."""
+
+    share: float
+    """The expected share of rows whose nearest original row is the true one; a tie is broken by lot."""
+    undistorted_share: float
+    """The same for the original itself. It is below 1 where rows are alike."""
+    known_rows: int
+    rows_tried: int
+    columns: tuple[str, ...]
+    alone_share: float
+    """As `share`, but only for rows whose original is like no other."""
+
+
+@dataclass(frozen=True)
+class PopulationRisk:
+    expected_reidentifications: float
+    highest_individual_risk: float
+    expected_reidentifications_households: float | Undefined
+
+
+@dataclass(frozen=True)
+class Membership:
+    """The attack that is chosen for few false alarms: an average hides the few whom it finds."""
+
+    true_positive_rate: float
+    false_positive_rate: float
+    members_scored: int
+    others_scored: int
+    basis: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Risk(Checks):
+    """Suppressed rows are counted apart, and join no class."""
 
     kind: ReleaseKind = "generalised"
-    findings: tuple[Finding, ...] = ()
-    not_checked: tuple[NotChecked, ...] = ()
     quasi_identifiers: tuple[str, ...] = ()
     other_columns: tuple[str, ...] = ()
     """The file's columns that k does not cover."""
@@ -27,82 +78,77 @@ class Risk:
     suppressed_rows: int
     released_rows: int
     equivalence_classes: int = 0
-    k: int | None = None
+    k: int | Undefined = UNMEASURED
     """In people if a person key is named; otherwise in rows."""
-    k_in_rows: int | None = None
-    k_in_people: int | None = None
+    k_in_rows: int | Undefined = UNMEASURED
+    k_in_people: int | Undefined = UNMEASURED
     """Where a key or repeats show which rows are one person's."""
-    l: int | None = None  # noqa: E741
-    entropy_l: float | None = None
-    t: float | None = None
-    highest_risk: float | None = None
-    average_risk: float | None = None
+    k_linked: int | Undefined = UNMEASURED
+    """The fewest people who share one set of rows, where a key in the file links them."""
+    l: int | Undefined = UNMEASURED  # noqa: E741
+    entropy_l: float | Undefined = UNMEASURED
+    t: float | Undefined = UNMEASURED
+    t_distance: str | None = None
+    disclosed_rows: int | Undefined = UNMEASURED
+    """These five are of the worst of the sensitive columns."""
+    by_sensitive: Mapping[str, Diversity] = field(default_factory=dict)
+    highest_risk: float | Undefined = UNMEASURED
+    average_risk: float | Undefined = UNMEASURED
     unique_rows: int = 0
     rows_at_risk: int = 0
     """The rows whose risk, 1 / the size of their class, is above `risk_threshold`."""
-    share_at_risk: float | None = None
+    share_at_risk: float | Undefined = UNMEASURED
     risk_threshold: float = RISK_THRESHOLD
-    sensitive: str | None = None
-    t_distance: str | None = None
-    """"equal" between categories, "ordered" for numbers and dates, or "hierarchical"."""
-    disclosed_rows: int | None = None
-    """The rows with a sensitive value in classes that have no other."""
-    by_sensitive: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     class_sizes: tuple[tuple[int, int], ...] = ()
     """Each size, with the number of rows whose class has it."""
     missing_matches_any: bool = False
-    distorted: bool = False
-    """Noise or rotation: k says nothing, and `linked_share` is the figure to read."""
-    linked_share: float | None = None
-    linkage: Mapping[str, Any] | None = None
-    id_columns: tuple[str, ...] = ()
+    linked_share: float | Undefined = UNMEASURED
+    linkage: Linkage | None = None
     warnings: tuple[str, ...] = ()
     people: int | None = None
     """In the original."""
-    own_row_share: Interval | None = None
+    own_row_share: Interval | Undefined = UNMEASURED
     people_searched: int | None = None
-    """How many people were sampled, where own rows had to be searched for."""
-    reidentified_share: float | None = None
+    """How many rows were sampled, where their people had to be searched for."""
+    exact_copies: ExactCopies | Undefined = UNMEASURED
+    reidentified_share: float | Undefined = UNMEASURED
     reidentified_margin: float = 0.0
-    reidentified_share_all_columns: float | None = None
-    singled_out_share: float | None = None
+    reidentified_share_all_columns: float | Undefined = UNMEASURED
+    singled_out_share: float | Undefined = UNMEASURED
     original_reidentified_share: float | None = None
     original_reidentified_share_all_columns: float | None = None
     original_singled_out_share: float | None = None
-    population: Mapping[str, Any] | None = None
-    more: Mapping[str, Any] = field(default_factory=dict)
-    """Further JSON keys: those of measures that bring their own computation, and of the heavier attacks."""
-    reasons: Mapping[str, str] = field(default_factory=dict)
-    """Why each undefined figure is so."""
+    population: PopulationRisk | Undefined = UNMEASURED
+    membership_advantage: Interval | Undefined = UNMEASURED
+    membership: Membership | None = None
+    inference: Mapping[str, Interval | None] | Undefined = UNMEASURED
+    inference_reasons: Mapping[str, str] = field(default_factory=dict)
+    more: Mapping[str, float | Undefined] = field(default_factory=dict, metadata=FLAT)
+    """The registered measures that bring their own computation."""
 
     @property
-    def status(self) -> Status:
-        return status_of(finding.severity for finding in self.findings)
+    def identifiers(self) -> tuple[str, ...]:
+        """The columns that name people outright."""
+        return tuple(name for found in self.findings if found.code == "identifier" for name in found.columns)
 
-    def undefined(self, reason: str, *names: str) -> "Risk":
-        return replace(self, reasons={**self.reasons, **dict.fromkeys(names, reason)})
+    def figure(self, key: str) -> float | Interval | Undefined:
+        """A registered measure's value."""
+        return getattr(self, key, self.more.get(key, UNMEASURED))
 
-    def with_figure(self, name: str, value: Any) -> "Risk":
-        """`value` is the figure, or the reason why there is none."""
-        return self.undefined(value, name) if isinstance(value, str) else replace(self, **{name: value})
+    def shown(self, key: str) -> float | None:
+        """A measure's value, or None if it is undefined, could be anything, or describes another kind."""
+        value = self.figure(key)
+        if isinstance(value, Undefined) or self.kind not in RISK[key].kinds:
+            return None
+        if isinstance(value, Interval):
+            return None if (value.low, value.high) == (0, 1) else value.estimate
+        return value
+
+    def undefined(self, why: Undefined, *names: str) -> "Risk":
+        changes: dict[str, Any] = dict.fromkeys(names, why)
+        return replace(self, **changes)
 
     def with_outcomes(self, outcomes: Outcomes) -> "Risk":
-        found = gravest_first([*self.findings, *(own for own in outcomes if isinstance(own, Finding))])
-        skipped = (*self.not_checked, *(own for own in outcomes if isinstance(own, NotChecked)))
+        found = gravest_first([*self.findings, *(one for one in outcomes if isinstance(one, Finding))])
+        skipped = (*self.not_checked, *(one for one in outcomes if isinstance(one, NotChecked)))
         return replace(self, findings=found, not_checked=skipped)
-
-    def to_json(self) -> dict[str, Any]:
-        document: dict[str, Any] = {"status": self.status}
-        for name in (entry.name for entry in fields(self) if entry.name not in ("more", "reasons")):
-            document[name] = getattr(self, name)
-            if document[name] is None and name in self.reasons:
-                document[f"{name}_reason"] = self.reasons[name]
-        return plain(_unpacked(document | dict(self.more)))
-
-
-def _unpacked(value: Any) -> Any:
-    if is_dataclass(value) and not isinstance(value, type):
-        return asdict(value)
-    if isinstance(value, Mapping):
-        return {key: _unpacked(item) for key, item in value.items()}
-    return [_unpacked(item) for item in value] if isinstance(value, list | tuple) else value

@@ -7,7 +7,7 @@ from utility_core.errors import InputError
 from utility_core.evaluation.comparison import ReleaseResult
 from utility_core.evaluation.results import Evaluation
 from utility_core.evaluation.who_pays import unpaired_reason
-from utility_core.prediction.engines import Fit, make_recipe
+from utility_core.prediction.engines import Fit, make_learner
 from utility_core.prediction.real_rows import Unmappable
 from utility_core.prediction.runner import Runner
 from utility_core.prediction.uncertainty import paired_estimates
@@ -23,8 +23,8 @@ def why_not_by_column(result: ReleaseResult) -> str | None:
     """The reason, if any, for which `column_losses` would refuse this release."""
     if not result.paired:
         return unpaired_reason(result)
-    pairing = result._release.pairing
-    if not pairing.exact and not set(result._protocol.predictors) <= set(pairing.sure_columns):
+    pairing = result.release.pairing
+    if not pairing.exact and not set(result.setup.predictors) <= set(pairing.sure_columns):
         return (
             f"The rows of '{result.name}' were matched, not paired exactly, so a column's true values cannot "
             "be put back. Give the release with an id, or in the original's order."
@@ -44,7 +44,7 @@ def column_losses(
     """
     if reason := why_not_by_column(result):
         raise InputError(reason)
-    conditions, release, own = evaluation._conditions, result._release, result.classifiers[model]
+    conditions, release, scores = evaluation.conditions, result.release, result.classifiers[model]
     task = conditions.task
     used = filter(None, (*task.predictors, task.weight_column, None if task.classes else task.target))
     changed = [name for name in used if _changed(release, name)]
@@ -57,13 +57,13 @@ def column_losses(
             data[SUPPRESSION] = conditions.restored(release, changed), conditions.blend(release, changed)
     except Unmappable as why:
         raise InputError(why.args[0]) from why
-    recipe = make_recipe(evaluation.config, model, evaluation.classes)
+    learner = make_learner(evaluation.config, model, evaluation.classes)
     scored = runner.scored(
-        [Fit(one, recipe, f"'{name}'") for name, both in data.items() for one in both], progress
+        [Fit(one, learner, f"'{name}'") for name, both in data.items() for one in both], progress
     )
     rows = []
     for name in data:
-        pairs = (next(scored), own._input), (own._output, next(scored))
+        pairs = (next(scored), scores.scored_input), (scores.scored_output, next(scored))
         changes = (
             paired_estimates(*pair, "headline", paired=True, folds=conditions.count).contrast()
             for pair in pairs
@@ -76,12 +76,12 @@ def column_losses(
 
 
 def column_sentence(table: pd.DataFrame, result: ReleaseResult, model: str) -> str:
-    top, own = table.iloc[0], result.classifiers[model]
-    loss = own.input.headline - own.output.headline
+    top, scores = table.iloc[0], result.classifiers[model]
+    loss = scores.input.headline - scores.output.headline
     if loss <= 0 or top["causes_low"] <= 0:
         return "No single column clearly causes a loss."
     what = "Suppressing rows" if top["column"] == SUPPRESSION else f"Changing '{top['column']}'"
-    metric = result._protocol.scoring.headline_title
+    metric = result.setup.scoring.headline_title
     return (
         f"{what} costs the most: alone it loses {top['causes']:.4f} of {metric}, "
         f"where the whole release loses {loss:.4f}. Undoing it alone would bring back {top['returns']:z.4f}."
@@ -90,9 +90,13 @@ def column_sentence(table: pd.DataFrame, result: ReleaseResult, model: str) -> s
 
 def _changed(release: Release, name: str) -> bool:
     """Whether any row that is not suppressed differs from its original in this column."""
-    own, column, rows = release.original.column(name), release.column(name), release.pairing.original_rows
+    original, column, rows = (
+        release.original.column(name),
+        release.column(name),
+        release.pairing.original_rows,
+    )
     assert rows is not None
-    comparison, shown = compare(name, own, column), np.flatnonzero(~release.suppressed)
+    comparison, shown = compare(name, original, column), np.flatnonzero(~release.suppressed)
     if comparison.treatment != "untouched" or not comparison.fits(rows[shown], shown).all():
         return True
-    return bool((column.missing[column.codes[shown]] != own.missing[own.codes[rows[shown]]]).any())
+    return bool((column.blank[column.codes[shown]] != original.blank[original.codes[rows[shown]]]).any())

@@ -1,22 +1,26 @@
 """The results for one model, and for one release."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from utility_core.disclosure.wording import status_sentence
-from utility_core.fidelity.changes import changes_sentence, others_changed
+from utility_core.assessment import Assessment
+from utility_core.disclosure.verdict import safety
+from utility_core.display import Block, Tone, text, worse
+from utility_core.fidelity.sentences import changes_sentence
 from utility_core.measures import SCORES
 from utility_core.measures.measure import Interval, Measure
 from utility_core.prediction.metrics import scorable_classes
+from utility_core.prediction.models import model_in_sentence
+from utility_core.prediction.models.base import Model
 from utility_core.prediction.scores import ScoredPredictions, Scores
 from utility_core.prediction.scoring import Scoring, scoring_of
 from utility_core.prediction.uncertainty import PairedEstimates, paired_estimates
-from utility_core.prediction.verdict import RealBasis, Verdict, judge
+from utility_core.prediction.verdict import RealBasis, Verdict, judge, spoilt_sentence
+from utility_core.serialise import Json, plain
 from utility_core.tables.release import Release
 
 
@@ -54,62 +58,67 @@ class EvaluationSetup:
 class ModelResult:
     """One model on the original and on one release."""
 
+    model: Model
     engine: str
-    _protocol: EvaluationSetup
+    setup: EvaluationSetup
     _paired: bool
-    _input: ScoredPredictions
-    _output: ScoredPredictions
-    _real: ScoredPredictions | None = None
-    _holdout_input: ScoredPredictions | None = None
+    scored_input: ScoredPredictions
+    scored_output: ScoredPredictions
+    scored_real: ScoredPredictions | None = None
+    scored_holdout_input: ScoredPredictions | None = None
 
     @property
     def input(self) -> Scores:
-        return self._input.scores
+        return self.scored_input.scores
 
     @property
     def output(self) -> Scores:
-        return self._output.scores
+        return self.scored_output.scores
 
     @property
     def real(self) -> Scores | None:
         """Trained on the release and tested on real people, where those can be put into its labels."""
-        return self._real.scores if self._real else None
+        return self.scored_real.scores if self.scored_real else None
 
     @property
     def holdout_input(self) -> Scores | None:
         """Where the real people are a holdout: trained on the original and tested on them."""
-        return self._holdout_input.scores if self._holdout_input else None
+        return self.scored_holdout_input.scores if self.scored_holdout_input else None
 
     @cached_property
     def differences(self) -> dict[str, Interval]:
         """Output minus input, for each metric."""
-        return {metric: self._estimates(metric).contrast() for metric in self._protocol.scoring.metrics}
+        return {metric: self._estimates(metric).contrast() for metric in self.setup.scoring.metrics}
 
     @cached_property
     def real_differences(self) -> dict[str, Interval] | None:
-        metrics = self._protocol.scoring.metrics
-        return {metric: self._real_estimates(metric).contrast() for metric in metrics} if self._real else None
+        metrics = self.setup.scoring.metrics
+        return (
+            {metric: self._real_estimates(metric).contrast() for metric in metrics}
+            if self.scored_real
+            else None
+        )
 
     @property
     def gain_kept(self) -> Interval | None:
         """The share of the input's AUC gain or R² that the output keeps, if the input clearly has any."""
-        return self._headline.ratio(self._protocol.scoring.origin)
+        return self.headline.ratio(self.setup.scoring.origin)
 
     @property
     def real_gain_kept(self) -> Interval | None:
-        return self._real_headline.ratio(self._protocol.scoring.origin) if self._real_headline else None
+        return self.real_headline.ratio(self.setup.scoring.origin) if self.real_headline else None
 
     @property
     def headline_gain_kept(self) -> Interval | None:
         """The one that a verdict quotes: for an unpaired release, that on real people if there is one."""
-        return self.real_gain_kept if self._real and not self._paired else self.gain_kept
+        return self.real_gain_kept if self.scored_real and not self._paired else self.gain_kept
 
     @property
     def relative_accuracy(self) -> float | None:
         if not (self._accuracy_gain and self._accuracy_gain.estimate):
             return None
         return (
-            self.output.accuracy - self._protocol.baseline.scores.accuracy
+            self.output.accuracy - self.setup.baseline.scores.accuracy
         ) / self._accuracy_gain.estimate + 0.0
 
     @property
@@ -119,56 +128,74 @@ class ModelResult:
 
     @property
     def brier_skill_score(self) -> float | None:
-        if not self._protocol.classes:
+        if not self.setup.classes:
             return None
         if self.input.brier:
             return 1 - self.output.brier / self.input.brier
         return None if self.output.brier else 0.0
 
-    @property
-    def _conditions(self) -> dict[str, Scores]:
-        found = {
-            "baseline": self._protocol.baseline.scores,
-            "input": self.input,
-            "output": self.output,
-            "holdout_input": self.holdout_input,
-            "real": self.real,
-        }
-        return {name: scores for name, scores in found.items() if scores}
+    @cached_property
+    def spoilt(self) -> str:
+        """A sentence, if the probabilities that real people would be given are spoilt."""
+        if not self.setup.classes:
+            return ""
+        brier = self._real_estimates("brier") if self.scored_real else self._estimates("brier")
+        return spoilt_sentence(brier, self.setup.baseline.scores.brier)
 
     @property
-    def _judged(self) -> tuple[Scores, Scores]:
-        """The two conditions that `headline_gain_kept` compares."""
+    def scored(self) -> dict[str, ScoredPredictions]:
+        """By condition."""
+        found = {
+            "baseline": self.setup.baseline,
+            "input": self.scored_input,
+            "output": self.scored_output,
+            "holdout_input": self.scored_holdout_input,
+            "real": self.scored_real,
+        }
+        return {name: scored for name, scored in found.items() if scored}
+
+    @property
+    def conditions(self) -> dict[str, Scores]:
+        return {name: scored.scores for name, scored in self.scored.items()}
+
+    @property
+    def judged_conditions(self) -> tuple[str, str]:
+        """The two that `headline_gain_kept` compares."""
         if self.real and not self._paired:
-            return self.holdout_input or self.input, self.real
-        return self.input, self.output
+            return "holdout_input" if self.holdout_input else "input", "real"
+        return "input", "output"
+
+    @property
+    def judged(self) -> tuple[Scores, Scores]:
+        before, after = self.judged_conditions
+        return self.conditions[before], self.conditions[after]
 
     @cached_property
-    def _headline(self) -> PairedEstimates:
+    def headline(self) -> PairedEstimates:
         return self._estimates("headline")
 
     @cached_property
-    def _real_headline(self) -> PairedEstimates | None:
-        return self._real_estimates("headline") if self._real else None
+    def real_headline(self) -> PairedEstimates | None:
+        return self._real_estimates("headline") if self.scored_real else None
 
     @cached_property
     def _accuracy_gain(self) -> Interval | None:
-        own = self._protocol
+        own = self.setup
         if not own.classes:
             return None
         return paired_estimates(
-            own.baseline, self._input, "accuracy", paired=True, folds=own.folds
+            own.baseline, self.scored_input, "accuracy", paired=True, folds=own.folds
         ).contrast()
 
     def _estimates(self, metric: str) -> PairedEstimates:
         return paired_estimates(
-            self._input, self._output, metric, paired=self._paired, folds=self._protocol.folds
+            self.scored_input, self.scored_output, metric, paired=self._paired, folds=self.setup.folds
         )
 
     def _real_estimates(self, metric: str) -> PairedEstimates:
-        assert self._real is not None
-        before = self._holdout_input or self._input
-        return paired_estimates(before, self._real, metric, paired=True, folds=self._protocol.folds)
+        assert self.scored_real is not None
+        before = self.scored_holdout_input or self.scored_input
+        return paired_estimates(before, self.scored_real, metric, paired=True, folds=self.setup.folds)
 
     def __repr__(self) -> str:
         return f"ModelResult(input={self.input}, output={self.output}, real={self.real})"
@@ -184,21 +211,27 @@ class ReleaseResult:
     real_basis: RealBasis | None
     real_reason: str | None
     """Why there is no test on real rows."""
-    risk: Mapping[str, Any] | None
-    """The figures and findings of `utility-lens risk --json` that need no heavy attack."""
-    _changes: Mapping[str, Any] | None
-    _suppressed: np.ndarray
+    assessment: Assessment
+    suppressed: np.ndarray
     """For each row that the output is tested on."""
-    _describe: Callable[[], Mapping[str, Any]]
+    description: Callable[[], Json]
     """Gives the JSON of its pairing and receipt, which takes reading every column."""
-    _protocol: EvaluationSetup
-    _tolerance: float
-    _release: Release
+    setup: EvaluationSetup
+    tolerance: float
+
+    @property
+    def release(self) -> Release:
+        return self.assessment.release
+
+    @property
+    def risk(self) -> Json:
+        """The figures and findings of `utility-lens risk --json`."""
+        return plain(self.assessment.risk())
 
     @property
     def suppressed_rows(self) -> int:
         """Blanked or dropped."""
-        return int(self._suppressed.sum())
+        return int(self.suppressed.sum())
 
     @property
     def can_be_kept(self) -> bool:
@@ -206,49 +239,81 @@ class ReleaseResult:
         return self.paired or self.real_basis in ("refit", "holdout")
 
     @property
-    def changes(self) -> str | None:
+    def changes(self) -> str:
         """One line on what changed in the columns that the verdict does not cover."""
-        return changes_sentence(self._changes, self._covered) if self._changes else None
+        return changes_sentence(self.assessment.changes(), self._covered)
 
-    def verdict(self, tolerance: float | None = None) -> Verdict:
-        """The headline, at this share of the gain or else at the configuration's."""
-        own = self._protocol
+    def usefulness(self, tolerance: float | None = None, *, model: str | None = None) -> Verdict:
+        """The verdict on prediction alone, which waits for neither the risk nor the other columns."""
+        own = self.setup
         verdict = judge(
-            {name: result._headline for name, result in self.classifiers.items()},
-            {
-                name: result._real_headline
-                for name, result in self.classifiers.items()
-                if result._real_headline
-            },
+            {name: result.headline for name, result in self.classifiers.items()},
+            {name: result.real_headline for name, result in self.classifiers.items() if result.real_headline},
             paired=self.paired,
-            tolerance=self._tolerance if tolerance is None else tolerance,
+            tolerance=self.tolerance if tolerance is None else tolerance,
             scoring=own.scoring,
             basis=self.real_basis,
             missing=own.missing_models,
             scorable=own.scorable,
+            model=model,
         )
-        if self.risk and self.risk["status"] == "stop":
-            verdict = replace(verdict, sentence=f"{verdict.sentence} {status_sentence(self.risk)}")
-        if self._others_changed:
-            count = len(own.predictors)
-            covers = f"This covers only predicting '{own.target}' from {count:,} column{'s' * (count > 1)}."
-            verdict = replace(verdict, caveats=(*verdict.caveats, f"{covers} {self.changes}"))
+        if spoilt := verdict.model and verdict.gain_kept and self.classifiers[verdict.model].spoilt:
+            verdict = replace(verdict, sentence=f"{verdict.sentence} {spoilt}", qualified=True)
+        if model not in (None, self.leading_model) and verdict.model:
+            # A weaker model has less to lose, so its verdict must not reassure by itself.
+            best = self.usefulness(tolerance)
+            if best.model and best.status != verdict.status:
+                title = model_in_sentence(best.model)
+                sentence = f"{verdict.sentence} With {title}, the best on the original: {best.status}."
+                verdict = replace(verdict, sentence=sentence)
+            verdict = replace(verdict, qualified=verdict.qualified or best.tone in ("unsure", "bad"))
         return verdict
 
+    def verdict(self, tolerance: float | None = None, *, model: str | None = None) -> Verdict:
+        """The headline, at this share of the gain or else at the configuration's.
+
+        It is that of `model`, or by default of the best model on the original.
+        """
+        own, verdict = self.setup, self.usefulness(tolerance, model=model)
+        if self.others_changed:
+            count = len(own.predictors)
+            covers = f"This covers only predicting '{own.target}' from {count:,} column{'s' * (count > 1)}."
+            caveats = (*verdict.caveats, f"{covers} {self.changes}")
+            verdict = replace(
+                verdict, caveats=caveats, qualified=verdict.qualified or verdict.status == "kept"
+            )
+        if (risk := self.assessment.risk()).stops:
+            verdict = replace(verdict, sentence=f"{verdict.sentence} {safety(risk).sentence}")
+        return verdict
+
+    def answer(self) -> tuple[str, Tone, tuple[str, ...]]:
+        """Both verdicts, the worse of their colours, and the caveats."""
+        verdict, risk = self.verdict(), self.assessment.risk()
+        parts, caveats = [verdict.sentence], verdict.caveats
+        if self.others_changed and verdict.status == "kept":  # it would change the decision
+            parts, caveats = [*parts, caveats[-1]], caveats[:-1]
+        parts += [] if risk.stops else [safety(risk).sentence]
+        caveats += () if self.others_changed else (self.changes,)
+        return " ".join(parts), worse(verdict.tone, safety(risk).tone), caveats
+
+    def answer_blocks(self) -> list[Block]:
+        sentence, tone, caveats = self.answer()
+        return text(tone, sentence) + text("note", *caveats)
+
     @property
-    def _title(self) -> str:
+    def title(self) -> str:
         return self.name if self.paired else f"{self.name} (unpaired)"
 
     @property
     def _covered(self) -> tuple[str, ...]:
-        return (*self._protocol.predictors, self._protocol.target)
+        return (*self.setup.predictors, self.setup.target)
 
     @property
-    def _others_changed(self) -> list[str]:
-        return others_changed(self._changes, self._covered) if self._changes else []
+    def others_changed(self) -> list[str]:
+        return self.assessment.changes().others_changed(self._covered)
 
     @property
-    def _leading_model(self) -> str | None:
+    def leading_model(self) -> str | None:
         """The model to show first: the best on the original, of those that finished."""
         return max(self.classifiers, key=lambda name: self.classifiers[name].input.headline, default=None)
 

@@ -2,18 +2,26 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
-from typing import Any
+from dataclasses import astuple, dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
+from utility_core.errors import Message
 from utility_core.evaluation.comparison import ModelResult, ReleaseResult
 from utility_core.measures.measure import Interval
 from utility_core.prediction.models import baseline_model
 from utility_core.prediction.scores import Scores
+from utility_core.serialise import FLAT, OPTIONAL, Json, Undefined, defined, plain
 from utility_core.tables.receipt import release_receipt
 from utility_core.tables.release import Release
 
+if TYPE_CHECKING:
+    from utility_core.evaluation.results import Evaluation
+
+T = TypeVar("T")
+_CURVES = ("roc", "precision_recall", "calibration")
 CLASS_METRICS = ("sensitivity", "specificity", "auc", "brier")
 _NO_ROWS = "The condition has no row of this class, or no row of any other."
 _NO_VARIANCE = "The target has one value in this condition's rows."
@@ -27,9 +35,9 @@ def _each(releases: Sequence[ReleaseResult]) -> Iterator[tuple[dict[str, Any], S
     for release in releases:
         about = {"release": release.name, "paired": release.paired}
         baseline = {"model": baseline_model().name, "condition": "baseline"}
-        yield about | baseline, release._protocol.baseline.scores, None
+        yield about | baseline, release.setup.baseline.scores, None
         for model, result in release.classifiers.items():
-            for condition, scores in result._conditions.items():
+            for condition, scores in result.conditions.items():
                 if condition != "baseline":
                     yield about | {"model": model, "condition": condition}, scores, result
 
@@ -37,84 +45,126 @@ def _each(releases: Sequence[ReleaseResult]) -> Iterator[tuple[dict[str, Any], S
 def score_table(releases: Sequence[ReleaseResult]) -> pd.DataFrame:
     rows = []
     for about, scores, result in _each(releases):
-        row = about | scores._overall
+        row = about | scores.overall
         if result:
             row |= {"engine": result.engine, "converged": scores.converged}
             if about["condition"] == "output" and scores.per_class:
-                row |= {
-                    "relative_accuracy": result.relative_accuracy,
-                    "relative_accuracy_reliable": result.relative_accuracy_reliable,
-                    "brier_skill_score": result.brier_skill_score,
-                }
+                row |= {name: defined(value) for name, value in _ratios(result).items()}
             kept, differences = {
                 "output": (result.gain_kept, result.differences),
                 "real": (result.real_gain_kept, result.real_differences),
             }.get(about["condition"], (None, None))
-            if differences:
-                row["gain_kept"] = kept and kept.estimate
-            for metric, interval in (differences or {}).items():
-                row |= {
-                    f"{metric}_difference{end}": value
-                    for end, value in zip(("", "_low", "_high"), asdict(interval).values(), strict=True)
-                }
+            intervals = {f"{metric}_difference": change for metric, change in (differences or {}).items()}
+            for name, interval in ({"gain_kept": kept} | intervals if differences else {}).items():
+                ends = astuple(interval) if interval else [math.nan] * 3
+                row |= dict(zip((name, f"{name}_low", f"{name}_high"), ends, strict=True))
         rows.append(row)
     return pd.DataFrame(rows)
 
 
 def class_table(releases: Sequence[ReleaseResult]) -> pd.DataFrame:
     return pd.DataFrame(
-        about | {"class": name} | {field: getattr(own, field) for field in ("rows", *CLASS_METRICS)}
+        about | {"class": name} | {key: getattr(of_class, key) for key in ("rows", *CLASS_METRICS)}
         for about, scores, _ in _each(releases)
-        for name, own in scores.per_class.items()
+        for name, of_class in scores.per_class.items()
     )
 
 
 def roc_table(releases: Sequence[ReleaseResult]) -> pd.DataFrame:
     curves = [
-        pd.DataFrame(about | {"class": name} | own.roc.to_dict("list"))
+        pd.DataFrame(about | {"class": name} | of_class.roc.to_dict("list"))
         for about, scores, _ in _each(releases)
-        for name, own in scores.per_class.items()
+        for name, of_class in scores.per_class.items()
     ]
     return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
 
 
-def _defined(key: str, value: Any, reason: str | None) -> dict[str, Any]:
-    undefined = value is None or (isinstance(value, float) and math.isnan(value))
-    return {key: None, f"{key}_reason": reason} if undefined else {key: value}
+@dataclass(frozen=True)
+class ScoresRecord:
+    """`Scores` as the JSON and a sweep hold them."""
+
+    converged: bool
+    confusion: Sequence[Sequence[float]] = field(default=(), metadata=OPTIONAL)
+    per_class: Json = field(default_factory=dict, metadata=OPTIONAL)
+    calibration: Json = field(default_factory=dict, metadata=OPTIONAL)
+    residuals: Json = field(default_factory=dict, metadata=OPTIONAL)
+    metrics: Mapping[str, float | Undefined] = field(default_factory=dict, metadata=FLAT)
 
 
-def _interval(interval: Interval | None) -> dict[str, Any] | None:
-    if interval is None:
-        return None
-    return asdict(interval) | ({"estimate_reason": _NO_ROWS} if math.isnan(interval.estimate) else {})
+@dataclass(frozen=True, kw_only=True)
+class ModelRecord:
+    """A `ModelResult` as the JSON and a sweep hold it."""
+
+    engine: str
+    input: ScoresRecord
+    output: ScoresRecord
+    gain_kept: Interval | Undefined
+    real_gain_kept: Interval | Undefined
+    headline_gain_kept: Interval | Undefined
+    differences: Mapping[str, Interval]
+    real: ScoresRecord | Undefined
+    real_differences: Mapping[str, Interval] | Undefined
+    holdout_input: ScoresRecord | None = field(default=None, metadata=OPTIONAL)
+    probabilities_spoilt: str = field(default="", metadata=OPTIONAL)
+    ratios: Json = field(default_factory=dict, metadata=FLAT)
+    """A classification's relative accuracy and Brier skill."""
 
 
-def _intervals(intervals: Mapping[str, Interval]) -> dict[str, Any]:
-    return {metric: _interval(interval) for metric, interval in intervals.items()}
+def _unless(value: T | None, reason: str) -> T | Undefined:
+    return Undefined(reason) if value is None or (isinstance(value, float) and math.isnan(value)) else value
 
 
-def scores_document(scores: Scores) -> dict[str, Any]:
-    document: dict[str, Any] = {}
-    for metric, value in scores._overall.items():
-        document |= _defined(metric, value, _NO_ROWS if scores.per_class else _NO_VARIANCE)
-    document["converged"] = scores.converged
-    if not scores.per_class:
-        return document
+def scores_record(scores: Scores, *, curves: bool = True) -> ScoresRecord:
+    why = _NO_ROWS if scores.per_class else _NO_VARIANCE
     per_class = {}
-    for name, own in scores.per_class.items():
-        entry: dict[str, Any] = {"rows": own.rows}
-        for metric in CLASS_METRICS:
-            entry |= _defined(metric, getattr(own, metric), _NO_ROWS)
-        for curve in ("roc", "precision_recall", "calibration"):
-            points = getattr(own, curve)
-            entry |= _defined(
-                curve, None if points.isna().any(axis=None) else points.to_dict("list"), _NO_ROWS
-            )
-        per_class[name] = entry
-    return document | {"confusion": scores.confusion.to_numpy(), "per_class": per_class}
+    for name, of_class in scores.per_class.items():
+        drawn = {curve: getattr(of_class, curve) for curve in _CURVES if curves}
+        figures = {key: getattr(of_class, key) for key in ("rows", *CLASS_METRICS)}
+        figures |= {
+            curve: None if points.isna().any(axis=None) else points for curve, points in drawn.items()
+        }
+        per_class[name] = {key: _unless(value, why) for key, value in figures.items()}
+    return ScoresRecord(
+        scores.converged,
+        scores.confusion.to_numpy().tolist() or (),
+        per_class,
+        scores.calibration.to_dict("list") if curves else {},
+        scores.residuals.to_dict("list") if curves else {},
+        {metric: _unless(value, why) for metric, value in scores.overall.items()},
+    )
 
 
-def describe_release(release: Release) -> dict[str, Any]:
+def model_records(release: ReleaseResult, *, curves: bool = True) -> dict[str, ModelRecord]:
+    no_gain, record = _NO_GAIN[release.setup.scoring.task], partial(scores_record, curves=curves)
+    no_real = release.real_reason or no_gain
+    return {
+        name: ModelRecord(
+            engine=result.engine,
+            input=record(result.input),
+            output=record(result.output),
+            gain_kept=_unless(result.gain_kept, no_gain),
+            real_gain_kept=_unless(result.real_gain_kept, no_real),
+            headline_gain_kept=_unless(result.headline_gain_kept, no_gain),
+            differences=result.differences,
+            real=record(result.real) if result.real else Undefined(no_real),
+            real_differences=_unless(result.real_differences, no_real),
+            holdout_input=record(result.holdout_input) if result.holdout_input else None,
+            probabilities_spoilt=result.spoilt,
+            ratios=_ratios(result) if release.setup.classes else {},
+        )
+        for name, result in release.classifiers.items()
+    }
+
+
+def _ratios(result: ModelResult) -> Json:
+    return {
+        "relative_accuracy": _unless(result.relative_accuracy, "The input's accuracy equals the baseline's."),
+        "relative_accuracy_reliable": result.relative_accuracy_reliable,
+        "brier_skill_score": _unless(result.brier_skill_score, "The input's Brier score is 0."),
+    }
+
+
+def describe_release(release: Release) -> Json:
     """How it was read and paired."""
     pairing = release.pairing
     return {
@@ -125,55 +175,39 @@ def describe_release(release: Release) -> dict[str, Any]:
             "exact": pairing.exact,
             "evidence": pairing.evidence,
             "id_column": pairing.id_column,
-            "sure_columns": release.original.table.columns if pairing.exact else pairing.sure_columns,
+            "sure_columns": release.original.table.columns if pairing.exact else list(pairing.sure_columns),
         },
-        "receipt": release_receipt(release).to_dict(),
+        "receipt": plain(release_receipt(release)),
     }
 
 
-def release_document(result: ReleaseResult) -> dict[str, Any]:
-    verdict = result.verdict()
-    undecided = result._protocol.missing_models or not result._protocol.scorable
-    reason = verdict.sentence if undecided else _NO_GAIN[result._protocol.scoring.task]
-    return {
-        "name": result.name,
-        "suppressed_rows": result.suppressed_rows,
-        **result._describe(),
-        "verdict": asdict(verdict) | _defined("gain_kept", _interval(verdict.gain_kept), reason),
-        **_defined("real_basis", result.real_basis, result.real_reason),
-        "risk": result.risk,
-        "changes": result.changes,
-        "classifiers": classifiers_document(result),
+def evaluation_record(evaluation: "Evaluation") -> Json:
+    named = ("task", "rows", "target", "quasi_identifiers", "features", "classes", "warnings")
+    return {name: getattr(evaluation, name) for name in named} | {
+        "config": evaluation.config.written_out(evaluation.task),
+        "receipt": evaluation.receipt(),
+        "baseline": scores_record(evaluation.baseline),
+        "releases": [
+            {
+                "name": release.name,
+                "suppressed_rows": release.suppressed_rows,
+                **release.description(),
+                "verdict": release.verdict(),
+                "real_basis": _unless(release.real_basis, release.real_reason or ""),
+                "risk": release.assessment.risk(),
+                "changes": release.changes,
+                "classifiers": model_records(release),
+            }
+            for release in evaluation.releases
+        ],
     }
 
 
-def classifiers_document(result: ReleaseResult) -> dict[str, Any]:
-    return {name: _model(own, result.real_reason) for name, own in result.classifiers.items()}
-
-
-def _model(result: ModelResult, real_reason: str | None) -> dict[str, Any]:
-    no_gain = _NO_GAIN[result._protocol.scoring.task]
-    document: dict[str, Any] = {
-        "engine": result.engine,
-        "input": scores_document(result.input),
-        "output": scores_document(result.output),
-    }
-    if result._protocol.classes:
-        document |= {
-            **_defined(
-                "relative_accuracy", result.relative_accuracy, "The input's accuracy equals the baseline's."
-            ),
-            "relative_accuracy_reliable": result.relative_accuracy_reliable,
-            **_defined("brier_skill_score", result.brier_skill_score, "The input's Brier score is 0."),
-        }
-    return document | {
-        **_defined("gain_kept", _interval(result.gain_kept), no_gain),
-        **_defined("real_gain_kept", _interval(result.real_gain_kept), real_reason or no_gain),
-        **_defined("headline_gain_kept", _interval(result.headline_gain_kept), no_gain),
-        "differences": _intervals(result.differences),
-        **_defined("real", result.real and scores_document(result.real), real_reason),
-        **_defined(
-            "real_differences", result.real_differences and _intervals(result.real_differences), real_reason
-        ),
-        **({"holdout_input": scores_document(result.holdout_input)} if result.holdout_input else {}),
-    }
+def without_cells(document: Any) -> Any:
+    """With no example in its receipts, and none of the cells that its messages quote."""
+    if isinstance(document, dict):
+        examples: Json = {"examples": []} if "unread_cells" in document and "examples" in document else {}
+        return {key: without_cells(value) for key, value in document.items()} | examples
+    if isinstance(document, list):
+        return [without_cells(value) for value in document]
+    return document.discreet if isinstance(document, Message) else document

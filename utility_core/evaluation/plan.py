@@ -2,40 +2,33 @@
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import Any
-from weakref import WeakKeyDictionary
 
-from utility_core.disclosure.risk import measure_risk
-from utility_core.errors import Message
+from utility_core.assessment import Assessment
 from utility_core.evaluation.comparison import EvaluationSetup, ModelResult, ReleaseResult
 from utility_core.evaluation.export import describe_release
 from utility_core.evaluation.results import Evaluation
-from utility_core.fidelity.changes import column_changes
 from utility_core.prediction.conditions import Conditions, Output
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.dataset import Dataset, labelled
-from utility_core.prediction.engines import Fit, Recipe, make_recipe
+from utility_core.prediction.engines import Fit, custom_learner, make_learner
 from utility_core.prediction.metrics import score_predictions
 from utility_core.prediction.models import MODELS
 from utility_core.prediction.models.base import Predictions
+from utility_core.prediction.models.custom import custom_models
 from utility_core.prediction.real_rows import Unmappable
 from utility_core.prediction.runner import Runner
 from utility_core.prediction.scores import ScoredPredictions
-from utility_core.prediction.size import Size
 from utility_core.prediction.task import PredictionTask
 from utility_core.prediction.unseen import Holdout, UnseenTest, refit_test
 from utility_core.prediction.verdict import RealBasis
 from utility_core.progress import Cancelled, Progress, silent
+from utility_core.serialise import plain
 from utility_core.tables.original import Original
 from utility_core.tables.receipt import original_receipt
 from utility_core.tables.release import Release
-
-_SLOW_SECONDS = 60
-_FOLD_SECONDS = 0.004
-"""What a fold costs whatever the model."""
 
 
 def evaluate_releases(
@@ -45,10 +38,14 @@ def evaluate_releases(
     *,
     runner: Runner | None = None,
     progress: Progress = silent,
-    findings: bool = True,
+    models: Mapping[str, Any] | None = None,
 ) -> Evaluation:
-    """Without `findings`, the results have no `risk` and no `changes`."""
-    return Plan(original, releases, config, findings=findings).run(runner or Runner(), progress)
+    """With each release's risk measured too, which `Plan.run` leaves until it is asked for."""
+    evaluation = Plan(original, releases, config, models).run(runner or Runner(), progress)
+    for result in evaluation.releases:
+        result.assessment.risk(lambda _, doing: progress(1, doing))
+        result.assessment.changes()
+    return evaluation
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,16 +72,6 @@ class _Prepared:
         return "original" if self.release.pairing.paired else "optimistic"
 
 
-_risks: WeakKeyDictionary[Release, dict[str, Any]] = WeakKeyDictionary()
-
-
-def _risk(release: Release) -> dict[str, Any]:
-    """Measured once for a release, as no setting of a model moves it."""
-    if release not in _risks:
-        _risks[release] = measure_risk(release).to_json()
-    return deepcopy(_risks[release])
-
-
 def _no_work(share: float, doing: str) -> None:
     raise Cancelled
 
@@ -97,15 +84,17 @@ class Plan:
         original: Original,
         releases: Sequence[Release],
         config: ClassificationConfig,
-        *,
-        findings: bool = True,
+        estimators: Mapping[str, Any] | None = None,
     ) -> None:
+        """The user's `estimators` run beside the configuration's models."""
         if config.random_state is None:  # the result says which seed was drawn
             config = config.replace(random_state=secrets.randbelow(2**32))
-        self.config, self.releases, self.findings = config, releases, findings
+        self.config, self.releases = config, releases
         self.conditions = conditions = Conditions(PredictionTask(original), config)
         models = config.models_for(conditions.task.scoring.task)
-        self.recipes = {name: make_recipe(config, name, conditions.classes) for name in models}
+        self.learners = {name: make_learner(config, name, conditions.classes) for name in models}
+        self._custom = custom_models(estimators, conditions.task)
+        self.learners |= {model.name: custom_learner(config, model) for model in self._custom}
         self._prepared: dict[Release, _Prepared] = {}
 
     def run(self, runner: Runner, progress: Progress = silent) -> Evaluation:
@@ -115,75 +104,36 @@ class Plan:
             progress(0, f"Pairing the rows of {release.name}")
             prepared.append(self._prepare(release, lambda _, doing: progress(0, doing)))
         # Model by model, the quickest first, so that a cancelled run leaves whole models behind.
-        order = sorted(self.recipes, key=lambda name: MODELS[name].cost)
+        order = sorted(self.learners, key=lambda name: self.learners[name].definition.cost)
         fits = [fit for name in order for fit in self._fits(name, prepared)]
         predictions = dict(zip((fit.key for fit in fits), runner.run(fits, progress), strict=True))
-        return self._score(prepared, list(self.recipes), predictions, progress)
+        return self._score(prepared, list(self.learners), predictions, progress)
 
-    def seconds_left(self, runner: Runner) -> dict[str, float]:
-        """For each model, a rough wall time of the fits that the cache lacks. It fits and remakes nothing."""
-        datasets, unmade = [self.conditions.input], 0
-        for release in self.releases:
-            try:
-                datasets += self._prepare(release, _no_work).datasets
-            except Cancelled:  # its own folds, and one table for each fold, are all like the original
-                unmade += 2
-        distinct, size = {own.digest: own for own in datasets}.values(), cache(Size.of)
-
-        def seconds(dataset: Dataset, recipe: Recipe) -> float:
-            fold = recipe.definition.seconds(size(dataset), recipe.params, recipe.engine == "fast")
-            return float(_FOLD_SECONDS + fold) * len(dataset.priors) / runner.jobs
-
-        return {
-            name: sum(
-                (seconds(own, recipe) for own in distinct if not runner.cache.get(Fit(own, recipe, "").key)),
-                0.0,
-            )
-            + (unmade and unmade * seconds(datasets[0], recipe))
-            for name, recipe in self.recipes.items()
-        }
-
-    def slow_notice(self, runner: Runner) -> Message | None:
-        """If what is left will take minutes: a sentence that says so, and one with a cheaper choice."""
-        seconds = self.seconds_left(runner)
-        if runner.scheduler or (total := sum(seconds.values())) < _SLOW_SECONDS:
-            return None
-        recipe = self.recipes[max(seconds, key=seconds.__getitem__)]
-        model, remedy, parameters = recipe.definition, recipe.definition.cheaper, ["classifiers", "folds"]
-        if recipe.fallback:
-            remedy = f"choose a '{recipe.fallback}' that the fast engine covers"
-        elif recipe.engine == "reference" and model.fast:
-            remedy, parameters = "choose the fast engine", ["engine", *parameters]
-        wait = "a minute or more" if total < 120 else "several minutes" if total < 900 else "many minutes"
-        wait = "an hour or more" if total > 3600 else wait
-        where = " in plain scikit-learn" * (recipe.engine == "reference")
-        return Message(
-            f"This evaluation may take {wait}. {model.title}{where} takes the longest: for a quicker "
-            f"answer, {remedy + ', ' if remedy else ''}switch that model off or use fewer folds.",
-            *parameters,
-        )
+    def models_left(self, runner: Runner) -> list[str]:
+        """The models with a fit that the cache lacks. It fits and remakes nothing."""
+        try:
+            prepared = [self._prepare(release, _no_work) for release in self.releases]
+        except Cancelled:
+            return list(self.learners)
+        fits = {name: self._fits(name, prepared) for name in self.learners}
+        return [
+            name for name, of_model in fits.items() if not all(runner.cache.get(fit.key) for fit in of_model)
+        ]
 
     def run_finished(self, runner: Runner) -> Evaluation | None:
         """After a cancelled run: the models that need no more fitting, if there are any."""
-        if not any(runner.cache.get(fit.key) for name in self.recipes for fit in self._fits(name, [])):
+        if not any(runner.cache.get(fit.key) for name in self.learners for fit in self._fits(name, [])):
             return None
         try:
             prepared = [self._prepare(release, _no_work) for release in self.releases]
         except Cancelled:
             return None
-        keys = {name: [fit.key for fit in self._fits(name, prepared)] for name in self.recipes}
-        found = {key: hit for own in keys.values() for key in own if (hit := runner.cache.get(key))}
-        finished = [name for name, own in keys.items() if found.keys() >= set(own)]
+        keys = {name: [fit.key for fit in self._fits(name, prepared)] for name in self.learners}
+        found = {
+            key: hit for of_release in keys.values() for key in of_release if (hit := runner.cache.get(key))
+        }
+        finished = [name for name, of_release in keys.items() if found.keys() >= set(of_release)]
         return self._score(prepared, finished, found) if finished else None
-
-    def run_stored(self, predictions: Mapping[str, Predictions]) -> Evaluation:
-        """Score what a study of format 1 holds. Raises ValueError, and never fits, if any is amiss."""
-        prepared = [_Prepared(own, self.conditions.output(own, format_1=True)) for own in self.releases]
-        for fit in (fit for name in self.recipes for fit in self._fits(name, prepared)):
-            if fit.key not in predictions:
-                raise ValueError(f"There are no predictions of {fit.recipe.model} on {fit.about}.")
-            predictions[fit.key].check(fit.dataset.prediction_shape, probabilities=bool(fit.dataset.classes))
-        return self._score(prepared, list(self.recipes), predictions)
 
     @cached_property
     def _holdout(self) -> Holdout:
@@ -208,8 +158,8 @@ class Plan:
 
     def _fits(self, model: str, prepared: Sequence[_Prepared]) -> list[Fit]:
         data = [(self.conditions.input, "the original")]
-        data += [(dataset, own.release.name) for own in prepared for dataset in own.datasets]
-        return [Fit(dataset, self.recipes[model], about) for dataset, about in data]
+        data += [(dataset, entry.release.name) for entry in prepared for dataset in entry.datasets]
+        return [Fit(dataset, self.learners[model], about) for dataset, about in data]
 
     def _score(
         self,
@@ -226,60 +176,58 @@ class Plan:
             folds=conditions.count,
             kept=conditions.kept,
             baseline=conditions.baseline(),
-            missing_models=tuple(name for name in self.recipes if name not in models),
+            missing_models=tuple(name for name in self.learners if name not in models),
         )
 
         def fitted(model: str, dataset: Dataset) -> Predictions:
-            return predictions[Fit(dataset, self.recipes[model], "").key]
+            return predictions[Fit(dataset, self.learners[model], "").key]
 
         @cache
         def scored(model: str, data: Dataset | UnseenTest, real: bool = False) -> ScoredPredictions:
             if isinstance(data, UnseenTest):
                 return data.scored([fitted(model, dataset) for dataset in data.datasets])
-            own, rows = fitted(model, data), (data.real_rows if real else None) or data.rows
-            return score_predictions(own.values, rows, data.classes, converged=own.converged)
+            fit, rows = fitted(model, data), (data.real_rows if real else None) or data.rows
+            return score_predictions(fit.values, rows, data.classes, converged=fit.converged)
 
         results = []
-        for own in prepared:
-            release, dataset, compared = own.release, own.output.dataset, {}
-            real = own.unseen or (dataset if dataset.real_rows else None)
+        for entry in prepared:
+            release, dataset, compared = entry.release, entry.output.dataset, {}
+            real = entry.unseen or (dataset if dataset.real_rows else None)
             for name in models:
                 progress(1, f"Scoring {release.name}")
                 compared[name] = ModelResult(
-                    self.recipes[name].engine,
+                    self.learners[name].definition,
+                    self.learners[name].engine,
                     protocol,
                     release.pairing.paired,
                     scored(name, conditions.input),
                     scored(name, dataset),
                     scored(name, real, True) if real else None,
-                    scored(name, own.unseen_input) if own.unseen_input else None,
+                    scored(name, entry.unseen_input) if entry.unseen_input else None,
                 )
-            progress(1, f"Checking {release.name}")
             results.append(
                 ReleaseResult(
                     name=release.name,
                     paired=release.pairing.paired,
                     pairing_method=release.pairing.method,
                     classifiers=compared,
-                    real_basis=own.real_basis,
-                    real_reason=None if own.unseen else own.output.real_reason,
-                    risk=_risk(release) if self.findings else None,
-                    _changes=column_changes(release).to_json() if self.findings else None,
-                    _suppressed=own.output.suppressed,
-                    _describe=cache(partial(describe_release, release)),
-                    _protocol=protocol,
-                    _tolerance=self.config.tolerance,
-                    _release=release,
+                    real_basis=entry.real_basis,
+                    real_reason=None if entry.unseen else entry.output.real_reason,
+                    assessment=Assessment(release),
+                    suppressed=entry.output.suppressed,
+                    description=cache(partial(describe_release, release)),
+                    setup=protocol,
+                    tolerance=self.config.tolerance,
                 )
             )
         return Evaluation(
             quasi_identifiers=original.quasi_identifiers,
             releases=tuple(results),
             config=self.config,
-            _protocol=protocol,
-            _warnings=self._warnings(prepared, models, fitted),
-            _receipt=cache(lambda: original_receipt(original).to_dict()),
-            _original=original,
+            setup=protocol,
+            all_warnings=self._warnings(prepared, models, fitted),
+            receipt=cache(lambda: plain(original_receipt(original))),
+            original=original,
         )
 
     def _warnings(
@@ -290,24 +238,30 @@ class Plan:
     ) -> tuple[tuple[str | None, str], ...]:
         conditions, task = self.conditions, self.conditions.task
         general = [*conditions.original.warnings, *task.warnings, *conditions.warnings]
+        general += [warning for model in self._custom for warning in model.warnings]
         general += [
             f"{MODELS[name].title} did not run, as it cannot do a {task.scoring.task}."
             for name in self.config.active_models or ()
             if not MODELS[name].serves(task.scoring.task)
         ]
         found: list[tuple[str | None, str]] = [(None, text) for text in general]
-        for own in prepared:
-            release = own.release
-            texts = [*release.warnings, *task.release_warnings(release), *own.output.warnings, *own.warnings]
-            if not labelled(own.output.dataset.y_train).any():
+        for entry in prepared:
+            release = entry.release
+            texts = [
+                *release.warnings,
+                *task.release_warnings(release),
+                *entry.output.warnings,
+                *entry.warnings,
+            ]
+            if not labelled(entry.output.dataset.y_train).any():
                 texts.append(
                     f"'{release.name}' is fully suppressed: no row is left to learn from, so every model "
                     "on it is the baseline."
                 )
             found += [(release.name, text) for text in texts]
-        data = [(None, [conditions.input]), *((own.release.name, own.datasets) for own in prepared)]
-        for model in sorted(models, key=lambda name: MODELS[name].cost):
-            title, fallback = MODELS[model].title, self.recipes[model].fallback
+        data = [(None, [conditions.input]), *((entry.release.name, entry.datasets) for entry in prepared)]
+        for model in sorted(models, key=lambda name: self.learners[name].definition.cost):
+            title, fallback = self.learners[model].definition.title, self.learners[model].fallback
             if fallback:
                 text = (
                     f"{title} ran in the reference engine, as the fast one does not cover its '{fallback}'."
@@ -318,6 +272,6 @@ class Plan:
                     about = name or "the original"
                     text = f"{title} did not converge on {about}, so its scores are approximate."
                     found.append(
-                        (name, text + " Raise max_iter or lower C." * ("C" in self.recipes[model].params))
+                        (name, text + " Raise max_iter or lower C." * ("C" in self.learners[model].params))
                     )
         return tuple(found)

@@ -1,21 +1,22 @@
 """What an evaluation returns."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from utility_core.display import Block, Result
 from utility_core.errors import InputError, suggest
-from utility_core.evaluation import export
+from utility_core.evaluation import export, summary
 from utility_core.evaluation.comparison import EvaluationSetup, ReleaseResult
-from utility_core.output import JSON_FORMAT_VERSION, json_text, plain
 from utility_core.prediction.conditions import Conditions
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.scores import Scores
 from utility_core.prediction.scoring import Scoring
 from utility_core.prediction.task import PredictionTask
+from utility_core.serialise import Json, plain
 from utility_core.tables.original import Original
 
 Figure = Any
@@ -24,7 +25,7 @@ Which = ReleaseResult | str | None
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Evaluation:
+class Evaluation(Result):
     """Models on an original and on its releases.
 
     The figure methods take a release or its name, and a model's name; by default, the first release and
@@ -34,34 +35,36 @@ class Evaluation:
     quasi_identifiers: tuple[str, ...]
     releases: tuple[ReleaseResult, ...]
     config: ClassificationConfig
-    _protocol: EvaluationSetup
-    _warnings: tuple[tuple[str | None, str], ...]
+    setup: EvaluationSetup
+    all_warnings: tuple[tuple[str | None, str], ...]
     """Each with the name of the release that it is about."""
-    _receipt: Callable[[], Mapping[str, Any]]
-    _original: Original
+    receipt: Callable[[], Json]
+    original: Original
+    examples: bool = False
+    """Whether its JSON may quote cells."""
 
     @property
     def rows(self) -> int:
         """The original's rows that have a target."""
-        return len(self._protocol.kept)
+        return len(self.setup.kept)
 
     @property
     def target(self) -> str:
-        return self._protocol.target
+        return self.setup.target
 
     @property
     def task(self) -> str:
-        return self._scoring.task
+        return self.scoring.task
 
     @property
     def features(self) -> tuple[str, ...]:
         """The predictors beside the quasi-identifiers."""
-        return tuple(name for name in self._protocol.predictors if name not in self.quasi_identifiers)
+        return tuple(name for name in self.setup.predictors if name not in self.quasi_identifiers)
 
     @property
     def classes(self) -> tuple[str, ...]:
         """Empty for a regression."""
-        return self._protocol.classes
+        return self.setup.classes
 
     @property
     def models(self) -> tuple[str, ...]:
@@ -70,11 +73,11 @@ class Evaluation:
 
     @property
     def baseline(self) -> Scores:
-        return self._protocol.baseline.scores
+        return self.setup.baseline.scores
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(text for _, text in self._warnings))
+        return tuple(dict.fromkeys(text for _, text in self.all_warnings))
 
     def table(self) -> pd.DataFrame:
         """One row for each release, model and condition, with every overall score."""
@@ -98,7 +101,7 @@ class Evaluation:
         """Output minus input, for each model and metric."""
         from utility_core.figures.scores import difference_figure
 
-        return difference_figure(self._release(release))
+        return difference_figure(self.find(release))
 
     def roc_figure(self, release: Which = None, model: str | None = None, label: str | None = None) -> Figure:
         """One class's ROC curves; by default, the last class's. `model` may be "all"."""
@@ -107,7 +110,7 @@ class Evaluation:
         self._need("classification")
         label = _one_of(self.classes[-1] if label is None else str(label), self.classes, "label")
         if model == "all":
-            return models_roc_figure(self._release(release), label)
+            return models_roc_figure(self.find(release), label)
         return roc_figure(self._scores(release, model), label)
 
     def prediction_figure(self, release: Which = None, model: str | None = None) -> Figure:
@@ -124,68 +127,57 @@ class Evaluation:
         self._need("regression")
         return residual_figure(self._scores(release, model), self.target)
 
-    def to_dict(self) -> dict[str, Any]:
-        """The document that `utility-lens evaluate --json` prints."""
-        document = {
-            "format_version": JSON_FORMAT_VERSION,
-            "task": self.task,
-            "rows": self.rows,
-            "target": self.target,
-            "quasi_identifiers": self.quasi_identifiers,
-            "features": self.features,
-            "classes": self.classes,
-            "warnings": self.warnings,
-            "config": self.config._written_out(self.task),
-            "receipt": self._receipt(),
-            "baseline": export.scores_document(self.baseline),
-            "releases": [export.release_document(release) for release in self.releases],
-        }
-        return plain(document)
+    def blocks(self) -> list[Block]:
+        return summary.evaluation_blocks(self)
 
-    def to_json(self) -> str:
-        return json_text(self.to_dict())
+    def content(self) -> Json:
+        record = export.evaluation_record(self)
+        return record if self.examples else export.without_cells(plain(record))
 
     def __repr__(self) -> str:
-        predictors = len(self._protocol.predictors)
+        predictors = len(self.setup.predictors)
         lines = [
             f"Evaluation: {self.task} of '{self.target}' from {predictors} column(s), {self.rows:,} rows"
         ]
         for release in self.releases:
             verdict = release.verdict()
-            lines += [f"  {release.name}: {verdict.sentence}", *(f"    {own}" for own in verdict.caveats)]
+            lines += [
+                f"  {release.name}: {verdict.sentence}",
+                *(f"    {caveat}" for caveat in verdict.caveats),
+            ]
         return "\n".join(lines + [f"  {len(self.warnings)} warning(s): see .warnings"] * bool(self.warnings))
 
     @property
-    def _scoring(self) -> Scoring:
-        return self._protocol.scoring
+    def scoring(self) -> Scoring:
+        return self.setup.scoring
 
     @cached_property
-    def _conditions(self) -> Conditions:
+    def conditions(self) -> Conditions:
         """For fitting more models on the same folds."""
-        return Conditions(PredictionTask(self._original), self.config)
+        return Conditions(PredictionTask(self.original), self.config)
 
-    def _without(self, names: Collection[str]) -> "Evaluation | None":
+    def without(self, names: Collection[str]) -> "Evaluation | None":
         releases = tuple(release for release in self.releases if release.name not in names)
-        warnings = tuple((about, text) for about, text in self._warnings if about not in names)
-        return replace(self, releases=releases, _warnings=warnings) if releases else None
+        warnings = tuple((about, text) for about, text in self.all_warnings if about not in names)
+        return replace(self, releases=releases, all_warnings=warnings) if releases else None
 
-    def _with_tolerance(self, tolerance: float) -> "Evaluation":
+    def with_tolerance(self, tolerance: float) -> "Evaluation":
         if tolerance == self.config.tolerance:
             return self
-        releases = tuple(replace(release, _tolerance=tolerance) for release in self.releases)
+        releases = tuple(replace(release, tolerance=tolerance) for release in self.releases)
         return replace(self, releases=releases, config=self.config.replace(tolerance=tolerance))
 
-    def _release(self, release: Which) -> ReleaseResult:
+    def find(self, release: Which) -> ReleaseResult:
         if not isinstance(release, str):
             return release or self.releases[0]
-        named = {own.name: own for own in self.releases}
+        named = {result.name: result for result in self.releases}
         return named[_one_of(release, named, "release")]
 
     def _scores(self, release: Which, model: str | None) -> dict[str, Scores]:
-        own = self._release(release)
-        if (model := model or own._leading_model) is None:
+        result = self.find(release)
+        if (model := model or result.leading_model) is None:
             return {"baseline": self.baseline}
-        return own.classifiers[_one_of(model, own.classifiers, "model")]._conditions
+        return result.classifiers[_one_of(model, result.classifiers, "model")].conditions
 
     def _need(self, task: str) -> None:
         if self.task != task:

@@ -6,17 +6,19 @@ from typing import Any, get_args
 
 import numpy as np
 
-from utility_core.disclosure.stored import checked
-from utility_core.errors import Message
+from utility_core.assessment import Assessment
+from utility_core.disclosure.result import Risk
 from utility_core.evaluation.comparison import EvaluationSetup, ModelResult, ReleaseResult
 from utility_core.evaluation.results import Evaluation
-from utility_core.output import plain
+from utility_core.fidelity.changes import Changes
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.dataset import Rows
 from utility_core.prediction.metrics import score_predictions
+from utility_core.prediction.models import MODELS
 from utility_core.prediction.models.base import Predictions
 from utility_core.prediction.scores import ScoredPredictions
 from utility_core.prediction.verdict import RealBasis
+from utility_core.serialise import plain, restore
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
 
@@ -37,10 +39,12 @@ def store_evaluation(evaluation: Evaluation) -> dict[str, Any]:
     def predictions(scored: ScoredPredictions | None, *, guessed: bool = False) -> dict[str, Any] | None:
         if scored is None:
             return None
-        own = vars(scored.rows) | {"values": scored.values, "y_pred": scored.y_pred if guessed else None}
-        return {name: place(array) for name, array in own.items()} | {"converged": scored.scores.converged}
+        vectors = vars(scored.rows) | {"values": scored.values, "y_pred": scored.y_pred if guessed else None}
+        return {name: place(array) for name, array in vectors.items()} | {
+            "converged": scored.scores.converged
+        }
 
-    protocol = evaluation._protocol
+    protocol = evaluation.setup
     return {
         "target": protocol.target,
         "quasi_identifiers": list(evaluation.quasi_identifiers),
@@ -50,22 +54,25 @@ def store_evaluation(evaluation: Evaluation) -> dict[str, Any]:
         "kept": place(protocol.kept),
         "baseline": predictions(protocol.baseline, guessed=bool(protocol.classes)),
         "missing_models": list(protocol.missing_models),
-        "config": plain(evaluation.config._written_out()),
-        "receipt": plain(evaluation._receipt()),
-        "warnings": [[about, _store_text(text)] for about, text in evaluation._warnings],
+        "config": plain(evaluation.config.written_out()),
+        "receipt": evaluation.receipt(),
+        "warnings": evaluation.all_warnings,
         "releases": [
             {
                 "name": release.name,
-                "description": plain(release._describe()),
-                "suppressed": place(release._suppressed),
+                "description": plain(release.description()),
+                "suppressed": place(release.suppressed),
                 "real_basis": release.real_basis,
-                "real_reason": release.real_reason and _store_text(release.real_reason),
+                "real_reason": release.real_reason,
                 "risk": release.risk,
-                "changes": release._changes,
+                "changes": plain(release.assessment.changes()),
                 "models": [
-                    {"name": name, "engine": own.engine}
-                    | {condition: predictions(getattr(own, f"_{condition}")) for condition in _CONDITIONS}
-                    for name, own in release.classifiers.items()
+                    {"name": name, "engine": compared.engine}
+                    | {
+                        condition: predictions(getattr(compared, f"scored_{condition}"))
+                        for condition in _CONDITIONS
+                    }
+                    for name, compared in release.classifiers.items()
                 ],
             }
             for release in evaluation.releases
@@ -79,7 +86,9 @@ def restore_evaluation(
 ) -> Evaluation:
     """The inverse of `store_evaluation`, at `config`'s tolerance. Impossible content is a ValueError."""
     try:
-        evaluation = _restore(stored, original, {own.name: own for own in releases}, config.tolerance)
+        evaluation = _restore(
+            stored, original, {result.name: result for result in releases}, config.tolerance
+        )
         evaluation.to_dict()
     except (LookupError, TypeError, AttributeError, AssertionError) as error:
         raise ValueError("The stored evaluation is incomplete.") from error
@@ -114,60 +123,67 @@ def _restore(
         {protocol.target, *protocol.predictors, *stored["quasi_identifiers"]} <= {*original.table.columns}
     )
     results = []
-    for own in stored["releases"]:
-        pairing, suppressed = own["description"]["pairing"], arrays[own["suppressed"]]
+    for saved in stored["releases"]:
+        pairing, suppressed = saved["description"]["pairing"], arrays[saved["suppressed"]]
         models = {
             model["name"]: ModelResult(
+                MODELS[model["name"]],
                 str(model["engine"]),
                 protocol,
                 pairing["paired"],
                 *(predictions(model[c]) for c in _CONDITIONS),
             )
-            for model in own["models"]
+            for model in saved["models"]
         }
         _require({*models, *protocol.missing_models} == {*config.models_for(protocol.scoring.task)})
-        _require(own["real_basis"] in (None, *get_args(RealBasis)) and suppressed.dtype == bool)
+        _require(saved["real_basis"] in (None, *get_args(RealBasis)) and suppressed.dtype == bool)
         for model in models.values():
-            _require(np.array_equal(model._input.rows.y_true, y_true))
-            _require(suppressed.shape == model._output.rows.y_true.shape)
-            _require(not pairing["paired"] or np.array_equal(model._output.rows.y_true, y_true))
+            _require(np.array_equal(model.scored_input.rows.y_true, y_true))
+            _require(suppressed.shape == model.scored_output.rows.y_true.shape)
+            _require(not pairing["paired"] or np.array_equal(model.scored_output.rows.y_true, y_true))
         results.append(
             ReleaseResult(
-                name=own["name"],
+                name=saved["name"],
                 paired=pairing["paired"],
                 pairing_method=pairing["method"],
                 classifiers=models,
-                real_basis=own["real_basis"],
-                real_reason=own["real_reason"] and _restore_text(own["real_reason"]),
-                risk=own["risk"] and checked(own["risk"]),
-                _changes=own["changes"],
-                _suppressed=suppressed,
-                _describe=partial(dict, own["description"]),
-                _protocol=protocol,
-                _tolerance=tolerance,
-                _release=releases[own["name"]],
+                real_basis=saved["real_basis"],
+                real_reason=saved["real_reason"] and restore(str, saved["real_reason"]),
+                assessment=Assessment(
+                    releases[saved["name"]],
+                    stored={
+                        "risk": saved["risk"] and restore(Risk, saved["risk"]),
+                        "changes": saved["changes"] and restore(Changes, saved["changes"]),
+                    },
+                ),
+                suppressed=suppressed,
+                description=partial(dict, saved["description"]),
+                setup=protocol,
+                tolerance=tolerance,
             )
         )
     return Evaluation(
         quasi_identifiers=tuple(stored["quasi_identifiers"]),
         releases=tuple(results),
         config=config,
-        _protocol=protocol,
-        _warnings=tuple((about, _restore_text(text)) for about, text in stored["warnings"]),
-        _receipt=partial(dict, stored["receipt"]),
-        _original=original,
+        setup=protocol,
+        all_warnings=tuple((about, restore(str, text)) for about, text in stored["warnings"]),
+        receipt=partial(dict, stored["receipt"]),
+        original=original,
     )
 
 
 def _scored(
     entry: Mapping[str, Any], arrays: Sequence[np.ndarray], classes: tuple[str, ...]
 ) -> ScoredPredictions:
-    own: dict[str, Any] = {k: None if v is None else arrays[v] for k, v in entry.items() if k != "converged"}
-    values, y_pred = own.pop("values"), own.pop("y_pred")
+    vectors: dict[str, Any] = {
+        k: None if v is None else arrays[v] for k, v in entry.items() if k != "converged"
+    }
+    values, y_pred = vectors.pop("values"), vectors.pop("y_pred")
     shape = len(values), max(len(classes), 1)
     fitted = Predictions(values, entry["converged"]).check(shape, probabilities=bool(classes))
-    rows = Rows(**own)
-    _require(all(array is None or array.shape == rows.slot.shape for array in own.values()))
+    rows = Rows(**vectors)
+    _require(all(array is None or array.shape == rows.slot.shape for array in vectors.values()))
     _indices(rows.slot, len(values))
     if classes:
         _indices(rows.y_true, len(classes))
@@ -192,15 +208,3 @@ def _indices(array: np.ndarray, bound: int) -> np.ndarray:
 def _require(possible: object) -> None:
     if not possible:
         raise ValueError("The stored evaluation contradicts itself.")
-
-
-def _store_text(text: str) -> dict[str, Any]:
-    """With its discreet form, or a report made from the study would quote cells."""
-    message = text if isinstance(text, Message) else Message(text)
-    return plain({"text": str(text), **vars(message)})
-
-
-def _restore_text(stored: Mapping[str, Any]) -> Message:
-    message = Message(str(stored["text"]), *map(str, stored["parameters"]))
-    message.in_percent, message.discreet = str(stored["in_percent"]), str(stored["discreet"])
-    return message

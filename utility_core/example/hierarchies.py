@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from utility_core.tables.hierarchy import Hierarchy
+from utility_core.tables.hierarchies.hierarchy import Hierarchy
 
 _RACES = {"White": "White", "Other than White": "Black, Asian-Pac-Islander, Amer-Indian-Eskimo, Other"}
 _MARRIAGES = {

@@ -38,8 +38,6 @@ class Association:
 class Associations:
     pairs: tuple[Association, ...]
     """Those with an association beyond chance in either table, the worst first."""
-    columns: tuple[str, ...]
-    """The columns that were looked at."""
 
     @property
     def kept(self) -> float:
@@ -82,7 +80,7 @@ def _compare(release: Release) -> Associations:
     chosen = {column.name for column in usable}
     names = [name for name in original.table.columns if name in chosen]
     if len(names) < 2:
-        return Associations((), tuple(names))
+        return Associations(())
     old, old_chance = _residuals(_original_tables(original, names))
     new, new_chance = _residuals(_tables([release_spread(release, name) for name in names]))
     before, after = _strength(old, old_chance), _strength(new, new_chance)
@@ -96,7 +94,7 @@ def _compare(release: Release) -> Associations:
         beyond_chance = moved[a, b] or not new[a, b].any()
         change = _change(was, now, old[a, b], new[a, b]) if strongest >= NOTABLE and beyond_chance else "kept"
         pairs.append(Association((names[a], names[b]), was, now, loss, change))
-    return Associations(tuple(sorted(pairs, key=lambda p: (p.change == "kept", -p.loss))), tuple(names))
+    return Associations(tuple(sorted(pairs, key=lambda p: (p.change == "kept", -p.loss))))
 
 
 def _change(was: float, now: float, old: np.ndarray, new: np.ndarray) -> AssociationChange:
@@ -117,11 +115,11 @@ def _original_tables(original: Original, names: list[str]) -> np.ndarray:
 
 def _binned(spread: Spread) -> np.ndarray:
     """Shape (n_labels, _BINS). Numbers go by their quantiles; the rarer categories share the last bin."""
-    own = spread.own
-    if own.ordered:
-        parts = spread.over_cuts(quantile_cuts(own, _NUMBER_BINS))
+    column = spread.original
+    if column.ordered:
+        parts = spread.over_cuts(quantile_cuts(column, _NUMBER_BINS))
     else:
-        place = np.argsort(np.argsort(-value_counts(own), kind="stable"))
+        place = np.argsort(np.argsort(-value_counts(column), kind="stable"))
         parts = spread.over_groups(np.minimum(place, _BINS - 1), _BINS)
     return np.pad(parts.astype(np.float32).toarray(), ((0, 0), (0, _BINS - parts.shape[1])))
 
@@ -136,7 +134,9 @@ def _tables(spreads: list[Spread]) -> np.ndarray:
     counts = np.zeros((len(spreads) * _BINS,) * 2)
     for start in range(0, len(rows), _CHUNK):
         chunk = rows[start : start + _CHUNK]
-        block = np.hstack([own.take(s.codes[chunk], axis=0) for own, s in zip(binned, spreads, strict=True)])
+        block = np.hstack(
+            [bins.take(s.codes[chunk], axis=0) for bins, s in zip(binned, spreads, strict=True)]
+        )
         counts += block.T @ block
     return counts.reshape(len(spreads), _BINS, len(spreads), _BINS).swapaxes(1, 2)
 

@@ -1,14 +1,23 @@
 """Weighted means and shares, overall and by group, with linearised variances."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from utility_core.fidelity.levels import levels_of
-from utility_core.fidelity.sample import Estimate, Sample, coarse_variance, unreadable
+from utility_core.fidelity.sample import (
+    Bound,
+    Estimate,
+    EstimateKind,
+    Measurement,
+    Sample,
+    coarse_variance,
+    unreadable,
+)
 from utility_core.fidelity.spread import Spread
+from utility_core.serialise import Undefined
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,18 +51,27 @@ def shares(sample: Sample, name: str, by: str | None) -> Iterator[Estimate]:
         yield from _averages(sample, quantity, by)
 
 
+def _bound(spread: Spread, rows: np.ndarray) -> Bound | None:
+    """Which bound a mean of these rows is, if all their ranges are open on one side."""
+    if not spread.open.any():
+        return None
+    labels = np.unique(spread.codes[rows])
+    below, above = spread.open[:, labels[spread.wide[labels] | spread.open[:, labels].any(axis=0)]]
+    return None if not len(above) else "lower" if above.all() else "upper" if below.all() else None
+
+
 def _averages(sample: Sample, quantity: _Quantity, by: str | None) -> Iterator[Estimate]:
     """The overall figure; then each group's, and each later group's difference from the first."""
-    spread, name = quantity.spread, quantity.spread.own.name
+    spread, name = quantity.spread, quantity.spread.original.name
     values = quantity.value[spread.codes]
     complete = np.flatnonzero(~np.isnan(values) & (sample.weights > 0))
     clusters = sample.count_clusters(complete)
 
-    def contrast(blank: Estimate, groups: list[np.ndarray], reason: str | None) -> Estimate:
+    def contrast(groups: list[np.ndarray], reason: str | None) -> Measurement | Undefined:
         """The first group's average, less the second's if there is one."""
         least = min(map(sample.count_clusters, groups))
-        if reason := reason or ("fewer than two people are left for it" if least < 2 else None):
-            return replace(blank, reason=reason)
+        if reason := reason or (sample.too_few if least < 2 else None):
+            return Undefined(reason)
         value, leverages, influences = 0.0, [], []
         for sign, rows in zip((1, -1), groups, strict=False):
             share = sample.weights[rows] / sample.weights[rows].sum()
@@ -63,18 +81,17 @@ def _averages(sample: Sample, quantity: _Quantity, by: str | None) -> Iterator[E
             leverages.append(sign * share)
             influences.append(sign * share * (values[rows] - mean))
         rows, is_share = np.concatenate(groups), quantity.kind == "share"
-        return replace(
-            blank,
-            value=float(value),
-            **sample.variances(rows, np.concatenate(influences), clusters, len(complete)),  # type: ignore[arg-type]
+        return Measurement(
+            float(value),
+            *sample.variances(rows, np.concatenate(influences), clusters, len(complete)),
             coarse_variance=coarse_variance(spread, rows, np.concatenate(leverages), quantity.within),
-            freedom=least - 1,
+            freedom=min(map(sample.freedom, groups)),
             people=min(map(sample.count_people, groups)),
-            holders=min(sample.count_people(own[values[own] > 0]) for own in groups) if is_share else None,
+            holders=min(sample.count_people(part[values[part] > 0]) for part in groups) if is_share else None,
+            bound=None if is_share or len(groups) > 1 else _bound(spread, rows),
         )
 
-    overall = Estimate(name=quantity.name, kind=quantity.kind, columns=(name,))
-    yield contrast(overall, [complete], quantity.reason)
+    yield Estimate(quantity.name, quantity.kind, (name,), contrast([complete], quantity.reason))
     if by is None or by == name:
         return
     grouping, levels = sample.spread(by), levels_of(sample.original.column(by))
@@ -89,10 +106,12 @@ def _averages(sample: Sample, quantity: _Quantity, by: str | None) -> Iterator[E
     ]
     vague = (group < 0) & ~grouping.blank[grouping.codes[complete]]
     note = f"The release's groups leave out the rows whose '{by}' could be in several." if vague.any() else ""
-    grouped = replace(overall, columns=(name, by), note=note)
     for title, rows, reason in zip(levels.names, members, reasons, strict=True):
-        yield contrast(replace(grouped, name=f"{quantity.name}, where {by} is {title}"), [rows], reason)
-    grouped = replace(grouped, kind="mean_difference" if quantity.kind == "mean" else "share_difference")
+        found = contrast([rows], reason)
+        yield Estimate(f"{quantity.name}, where {by} is {title}", quantity.kind, (name, by), found, note)
+    kind: EstimateKind = "mean_difference" if quantity.kind == "mean" else "share_difference"
     for title, rows, reason in zip(levels.names[1:], members[1:], reasons[1:], strict=True):
-        blank = replace(grouped, name=f"{quantity.name}, {by} {title} minus {levels.names[0]}")
-        yield contrast(blank, [rows, members[0]], reason or reasons[0])
+        found = contrast([rows, members[0]], reason or reasons[0])
+        yield Estimate(
+            f"{quantity.name}, {by} {title} minus {levels.names[0]}", kind, (name, by), found, note
+        )

@@ -1,8 +1,9 @@
 """Whether an analysis of the release gives the original's answers."""
 
 import math
-from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal
+from dataclasses import astuple, dataclass, field, replace
+from functools import partial
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,12 +12,15 @@ from scipy.special import ndtri, stdtrit
 from utility_core.fidelity import averages
 from utility_core.fidelity.analysis import Analysis
 from utility_core.fidelity.changes import column_changes
+from utility_core.fidelity.derived import release_with_derived
+from utility_core.fidelity.design import Design
 from utility_core.fidelity.regression import coefficients
-from utility_core.fidelity.sample import Estimate, EstimateKind, Sample
+from utility_core.fidelity.sample import Bound, Estimate, EstimateKind, Measurement, Sample
 from utility_core.fidelity.sentences import SIGNED, estimate_sentence
 from utility_core.measures.measure import Interval
 from utility_core.prediction.threads import one_blas_thread
 from utility_core.progress import Progress, part, silent
+from utility_core.serialise import OPTIONAL, Undefined, exported
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
 
@@ -40,28 +44,27 @@ class EstimateChange:
     kind: EstimateKind
     status: Status
     """`undefined` if even the original cannot give it, and `unavailable` if only the release cannot."""
-    original: Interval | None = None
-    release: Interval | None = None
+    original: Interval | Undefined
+    release: Interval | Undefined
     original_standard_error: float | None = None
     release_standard_error: float | None = None
-    overlap: float | None = None
+    overlap: float | Undefined
     people: int = 0
     """The fewest in any group that it names or describes."""
-    reason: str | None = None
     note: str = ""
+    bound: Bound | None = field(default=None, metadata=OPTIONAL)
+    """For a mean that counts open ranges at their stated end: which bound the release's figure is."""
 
     @property
+    @exported
     def holds(self) -> bool | None:
         """None if the original has no such figure, so that there is nothing to hold."""
         return None if self.status == "undefined" else self.status == "holds"
 
-    def to_json(self) -> dict[str, Any]:
-        document = asdict(self) | {"holds": self.holds}
-        reason = document.pop("reason")
-        document |= {
-            f"{key}_reason": reason for key in ("original", "release", "overlap") if document[key] is None
-        }
-        return document | {"sentence": estimate_sentence(document)}
+    @property
+    @exported
+    def sentence(self) -> str:
+        return estimate_sentence(self)
 
 
 _originals: WeakKeyDictionary[Original, tuple[Analysis, list[Estimate]]] = WeakKeyDictionary()
@@ -72,12 +75,14 @@ def compare_estimates(
     release: Release, analysis: Analysis, progress: Progress = silent
 ) -> list[EstimateChange]:
     """Raises `InputError` if `analysis` does not fit the original."""
+    analysis = analysis.resolved(release.original)
+    release = release_with_derived(release, analysis.derive)
     original = release.original
-    analysis = analysis.resolved(original)
+    design = Design.of(original, analysis.strata, analysis.cluster)
     if (known := _originals.get(original)) is None or known[0] != analysis:
-        known = analysis, _estimate(Sample.of_original(original), analysis, part(progress, 0, 2))
+        known = analysis, _estimate(Sample.of_original(original, design), analysis, part(progress, 0, 2))
         _originals[original] = known
-    sample = Sample.of_release(release)
+    sample = Sample.of_release(release, design)
     pooled = {
         column.name
         for column in column_changes(release).columns
@@ -86,7 +91,7 @@ def compare_estimates(
         and (column.change != "perturbed" or _fewer_values(release, column.name))
     }
     return [
-        _judge(old, _widened(old, new, release, pooled))
+        _judge(old, new, release, pooled)
         for old, new in zip(known[1], _estimate(sample, analysis, part(progress, 1, 2)), strict=True)
     ]
 
@@ -96,7 +101,7 @@ def overlap(one: Interval, other: Interval) -> float:
     shared = min(one.high, other.high) - max(one.low, other.low)
     if shared < 0:
         return 0.0
-    return sum(shared / (own.high - own.low) if own.high > own.low else 1.0 for own in (one, other)) / 2
+    return sum(shared / (side.high - side.low) if side.high > side.low else 1.0 for side in (one, other)) / 2
 
 
 def _estimate(sample: Sample, analysis: Analysis, progress: Progress) -> list[Estimate]:
@@ -118,25 +123,26 @@ def _fewer_values(release: Release, name: str) -> bool:
     return len(release.column(name).distinct) < len(release.original.column(name).distinct)
 
 
-def _widened(old: Estimate, new: Estimate, release: Release, pooled: set[str]) -> Estimate:
-    """The release's estimate with all its doubt, which the usual formula on its cells would understate."""
+def _widened(old: Measurement, new: Measurement, release: Release, *, pooled: bool) -> Measurement:
+    """With the variance that clustering, synthesis and coarsening add to the usual formula's."""
     variance, pairing = new.variance, release.pairing
     if not pairing.exact and old.row_variance > 0:
         # Whose rows they are is unknown, so they are taken to cluster as the original's do.
         variance *= old.variance / old.row_variance
+        new = replace(new, freedom=np.fmin(new.freedom, old.freedom))
     if not pairing.paired:
         # Synthetic rows are a sample of a sample.
         variance *= 1 + release.table.rows / release.original.table.rows
-    if not pairing.paired or pooled.intersection(new.columns):
+    if not pairing.paired or pooled:
         least = np.fmax(variance + new.coarse_variance, old.variance)
         return replace(new, variance=float(least), freedom=np.fmin(new.freedom, old.freedom))
     return replace(new, variance=variance + new.coarse_variance)
 
 
-def _interval(estimate: Estimate) -> Interval:
+def _interval(estimate: Measurement, kind: EstimateKind) -> Interval:
     value, variance = estimate.value, estimate.variance
     z = float(stdtrit(estimate.freedom, 0.975) if estimate.freedom < 1000 else ndtri(0.975))
-    if estimate.kind != "share":
+    if kind != "share":
         return Interval(value, value - z * math.sqrt(variance), value + z * math.sqrt(variance))
     # Wilson's interval at the effective sample size stays within 0 to 1, and has a width at either end.
     value = min(max(value, 0.0), 1.0)
@@ -146,32 +152,36 @@ def _interval(estimate: Estimate) -> Interval:
     return Interval(value, min(value, (middle - half) / (1 + pull)), max(value, (middle + half) / (1 + pull)))
 
 
-def _judge(old: Estimate, new: Estimate) -> EstimateChange:
-    change = EstimateChange(name=old.name, kind=old.kind, status="undefined", reason=old.reason)
-    if old.reason:
-        return change
-    before = _interval(old)
-    people = old.people if old.holders is None else old.holders
-    change = replace(change, original=before, original_standard_error=math.sqrt(old.variance), people=people)
-    if new.reason:
-        return replace(change, status="unavailable", reason=new.reason)
-    after = _interval(new)
+def _judge(original: Estimate, released: Estimate, release: Release, pooled: set[str]) -> EstimateChange:
+    old, new, kind = original.measurement, released.measurement, original.kind
+    change = partial(EstimateChange, name=original.name, kind=kind)
+    if isinstance(old, Undefined):
+        return change(status="undefined", original=old, release=old, overlap=old)
+    before, people = _interval(old, kind), old.people if old.holders is None else old.holders
+    change = partial(change, original=before, original_standard_error=math.sqrt(old.variance))
+    if isinstance(new, Undefined):
+        return change(status="unavailable", release=new, overlap=new, people=people)
+    new = _widened(old, new, release, pooled=not pooled.isdisjoint(released.columns))
+    after = _interval(new, kind)
+    magnitude = old.magnitude
+    if kind in ("mean", "mean_difference"):
+        magnitude = np.abs(release.original.column(original.columns[0]).distinct).max()
     # An exact fit has intervals of rounding error alone, which need not meet.
-    if np.allclose(list(asdict(before).values()), list(asdict(after).values()), rtol=1e-11, atol=1e-13):
+    if np.allclose(astuple(before), astuple(after), rtol=1e-11, atol=1e-13 * magnitude):
         after = before
-    return replace(
-        change,
-        status=_status(before, after, signed=old.kind in SIGNED),
+    return change(
+        status=_status(before, after, signed=kind in SIGNED),
         release=after,
         release_standard_error=math.sqrt(new.variance),
         overlap=overlap(before, after),
         people=min(people, new.people),
-        note=new.note,
+        note=released.note,
+        bound=new.bound,
     )
 
 
 def _status(before: Interval, after: Interval, *, signed: bool) -> Status:
-    was, now = (own.low > 0 or own.high < 0 for own in (before, after))
+    was, now = (side.low > 0 or side.high < 0 for side in (before, after))
     if signed and now and before.estimate * after.estimate < 0 and was:
         return "sign_flipped"
     if signed and was != now:

@@ -8,7 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from utility_core.fidelity.spread import Spread, step, value_counts
-from utility_core.tables.columns import Column
+from utility_core.tables.columns.column import Column
+from utility_core.tables.columns.dates import date_text
 
 FEW_NUMBERS = 12
 """A column with no more numbers than this has a level for each."""
@@ -22,7 +23,12 @@ class Levels:
 
     def parts(self, spread: Spread) -> sparse.csr_array:
         """Shape (n_labels, n_levels). Each label's share in each level."""
-        return spread.over_values() if self.cuts is None else spread.over_cuts(self.cuts)
+        parts = spread.over_values() if self.cuts is None else spread.over_cuts(self.cuts)
+        # An open range has no length but by the original's extreme, so its levels share it equally.
+        reached = np.diff(parts.indptr)
+        is_open = np.repeat(spread.open.any(axis=0), reached)
+        parts.data[is_open] = 1 / np.repeat(reached, reached)[is_open]
+        return parts
 
     def of_labels(self, spread: Spread) -> np.ndarray:
         """Shape (n_labels,). The level that has more than half of each label, or -1."""
@@ -32,24 +38,24 @@ class Levels:
         return level
 
 
-def levels_of(own: Column) -> Levels:
+def levels_of(column: Column) -> Levels:
     """Many numbers make about four bands, cut near their quartiles."""
-    if not own.ordered or len(own.distinct) <= FEW_NUMBERS:
-        return Levels([own.show(value) for value in own.distinct])
-    low, *quartiles, high = quantiles(own, [0.05, 0.25, 0.5, 0.75, 0.95])
-    grid = round_numbers(own, low, high, 20)
-    return bands(own, grid[np.abs(grid[:, None] - quartiles).argmin(axis=0)])
+    if not column.ordered or len(column.distinct) <= FEW_NUMBERS:
+        return Levels([column.show(value) for value in column.distinct])
+    low, *quartiles, high = quantiles(column, [0.05, 0.25, 0.5, 0.75, 0.95])
+    grid = round_numbers(column, low, high, 20)
+    return bands(column, grid[np.abs(grid[:, None] - quartiles).argmin(axis=0)])
 
 
-def quantiles(own: Column, shares: list[float]) -> np.ndarray:
-    below = np.cumsum(value_counts(own))
-    return own.distinct[np.searchsorted(below, below[-1] * np.array(shares))]
+def quantiles(column: Column, shares: list[float]) -> np.ndarray:
+    below = np.cumsum(value_counts(column))
+    return column.distinct[np.searchsorted(below, below[-1] * np.array(shares))]
 
 
-def round_numbers(own: Column, low: float, high: float, most: int) -> np.ndarray:
+def round_numbers(column: Column, low: float, high: float, most: int) -> np.ndarray:
     """About `most` or fewer, evenly spaced from `low` or less to `high` or more. Dates start a month."""
-    least = max((high - low) / most, step(own) * (1 - 1e-9))
-    if own.kind != "date" or least < 15:
+    least = max((high - low) / most, step(column) * (1 - 1e-9))
+    if column.kind != "date" or least < 15:
         width = _round_up(least)
         return np.arange(math.floor(low / width), math.ceil(high / width) + 1) * width
     width = next(
@@ -65,19 +71,19 @@ def _round_up(least: float) -> float:
     return next(unit * times for times in (1, 2, 5, 10) if unit * times >= least)
 
 
-def bands(own: Column, edges: np.ndarray) -> Levels:
+def bands(column: Column, edges: np.ndarray) -> Levels:
     """Bands that start at the round numbers `edges`. The outer two are open, so neither shows an extreme."""
-    values, edges = own.distinct, np.unique([float(f"{edge:.12g}") for edge in edges])
+    values, edges = column.distinct, np.unique([float(f"{edge:.12g}") for edge in edges])
     edges = edges[(edges > values[0]) & (edges <= values[-1])]
     if not len(edges):
         return Levels(["any value"], edges)
-    shown = [own.show(edge) for edge in edges]
-    if own.kind == "date":
+    shown = list(map(date_text if column.kind == "date" else column.show, edges))
+    if column.kind == "date":
         ending = next((end for end in ("-01-01", "-01") if all(date.endswith(end) for date in shown)), "")
         shown = [date.removesuffix(ending) for date in shown]
-    below, upward = ("before", "later") if own.kind == "date" else ("under", "more")
+    below, upward = ("before", "later") if column.kind == "date" else ("under", "more")
     names = [f"{below} {shown[0]}", *(f"{a} to {below} {b}" for a, b in pairwise(shown))]
     names.append(f"{shown[-1]} or {upward}")
     # A range reaches half a step below its first value, and belongs to that value's band.
     first = values[np.searchsorted(values, edges)]
-    return Levels(names, np.where(first - edges < step(own), first, edges) - step(own) / 2)
+    return Levels(names, np.where(first - edges < step(column), first, edges) - step(column) / 2)

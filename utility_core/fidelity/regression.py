@@ -1,14 +1,15 @@
 """Weighted linear and logistic regression with sandwich variances, as R's `svyglm` gives them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import expit
 
 from utility_core.fidelity.levels import levels_of
-from utility_core.fidelity.sample import Estimate, Sample, coarse_variance, unreadable
+from utility_core.fidelity.sample import Estimate, Measurement, Sample, coarse_variance, unreadable
 from utility_core.fidelity.spread import Spread
 from utility_core.progress import Progress, silent
+from utility_core.serialise import Undefined
 
 _MOST_POOLED_LABELS = 20
 _DAYS_A_YEAR = 365.25
@@ -31,57 +32,51 @@ class _Term:
     """For a category: the level that each label names, or -1."""
 
 
-def is_logistic(sample: Sample, outcome: str) -> bool:
-    return len(sample.original.column(outcome).distinct) == 2
-
-
 def coefficients(
     sample: Sample, outcome: str, predictors: tuple[str, ...], progress: Progress = silent
 ) -> list[Estimate]:
     """The intercept, then a coefficient for each number and for each category but its column's first."""
-    target, logistic = sample.spread(outcome), is_logistic(sample, outcome)
+    target, logistic = sample.spread(outcome), len(sample.original.column(outcome).distinct) == 2
     title = f"Regression of {outcome}"
     if logistic:
-        levels = levels_of(target.own)
+        levels = levels_of(target.original)
         level, title = levels.of_labels(target), f"Log-odds that {outcome} is {levels.names[1]}"
         y, y_within = np.where(level < 0, np.nan, level), np.zeros(len(level))
     else:
         y, y_within = target.moments()
     terms = [_term(sample.spread(name)) for name in predictors]
-    columns = (outcome, *predictors)
-    gone = [f"'{term.spread.own.name}'" for term in terms if not term.design.shape[1]]
+    columns, names = (outcome, *predictors), [name for term in terms for name in term.names]
+    gone = [f"'{term.spread.original.name}'" for term in terms if not term.design.shape[1]]
     note = f"The release's regression has to do without {' and '.join(gone)}." if gone else ""
     unanchored = next((term.reasons[0] for term in terms if all(term.reasons)), None)
-    estimates = [Estimate(name=f"{title}: intercept", kind="intercept", columns=columns, reason=unanchored)]
-    estimates += [
-        Estimate(name=f"{title}: {name}", kind="coefficient", columns=columns, reason=reason, note=note)
-        for term in terms
-        for name, reason in zip(term.names, term.reasons, strict=True)
-    ]
+
+    def named(found: list[Measurement | Undefined]) -> list[Estimate]:
+        return [Estimate(f"{title}: intercept", "intercept", columns, found[0])] + [
+            Estimate(f"{title}: {name}", "coefficient", columns, measurement, note)
+            for name, measurement in zip(names, found[1:], strict=True)
+        ]
 
     complete = (sample.weights > 0) & ~np.isnan(y)[target.codes]
     for term in terms:
         complete &= ~np.isnan(term.design).any(axis=1)[term.spread.codes]
     rows = np.flatnonzero(complete)
     clusters, width = sample.count_clusters(rows), 1 + sum(term.design.shape[1] for term in terms)
-    if reason := unreadable(target) or ("too few complete rows are left" if clusters <= width else None):
-        return [replace(estimate, reason=reason) for estimate in estimates]
+    too_few = f"too few {'clusters' if sample.design else 'complete rows'} are left"
+    if reason := unreadable(target) or (too_few if clusters <= width else None):
+        return named([Undefined(reason)] * (1 + len(names)))
 
     x = np.hstack([np.ones((len(rows), 1)), *(term.design[term.spread.codes[rows]] for term in terms)])
     y, weights = y[target.codes[rows]], sample.weights[rows] / sample.weights[rows].sum()
+    freedom = max(1, sample.freedom(rows) + 1 - width)
     fit = _fit(x, y, weights, logistic, progress)
     starts = np.cumsum([1, *(term.design.shape[1] for term in terms)])[:-1]
     sides = [rows, rows[y == 0], rows[y == 1]] if logistic else [rows]
 
-    def measured(blank: Estimate, column: int, groups: list[np.ndarray]) -> Estimate:
+    def measured(reason: str | None, column: int, groups: list[np.ndarray]) -> Measurement | Undefined:
         progress(column / width, "Fitting the regression")
-        if blank.reason:
-            return blank
         least = min(map(sample.count_clusters, groups))
-        if least < 2:
-            return replace(blank, reason="fewer than two people are left for it")
-        if reason := fit.reasons[column]:
-            return replace(blank, reason=reason)
+        if reason := reason or (sample.too_few if least < 2 else fit.reasons[column]):
+            return Undefined(reason)
         leverage = weights * (fit.scaled @ fit.bread[column])
         coarse = coarse_variance(target, rows, leverage, y_within)
         for term, start in zip(terms, starts, strict=True):
@@ -89,13 +84,13 @@ def coefficients(
             if term.within.any():
                 moved = leverage * fit.slope * fit.coefficients[start]
                 coarse += coarse_variance(term.spread, rows, moved, term.within, scatter=False)
-        return replace(
-            blank,
-            value=float(fit.coefficients[column]),
-            **sample.variances(rows, leverage * fit.residuals, clusters, len(rows)),  # type: ignore[arg-type]
+        return Measurement(
+            float(fit.coefficients[column]),
+            *sample.variances(rows, leverage * fit.residuals, clusters, len(rows)),
             coarse_variance=coarse,
-            freedom=min(clusters - width, least - 1),
+            freedom=min(freedom, *map(sample.freedom, groups)),
             people=min(map(sample.count_people, groups)),
+            magnitude=float(np.abs(leverage) @ np.abs(y)),
         )
 
     def holding(term: _Term, *levels: int) -> list[np.ndarray]:
@@ -103,25 +98,28 @@ def coefficients(
             return []
         return [rows[term.level[term.spread.codes[rows]] == level] for level in levels]
 
-    blanks = iter(estimates)
-    found = [measured(next(blanks), 0, sides + [own for term in terms for own in holding(term, 0)])]
+    found = [measured(unanchored, 0, sides + [group for term in terms for group in holding(term, 0)])]
     for term, start in zip(terms, starts, strict=True):
-        for place in range(len(term.names)):
-            found.append(measured(next(blanks), start + place, sides + holding(term, 0, place + 1)))
-    return found
+        for place, reason in enumerate(term.reasons):
+            found.append(measured(reason, start + place, sides + holding(term, 0, place + 1)))
+    return named(found)
 
 
 def _term(spread: Spread) -> _Term:
-    own, reason = spread.own, unreadable(spread)
+    original, reason = spread.original, unreadable(spread)
     nothing = np.zeros((len(spread.blank), 0))
-    if own.ordered:
-        unit, name = (_DAYS_A_YEAR, f"{own.name}, a year later") if own.kind == "date" else (1, own.name)
+    if original.ordered:
+        unit, name = (
+            (_DAYS_A_YEAR, f"{original.name}, a year later")
+            if original.kind == "date"
+            else (1, original.name)
+        )
         mean, within = spread.moments()
         if reason:
             return _Term(spread, [name], [reason], nothing)
         return _Term(spread, [name], [None], mean[:, None] / unit, within / unit**2)
-    levels = levels_of(own)
-    names = [f"{own.name} {name} (against {levels.names[0]})" for name in levels.names[1:]]
+    levels = levels_of(original)
+    names = [f"{original.name} {name} (against {levels.names[0]})" for name in levels.names[1:]]
     if reason:
         return _Term(spread, names, [reason] * len(names), nothing)
     # As a recipient would, give each pooled label a level of its own; the rarest share one.
@@ -132,7 +130,7 @@ def _term(spread: Spread) -> _Term:
     column[pooled] = count + np.minimum(np.arange(len(pooled)), _MOST_POOLED_LABELS)
     design = (column[:, None] == np.arange(1, max(count, column.max() + 1))).astype(np.float64)
     design[spread.blank] = np.nan
-    apart = f"'{own.name}' no longer tells these two values apart"
+    apart = f"'{original.name}' no longer tells these two values apart"
     reasons = [None if 0 in level and place in level else apart for place in range(1, count)]
     return _Term(spread, names, reasons, design, level=level)
 

@@ -7,33 +7,42 @@ from typing import Literal
 
 import numpy as np
 
+from utility_core.fidelity.design import Design
 from utility_core.fidelity.spread import Spread, original_spread, release_spread
+from utility_core.serialise import Undefined
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
 
 EstimateKind = Literal["mean", "share", "mean_difference", "share_difference", "intercept", "coefficient"]
+Bound = Literal["lower", "upper"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
+class Measurement:
+    value: float
+    variance: float
+    """From sampling."""
+    row_variance: float
+    """The same, if every row were a cluster of its own."""
+    coarse_variance: float
+    """From not knowing where in its range or set each value lies."""
+    freedom: float
+    people: int
+    """The fewest in any group that it describes."""
+    holders: int | None = None
+    """For a share: the fewest who have the value."""
+    bound: Bound | None = None
+    magnitude: float = 1.0
+    """Of the terms that add up to it, which sets its rounding error."""
+
+
+@dataclass(frozen=True)
 class Estimate:
     name: str
     kind: EstimateKind
     columns: tuple[str, ...]
     """All that it is computed from, but the weights."""
-    value: float = np.nan
-    variance: float = np.nan
-    """From sampling."""
-    row_variance: float = np.nan
-    """The same, if every row were a cluster of its own."""
-    coarse_variance: float = 0.0
-    """From not knowing where in its range or set each value lies."""
-    freedom: float = np.nan
-    people: int = 0
-    """The fewest in any group that it describes."""
-    holders: int | None = None
-    """For a share: the fewest who have the value."""
-    reason: str | None = None
-    """Why there is no value."""
+    measurement: Measurement | Undefined
     note: str = ""
 
 
@@ -45,15 +54,19 @@ class Sample:
     """Shape (n_rows,). 0 leaves a row out."""
     original_rows: np.ndarray | None
     """None unless each row is known to be that row of the original."""
+    design: Design | None = None
+    """The original's, so only where there are `original_rows`."""
 
     @classmethod
-    def of_original(cls, original: Original) -> "Sample":
+    def of_original(cls, original: Original, design: Design | None = None) -> "Sample":
         rows = np.arange(original.table.rows)
         weights = np.ones(len(rows)) if original.weights is None else original.weights
-        return cls(original, cache(lambda name: original_spread(original.column(name))), weights, rows)
+        return cls(
+            original, cache(lambda name: original_spread(original.column(name))), weights, rows, design
+        )
 
     @classmethod
-    def of_release(cls, release: Release) -> "Sample":
+    def of_release(cls, release: Release, design: Design | None = None) -> "Sample":
         """With the release's own weights, as its recipient has no others."""
         weights, pairing = release_weights(release), release.pairing
         return cls(
@@ -61,18 +74,31 @@ class Sample:
             cache(lambda name: release_spread(release, name)),
             np.ones(release.table.rows) if weights is None else weights,
             pairing.original_rows if pairing.exact else None,
+            design if pairing.exact else None,
         )
+
+    @property
+    def too_few(self) -> str:
+        return f"fewer than two {'clusters' if self.design else 'people'} are left for it"
 
     def _keys(self, keys: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return rows if self.original_rows is None else keys[self.original_rows[rows]]
 
     def clusters(self, rows: np.ndarray) -> np.ndarray:
-        """For those rows: their households, or else their people, or else themselves."""
+        """For those rows: the survey's clusters, or else their households, their people or themselves."""
         original = self.original
+        if self.design:
+            return self._keys(self.design.clusters, rows)
         return self._keys(original.households if original.roles.household else original.people, rows)
 
     def count_clusters(self, rows: np.ndarray) -> int:
         return int(np.count_nonzero(np.bincount(self.clusters(rows))))
+
+    def freedom(self, rows: np.ndarray) -> int:
+        """The degrees of freedom of their mean."""
+        if self.design and self.original_rows is not None:
+            return self.design.freedom(self.original_rows[rows])
+        return self.count_clusters(rows) - 1
 
     def count_people(self, rows: np.ndarray) -> int:
         people = self.original.people
@@ -80,15 +106,13 @@ class Sample:
             return int(len(rows) * (people.max() + 1) / max(len(people), len(self.weights)))
         return int(np.count_nonzero(np.bincount(self._keys(people, rows))))
 
-    def variances(
-        self, rows: np.ndarray, influence: np.ndarray, clusters: int, count: int
-    ) -> dict[str, float]:
-        """Taylor linearisation, from each row's influence, in a sample of `count` rows in `clusters`."""
+    def variances(self, rows: np.ndarray, influence: np.ndarray, groups: int, n: int) -> tuple[float, float]:
+        """Taylor linearisation in a sample of `n` rows in `groups` clusters: by cluster, and by row."""
+        by_row = float(influence @ influence) * n / (n - 1)
+        if self.design and self.original_rows is not None:
+            return self.design.variance(self.original_rows[rows], influence), by_row
         totals = np.bincount(self.clusters(rows), influence)
-        return {
-            "variance": float(totals @ totals) * clusters / (clusters - 1),
-            "row_variance": float(influence @ influence) * count / (count - 1),
-        }
+        return float(totals @ totals) * groups / (groups - 1), by_row
 
 
 def release_weights(release: Release) -> np.ndarray | None:
@@ -103,9 +127,9 @@ def release_weights(release: Release) -> np.ndarray | None:
 def unreadable(spread: Spread) -> str | None:
     """Why a column gives no estimate at all."""
     if spread.says_nothing:
-        return f"'{spread.own.name}' is blank or absent"
+        return f"'{spread.original.name}' is blank or absent"
     if (spread.foreign | spread.blank).all():
-        return f"the labels of '{spread.own.name}' could not be tied to the original's values"
+        return f"the labels of '{spread.original.name}' could not be tied to the original's values"
     return None
 
 

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from utility_core.tables.columns import Column
+from utility_core.tables.columns.column import Column
+from utility_core.tables.columns.values import matches
 from utility_core.tables.release import Release
 from utility_core.tables.table import group_rows
-from utility_core.tables.values import matches
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,16 +20,21 @@ class Spread:
     none of these: then it is `foreign`.
     """
 
-    own: Column
+    original: Column
     codes: np.ndarray
     blank: np.ndarray
     low: np.ndarray
     high: np.ndarray
     """A range reaches half a step past its first and last value: whole ages 20 to 29 are 19.5 to 29.5."""
+    stated: np.ndarray
+    """Shape (2, n_labels). The same ends as a recipient reads them: infinite where open, and not cut off at
+    the original's extremes."""
     members: sparse.csr_array
     """Shape (n_labels, n_distinct). A row sums to 1, or is empty."""
     named: np.ndarray
     """Labels such as `Europe`, whose members the cell itself does not list."""
+    state: np.ndarray
+    """As `Column.state`. A missing code is `blank` to every estimate, as it has no value."""
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -44,6 +49,11 @@ class Spread:
         return (self.low < self.high) | (self.sizes > 1)
 
     @cached_property
+    def open(self) -> np.ndarray:
+        """Shape (2, n_labels). The ranges that are open below, and those that are open above."""
+        return np.isinf(self.stated)
+
+    @cached_property
     def foreign(self) -> np.ndarray:
         return ~self.blank & np.isnan(self.low) & (self.sizes == 0)
 
@@ -53,19 +63,20 @@ class Spread:
         shown = np.flatnonzero(~self.blank)
         if len(shown) != 1 or not self.wide[shown[0]]:
             return not len(shown)
-        values, only = self.own.distinct, shown[0]
+        values, only = self.original.distinct, shown[0]
         return bool(
             self.sizes[only] == len(values) or self.low[only] < values[0] < values[-1] < self.high[only]
         )
 
     def moments(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each label's mean and variance as a number. The mean is NaN where it has none."""
-        values = self.own.distinct
+        """Each label's mean, or NaN, and its variance. An open range counts at the end that it states."""
+        values = self.original.distinct
         centre = values.mean() if len(values) else 0.0
         first, second = self.members @ (values - centre), self.members @ (values - centre) ** 2
-        width = np.nan_to_num(self.high - self.low)
-        within = np.maximum(width**2 - step(self.own) ** 2, 0) / 12
-        mean = np.where(self.sizes > 0, centre + first, self.low + width / 2)
+        low, high = np.where(self.open, np.nan, self.stated)
+        width = np.nan_to_num(high - low)
+        within = np.maximum(width**2 - step(self.original) ** 2, 0) / 12
+        mean = np.where(self.sizes > 0, centre + first, np.fmin(low, high) + width / 2)
         return mean, np.where(self.sizes > 1, np.maximum(second - first**2, 0), within)
 
     def over_cuts(self, cuts: np.ndarray) -> sparse.csr_array:
@@ -79,7 +90,9 @@ class Spread:
         inside = np.minimum(high, edges[place + 1]) - np.maximum(low, edges[place])
         share = np.divide(inside, high - low, out=np.ones(len(label)), where=low < high)
         numbers = sparse.csr_array((share, (label, place)), shape=(len(self.blank), len(cuts) + 1))
-        return numbers + self.over_groups(np.searchsorted(cuts, self.own.distinct, "right"), len(cuts) + 1)
+        return numbers + self.over_groups(
+            np.searchsorted(cuts, self.original.distinct, "right"), len(cuts) + 1
+        )
 
     def over_groups(self, group: np.ndarray, count: int) -> sparse.csr_array:
         """Shape (n_labels, count). Each label's members, summed by the `group` of each original value."""
@@ -88,62 +101,65 @@ class Spread:
 
     def over_values(self) -> sparse.csr_array:
         """Shape (n_labels, n_distinct). A number that the original lacks goes to the nearest that it has."""
-        values = self.own.distinct
-        return self.over_cuts(values[:-1] / 2 + values[1:] / 2) if self.own.ordered else self.members
+        values = self.original.distinct
+        return self.over_cuts(values[:-1] / 2 + values[1:] / 2) if self.original.ordered else self.members
 
 
-def step(own: Column) -> float:
+def step(column: Column) -> float:
     """The least gap between two values: 1 for ages, and next to nothing for measurements."""
-    return float(np.diff(own.distinct).min()) if len(own.distinct) > 1 else 0.0
+    return float(np.diff(column.distinct).min()) if len(column.distinct) > 1 else 0.0
 
 
-def value_counts(own: Column) -> np.ndarray:
+def value_counts(column: Column) -> np.ndarray:
     """Shape (n_distinct,). The rows that hold each value."""
-    return np.bincount(own.rank, own.counts, len(own.distinct) + 1)[:-1]
+    return np.bincount(column.rank, column.counts, len(column.distinct) + 1)[:-1]
 
 
-def quantile_cuts(own: Column, parts: int) -> np.ndarray:
+def quantile_cuts(column: Column, parts: int) -> np.ndarray:
     """Cuts midway between values, into about equally full parts; between all of them if they are few."""
-    values = own.distinct
+    values = column.distinct
     after = np.arange(len(values) - 1)
     if len(values) > parts:
-        below = np.cumsum(value_counts(own))
+        below = np.cumsum(value_counts(column))
         reached = np.searchsorted(below, below[-1] * np.arange(1, parts) / parts)
         after = np.unique(np.minimum(reached, len(values) - 2))
     return values[after] / 2 + values[after + 1] / 2
 
 
-def original_spread(own: Column) -> Spread:
-    numbers = own.value if own.ordered else np.full(len(own.labels), np.nan)
-    labels = np.flatnonzero(~own.missing & np.isnan(numbers))
-    members = _evenly(labels, own.rank[labels], len(own.labels), len(own.distinct))
-    return Spread(own, own.codes, own.missing, numbers, numbers, members, np.zeros(len(own.labels), bool))
+def original_spread(column: Column) -> Spread:
+    numbers = column.value if column.ordered else np.full(len(column.labels), np.nan)
+    labels = np.flatnonzero(~column.missing & np.isnan(numbers))
+    members = _evenly(labels, column.rank[labels], len(column.labels), len(column.distinct))
+    stated, named = np.array([numbers, numbers]), np.zeros(len(column.labels), bool)
+    return Spread(
+        column, column.codes, column.missing, numbers, numbers, stated, members, named, column.state
+    )
 
 
 def release_spread(release: Release, name: str) -> Spread:
-    own, column = release.original.column(name), release.column(name)
-    count, values = len(column.labels), own.distinct
-    places = own.labels.get_indexer(column.labels)
-    known = np.where(places >= 0, own.value[places], np.nan)
-    blank = column.missing | (matches(column.labels, r"\*+") & np.isnan(known))
+    original, released = release.original.column(name), release.column(name)
+    count, values = len(released.labels), original.distinct
+    places = original.labels.get_indexer(released.labels)
+    known = np.where(places >= 0, original.value[places], np.nan)
+    blank = released.missing | (matches(released.labels, r"\*+") & np.isnan(known))
     if not release.has(name):
         blank = np.ones(count, bool)
-    low, high = np.full(count, np.nan), np.full(count, np.nan)
-    if column.ordered:
-        low, high = _ends(column, own, known)
+    ends = _ends(released, original, known) if released.ordered else np.full((4, count), np.nan)
+    low, high, stated = ends[0], ends[1], ends[2:]
 
-    listed = {place: members for place, members in column.members.items() if not blank[place]}
+    listed = {place: members for place, members in released.members.items() if not blank[place]}
     label = np.repeat(np.array(list(listed), np.int64), [len(members) for members in listed.values()])
     member = np.array([value for members in listed.values() for value in members])
     rank = np.minimum(np.searchsorted(values, member), len(values) - 1)
-    low[label] = high[label] = np.nan
+    ends[:, label] = np.nan
 
     named = ~blank & np.isnan(low)
     named[label] = False
     if named.any():
         names, ranks = _meanings(release, name, named, rank)
         label, rank = np.r_[label, names], np.r_[rank, ranks]
-    return Spread(own, column.codes, blank, low, high, _evenly(label, rank, count, len(values)), named)
+    members = _evenly(label, rank, count, len(values))
+    return Spread(original, released.codes, blank, low, high, stated, members, named, released.state)
 
 
 def _evenly(label: np.ndarray, rank: np.ndarray, labels: int, values: int) -> sparse.csr_array:
@@ -151,47 +167,52 @@ def _evenly(label: np.ndarray, rank: np.ndarray, labels: int, values: int) -> sp
     return sparse.csr_array((share, (label, rank)), shape=(labels, values))
 
 
-def _ends(column: Column, own: Column, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A range keeps within the original's extremes. One that the original has too (80+) is a value."""
-    point = np.where(np.isnan(known), column.value, known)
-    if not ((column.low < column.high) & np.isnan(known)).any():
-        return point, point.copy()
-    values, gap = own.distinct, step(own)
-    start, stop = column.spans(values)
-    ranged = (column.low < column.high) & np.isnan(known) & (stop > start)
-    # Where an end is open and on a value, the range stops a step short of it.
-    open_low = np.searchsorted(values, column.low) < start
-    open_high = np.searchsorted(values, column.high, "right") > stop
+def _ends(released: Column, original: Column, known: np.ndarray) -> np.ndarray:
+    """Shape (4, n_labels). `low`, `high` and `stated`. A range that the original has too (80+) is a value."""
+    point = np.where(np.isnan(known), released.value, known)
+    if not (ranges := (released.low < released.high) & np.isnan(known)).any():
+        return np.tile(point, (4, 1))
+    values, gap = original.distinct, step(original)
+    start, stop = released.spans(values)
+    # A range stops a step short of an end that it excludes, as [20, 30) does.
+    excludes_low, excludes_high = released.excluded_ends()
+    least, most = released.low + gap * excludes_low, released.high - gap * excludes_high
     first, last = values[np.minimum(start, len(values) - 1)], values[stop - 1]
-    low = np.maximum(column.low + gap * open_low, values[0])
-    high = np.minimum(column.high - gap * open_high, values[-1])
+    low = np.maximum(np.where(np.isin(released.low, values), least, released.low), values[0])
+    high = np.minimum(np.where(np.isin(released.high, values), most, released.high), values[-1])
     low, high = np.where(first - low < gap, first, low), np.where(high - last < gap, last, high)
-    point = np.where(ranged & (low >= high), first, point)
-    ranged &= low < high
-    return np.where(ranged, low - gap / 2, point), np.where(ranged, high + gap / 2, point)
+    low, high = np.where(low < high, [low, high], first)
+    covers = ranges & (stop > start)
+    inside = np.where(covers, [low, high], point)
+    beyond = [least <= values[0] - gap, most >= values[-1] + gap]
+    stated = np.where(ranges & (beyond | ~covers), [least, most], inside)
+    half = np.array([[-gap / 2], [gap / 2]])
+    inside, stated = (ends + half * (ends[0] < ends[1]) for ends in (inside, stated))
+    is_open = ranges & (np.isinf(released.low) | np.isinf(released.high))
+    return np.r_[inside, np.where(is_open, [released.low, released.high], stated)]
 
 
 def _meanings(
     release: Release, name: str, named: np.ndarray, listed: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of a name and a value under it: by the hierarchy, by the paired rows, or else by elimination."""
-    own, column, pairing = release.original.column(name), release.column(name), release.pairing
-    values, nothing = len(own.distinct), np.zeros(0, np.int64)
+    original, released, pairing = release.original.column(name), release.column(name), release.pairing
+    values, nothing = len(original.distinct), np.zeros(0, np.int64)
     # With more names than any hierarchy has, each would be "seen" to stand for its own row's value.
     if named.sum() > 2 * values:
         return nothing, nothing
     if hierarchy := release.original.hierarchies.get(name):
-        places = own.labels.get_indexer(np.asarray(hierarchy.levels[0]))
-        rank = np.tile(np.where(places >= 0, own.rank[places], values), hierarchy.height)
-        label = column.labels.get_indexer(np.concatenate([np.asarray(one) for one in hierarchy.levels[1:]]))
+        places = original.labels.get_indexer(np.asarray(hierarchy.levels[0]))
+        rank = np.tile(np.where(places >= 0, original.rank[places], values), hierarchy.height)
+        label = released.labels.get_indexer(np.concatenate([np.asarray(one) for one in hierarchy.levels[1:]]))
         found = (label >= 0) & named[label] & (rank < values)
         if len(np.unique(label[found])) == named.sum():
             label, rank = np.unique([label[found], rank[found]], axis=1)
             return label, rank
     if pairing.original_rows is not None:
-        rank = own.rank[own.codes][pairing.original_rows]
-        rows = named[column.codes] & (rank < values)
-        label, rank = column.codes[rows].astype(np.int64), rank[rows]
+        rank = original.rank[original.codes][pairing.original_rows]
+        rows = named[released.codes] & (rank < values)
+        label, rank = released.codes[rows].astype(np.int64), rank[rows]
         pair, example = group_rows([label, rank])
         label, rank, times = label[example], rank[example], np.bincount(pair)
         if pairing.exact:
@@ -209,21 +230,33 @@ def _meanings(
 def distance(before: Spread, after: Spread) -> float:
     """0 to 1. Kolmogorov-Smirnov for numbers and dates, total variation for categories.
 
-    Blank cells count among the rows, so blanking a share of them moves a column by that share.
+    Blank cells count among the rows, so blanking a share of them moves a column by that share, as does
+    hiding their missing code.
     """
-    own = before.own
-    if own.ordered:
-        margin = step(own) / 2 or 1e-9 * max(1.0, abs(own.distinct[0]))
-        cuts = np.r_[own.distinct[0] - margin, quantile_cuts(own, 200), own.distinct[-1] + margin]
+    original = before.original
+    if original.ordered:
+        margin = step(original) / 2 or 1e-9 * (abs(original.distinct[0]) or 1.0)
+        cuts = np.r_[
+            original.distinct[0] - margin, quantile_cuts(original, 200), original.distinct[-1] + margin
+        ]
         gaps = shares(before, before.over_cuts(cuts)) - shares(after, after.over_cuts(cuts))
         largest = max(np.abs(np.cumsum(gaps)).max(), np.abs(np.cumsum(gaps[::-1])).max())
+        if original.coded.any():
+            largest = max(largest, np.abs(state_shares(before) - state_shares(after)).max())
     else:
         old, new = (
-            np.r_[shares(one, one.members), shares(one, np.c_[one.blank, one.foreign])]
+            np.r_[shares(one, one.members), state_shares(one), shares(one, one.foreign)]
             for one in (before, after)
         )
         largest = np.abs(old - new).sum() / 2
     return round(float(largest), 12)
+
+
+def state_shares(spread: Spread) -> np.ndarray:
+    """The share of all rows that is plainly blank, and then the share with each of the original's codes."""
+    known = len(spread.original.missing_codes)
+    place = np.where(spread.state < known, spread.state + 1, 0)
+    return np.bincount(place, spread.counts * spread.blank, known + 1) / len(spread.codes)
 
 
 def shares(spread: Spread, parts: sparse.csr_array | np.ndarray) -> np.ndarray:

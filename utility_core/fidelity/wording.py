@@ -1,40 +1,39 @@
-"""Structural quality as rows of text, from its JSON form."""
+"""Structural quality as it is shown."""
 
-from collections.abc import Mapping
-from typing import Any
-
+from utility_core.display import Block, table
+from utility_core.errors import quoted
+from utility_core.fidelity.quality import Quality
 from utility_core.measures import QUALITY
+from utility_core.serialise import Undefined, defined
+from utility_core.tables.reading import ReleaseKind
 
-Document = Mapping[str, Any]
+_COLUMN_HEADER = ("Column", "Missing", "Granularity loss", "Non-uniform entropy", "Measured against")
 
 
-def quality_rows(quality: Document) -> list[list[str]]:
-    """A figure's title, its value, and its meaning or why it has none."""
-    return [
+def given_up_sentence(quality: Quality) -> str:
+    return f"It gives up {quoted(quality.given_up, 12)} altogether." if quality.given_up else ""
+
+
+def quality_blocks(quality: Quality, kind: ReleaseKind) -> list[Block]:
+    """The figures that describe this kind of release, each with its meaning or why it has no value."""
+    figures = ((measure, quality.figure(key)) for key, measure in QUALITY.items() if kind in measure.kinds)
+    rows = (
         [
-            figure.title,
-            figure.show(quality[key]),
-            figure.meaning if quality[key] is not None else _why(quality, key),
+            measure.title,
+            measure.show(defined(value)),
+            f"Undefined: {value.reason}." if isinstance(value, Undefined) else measure.meaning,
         ]
-        for key, figure in QUALITY.items()
-    ]
-
-
-def _why(document: Document, key: str) -> str:
-    return f"Undefined: {document[f'{key}_reason']}."
-
-
-COLUMN_HEADER = ("Column", "Missing", "Granularity loss", "Non-uniform entropy", "Measured against")
-
-
-def column_rows(quality: Document) -> list[list[str]]:
-    """The rows under `COLUMN_HEADER`."""
-    return [
+        for measure, value in figures
+    )
+    columns = (
         [
             name,
-            f"{column['missing_share']:.1%}",
-            *(QUALITY[key].show(column[key]) for key in ("granularity_loss", "entropy_loss")),
-            "its hierarchy" if column["from_hierarchy"] else "the original's values",
+            f"{column.missing_share:.1%}",
+            QUALITY["granularity_loss"].show(defined(column.granularity_loss)),
+            QUALITY["entropy_loss"].show(defined(column.entropy_loss)),
+            "its hierarchy" if column.from_hierarchy else "the original's values",
         ]
-        for name, column in quality["columns"].items()
-    ]
+        for name, column in quality.columns.items()
+        if kind != "synthetic"
+    )
+    return table(["Quality", "Value", "Meaning"], rows, left=3) + table(_COLUMN_HEADER, columns)

@@ -74,7 +74,7 @@ def moving_roc_figure(threshold: float) -> go.Figure:
         ([now], {"mode": "markers", "name": "This threshold", "marker": {"color": ORANGE, "size": 18}}),
     ):
         figure.add_scatter(
-            x=[1 - own.specificity for own in points], y=[own.sensitivity for own in points], **style
+            x=[1 - point.specificity for point in points], y=[point.sensitivity for point in points], **style
         )
     finish(figure, x="False alarms (1 − specificity)", y="Members found (sensitivity)", height=380)
     share = {"range": [-0.05, 1.05], "tickformat": ".0%"}

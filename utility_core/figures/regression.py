@@ -28,7 +28,7 @@ def prediction_figure(conditions: Mapping[str, Scores], target: str) -> go.Figur
             customdata=bands[["people", "deviation"]],
             mode="lines+markers",
             name=f"{CONDITIONS[condition]}, R² {scores.r2:z.3f}",
-            line=line | {"width": 2.5},
+            line={"width": 2.5} | line,
             hovertemplate="%{customdata[0]:,} people, predicted about %{x:,.4~r},<br>have %{y:,.4~r} ± "
             f"%{{customdata[1]:,.3~r}}<extra>{CONDITIONS[condition]}</extra>",
         )
@@ -49,7 +49,7 @@ def residual_figure(conditions: Mapping[str, Scores], target: str) -> go.Figure:
             y=bins["share"].where(bins["people"] >= _FEWEST),
             mode="lines",
             name=f"{CONDITIONS[condition]}, RMSE {scores.rmse:,.4g}",
-            line=CONDITION_LINES[condition] | {"width": 2.5, "shape": "hvh"},
+            line={"width": 2.5, "shape": "hvh"} | CONDITION_LINES[condition],
             hovertemplate=f"%{{y:.1%}} are off by about %{{x:+,.3~r}}<extra>{CONDITIONS[condition]}</extra>",
         )
     finish(figure, x=f"True minus predicted {escape(target)}", y="Share of rows", height=440, showlegend=True)

@@ -1,11 +1,13 @@
 """Who can be found in a table, by which columns, and how large a crowd people hide in."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 import plotly.graph_objects as go
 
+from utility_core.disclosure.exposure import ExposingColumn
+from utility_core.disclosure.result import Risk
 from utility_core.disclosure.summary import answers
 from utility_core.figures.style import CONDITION_LINES, GREY, PURPLE, escape, finish
 from utility_core.measures import RISK
@@ -16,22 +18,22 @@ _STARTS = (1, 2, 5, 10, 25, 100, 1000)
 _BANDS = ("1 (unique)", "2–4", "5–9", "10–24", "25–99", "100–999", "1,000+", "Suppressed")
 
 
-def class_sizes(risk: Mapping[str, Any], original: Mapping[str, Any] | None = None) -> go.Figure:
-    """The share of rows in classes of each size, from the JSON form of one or two risks."""
+def class_sizes(risk: Risk, original: Risk | None = None) -> go.Figure:
+    """The share of rows in classes of each size."""
     figure = go.Figure()
     series = (
         [("Original", "input", original), ("Release", "output", risk)]
         if original
         else [("Rows", "input", risk)]
     )
-    for name, condition, own in series:
-        rows = [0] * len(_STARTS) + [own["suppressed_rows"]]
-        for size, count in own["class_sizes"]:
+    for name, condition, shown in series:
+        rows = [0] * len(_STARTS) + [shown.suppressed_rows]
+        for size, count in shown.class_sizes:
             rows[bisect_right(_STARTS, size) - 1] += count
         figure.add_bar(
             name=name,
             x=_BANDS,
-            y=[count / own["rows"] for count in rows],
+            y=[count / shown.rows for count in rows],
             customdata=rows,
             text=[f"{count:,}" if count else "" for count in rows],
             textposition="outside",
@@ -43,17 +45,17 @@ def class_sizes(risk: Mapping[str, Any], original: Mapping[str, Any] | None = No
     return figure.update_xaxes(type="category").update_yaxes(tickformat=".0%")
 
 
-def answers_figure(risk: Mapping[str, Any]) -> go.Figure:
+def answers_figure(risk: Risk, original: Risk | None) -> go.Figure:
     """The shares of people who are singled out, found or disclosed, beside the original's."""
-    shares = [own for own in answers(risk) if own.of_people]
-    labels = [escape(own.figure) for own in shares]
+    shares = [answer for answer in answers(risk, original) if answer.of_people]
+    labels = [escape(answer.figure) for answer in shares]
     figure = go.Figure()
-    if compared := bool(risk.get("original_risk")):
-        figure.add_bar(name="Original", y=labels, **_bars([own.original for own in shares], "input"))
-    bars = _bars([own.release for own in shares], "output" if compared else "input")
-    for place, own in enumerate(shares):
-        if own.low is not None:
-            bars["text"][place] += f" ({_SHARE(own.low)} to {_SHARE(own.high)})"
+    if compared := original is not None:
+        figure.add_bar(name="Original", y=labels, **_bars([answer.original for answer in shares], "input"))
+    bars = _bars([answer.release for answer in shares], "output" if compared else "input")
+    for place, answer in enumerate(shares):
+        if answer.low is not None:
+            bars["text"][place] += f" ({_SHARE(answer.low)} to {_SHARE(answer.high)})"
     figure.add_bar(name="Release", y=labels, showlegend=compared, **bars)
     height = 120 + len(shares) * (52 if compared else 36)
     figure = finish(figure, x="Share of people", height=height)
@@ -61,18 +63,20 @@ def answers_figure(risk: Mapping[str, Any]) -> go.Figure:
     return figure.update_yaxes(type="category", autorange="reversed")
 
 
-def exposing_columns(risk: Mapping[str, Any]) -> go.Figure:
+def exposing_columns(columns: Sequence[ExposingColumn]) -> go.Figure:
     """How many more people each column lets an observer find."""
-    columns = risk["exposing_columns"][:_MOST_COLUMNS]
+    columns = columns[:_MOST_COLUMNS]
     figure = go.Figure()
     for name, named, colour in (("Quasi-identifier", True, GREY), ("Other column", False, PURPLE)):
-        own = [column for column in columns if column["quasi_identifier"] == named]
-        bars = _bars([column["adds"] for column in own], "input" if named else "output")
+        group = [column for column in columns if column.quasi_identifier == named]
+        bars = _bars([column.adds for column in group], "input" if named else "output")
         bars["marker"]["color"] = colour
-        figure.add_bar(name=name, y=[escape(column["name"]) for column in own], **bars)
+        figure.add_bar(name=name, y=[escape(column.name) for column in group], **bars)
     figure = finish(figure, x="More people found", height=120 + 30 * len(columns), barmode="overlay")
-    figure.update_xaxes(tickformat=".1~%", range=[0, 1.18 * max([0.001, *(own["adds"] for own in columns)])])
-    order = [escape(column["name"]) for column in columns]
+    figure.update_xaxes(
+        tickformat=".1~%", range=[0, 1.18 * max([0.001, *(column.adds for column in columns)])]
+    )
+    order = [escape(column.name) for column in columns]
     return figure.update_yaxes(type="category", categoryarray=order, autorange="reversed")
 
 

@@ -1,7 +1,7 @@
 """Mined rules, and sensitive rules' intervals against the thresholds."""
 
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from itertools import cycle
 
 import numpy as np
@@ -10,8 +10,8 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from utility_core.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, escape, finish
-from utility_core.rules.hiding import ALGORITHMS
-from utility_core.rules.wording import Summary, interval, status
+from utility_core.rules.choices import ALGORITHMS
+from utility_core.rules.wording import Summaries, interval
 
 _MOST_POINTS = 2000
 MOST_RULES_DRAWN = 6
@@ -60,26 +60,28 @@ def _bar(figure: go.Figure, column: int, place: float, ends: list[float], colour
     )
 
 
-def rule_intervals(summaries: Sequence[Summary]) -> go.Figure:
+def rule_intervals(summaries: Summaries) -> go.Figure:
     """The first few sensitive rules, before and after each algorithm."""
-    limits = summaries[0]["thresholds"]
-    support, confidence, margin = limits["min_support"], limits["min_confidence"], limits["safety_margin"]
+    limits = summaries[0].thresholds
+    support, confidence, margin = limits.min_support, limits.min_confidence, limits.safety_margin
     figure = make_subplots(rows=1, cols=2, shared_yaxes=True, horizontal_spacing=0.05)
     labels: list[str] = []
-    for number, first in enumerate(summaries[0]["rules"][:MOST_RULES_DRAWN]):
-        name = textwrap.shorten(first["rule"], 110, placeholder="…")
+    for number, first in enumerate(summaries[0].rules[:MOST_RULES_DRAWN]):
+        name = textwrap.shorten(first.rule, 110, placeholder="…")
         figure.add_annotation(
             text=f"<b>{escape(name)}</b>", x=0, xref="paper", y=len(labels), showarrow=False, xanchor="left"
         )
         labels.append("")
-        lines = [("Before", first["before"], BLUE)]
+        lines = [("Before", first.before, BLUE)]
         for summary in summaries:
-            rule, algorithm = summary["rules"][number], summary["algorithm"]
-            lines.append((f"{algorithm.upper()}: {status(rule)}", rule, ALGORITHM_COLOURS[algorithm]))
+            change, algorithm = summary.rules[number], summary.algorithm
+            lines.append(
+                (f"{algorithm.upper()}: {change.status}", change.after, ALGORITHM_COLOURS[algorithm])
+            )
         for label, rule, colour in lines:
-            _bar(figure, 1, len(labels), [rule["minsup"], rule["maxsup"]], colour, 9)
-            _bar(figure, 2, len(labels), [rule["minconf"], rule["maxconf"]], colour, 2)
-            _bar(figure, 2, len(labels), [rule["tight_minconf"], rule["tight_maxconf"]], colour, 9)
+            _bar(figure, 1, len(labels), [rule.minsup, rule.maxsup], colour, 9)
+            _bar(figure, 2, len(labels), [rule.minconf, rule.maxconf], colour, 2)
+            _bar(figure, 2, len(labels), [rule.tight_minconf, rule.tight_maxconf], colour, 9)
             labels.append(label)
         # The lines stop at each rule's name, which they would strike through.
         span = {"y0": len(labels) - len(lines) - 0.5, "y1": len(labels) - 0.5, "row": 1}
@@ -98,13 +100,12 @@ def rule_intervals(summaries: Sequence[Summary]) -> go.Figure:
                 **legend,
             )
     finish(figure, height=110 + 32 * len(labels), showlegend=True)
-    drawn = [rule for summary in summaries for rule in summary["rules"][:MOST_RULES_DRAWN]]
-    for column, title, key, threshold in (
-        (1, "Support", "sup", support),
-        (2, "Confidence", "conf", confidence),
+    drawn = [change.after for summary in summaries for change in summary.rules[:MOST_RULES_DRAWN]]
+    for column, title, spans, threshold in (
+        (1, "Support", [(rule.minsup, rule.maxsup) for rule in drawn], support),
+        (2, "Confidence", [(rule.minconf, rule.maxconf) for rule in drawn], confidence),
     ):
-        low = min(threshold - margin, *(rule[f"min{key}"] for rule in drawn))
-        high = max(threshold, *(rule[f"max{key}"] for rule in drawn))
+        low, high = min(threshold - margin, np.min(spans)), max(threshold, np.max(spans))
         room = max(high - low, high / 100)
         ends = [max(0, low - 0.4 * room), high + 0.05 * room]
         figure.update_xaxes(tickformat="~%", range=ends, title_text=title, col=column)

@@ -1,10 +1,8 @@
 """Methods side by side: their criteria, their growth, and their clusters."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
@@ -21,8 +19,9 @@ from utility_core.figures.style import (
     escape,
     finish,
 )
-from utility_core.scorecards.card import Scorecard
-from utility_core.scorecards.families import CRITERIA
+from utility_core.scorecards.card import Picture, Scorecard
+from utility_core.scorecards.families import CRITERIA, FAMILIES
+from utility_core.scorecards.tables import shown
 
 # The first three are those of GIH, CR and CR2 on the Rule hiding page.
 _COLOURS = (ORANGE, GREEN, PURPLE, SKY, RED, YELLOW, BLUE, GREY)
@@ -33,24 +32,25 @@ def _colour(place: int) -> str:
     return _COLOURS[place % len(_COLOURS)]
 
 
-def criteria(card: Scorecard, table: pd.DataFrame) -> go.Figure:
-    """One panel a criterion of the tidy `table`, in its own unit, with its limit as a dashed line."""
-    measures = [card.family.measures[key] for key in CRITERIA]
+def criteria(card: Scorecard, limits: Mapping[str, float]) -> go.Figure:
+    """One panel a criterion, in its own unit, with its limit as a dashed line."""
+    measures = [card.measures[key] for key in CRITERIA]
     titles = [
         f"<b>{m.title}</b><br>{'higher' if m.higher_is_better else 'lower'} is better" for m in measures
     ]
     figure = make_subplots(rows=1, cols=5, shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.02)
     figure.update_annotations(font_size=13)
     for column, measure in enumerate(measures, start=1):
-        own = table[table["measure"] == measure.key]
-        lengths, limit = own["value"].fillna(0).clip(lower=0).tolist(), own["limit"].iloc[0]
-        names, texts = [escape(title) for title in own["title"]], [escape(text) for text in own["shown"]]
+        lengths = [max(0, method.measures[measure.key] or 0) for method in card.methods]
+        names = [escape(method.title) for method in card.methods]
+        texts = [escape(shown(method, measure)) for method in card.methods]
+        limit = limits.get(measure.key, np.nan)
         figure.add_bar(
             x=lengths,
             y=names,
             text=texts,
             orientation="h",
-            marker_color=[_colour(place) for place in range(len(own))],
+            marker_color=[_colour(place) for place in range(len(names))],
             textposition="none",
             width=0.55,
             hovertemplate=f"%{{y}}: %{{text}}<extra>{measure.title}</extra>",
@@ -77,29 +77,29 @@ def growth(card: Scorecard, of: str = "rows") -> go.Figure:
     timed = [(place, e.title, e.growth[of]) for place, e in enumerate(card.methods) if e.growth.get(of)]
     for place, title, runs in timed:
         figure.add_scatter(
-            x=[run["size"] for run in runs],
-            y=[run["seconds"] for run in runs],
+            x=[run.size for run in runs],
+            y=[run.seconds for run in runs],
             name=escape(title),
             mode="lines+markers",
             marker={"color": _colour(place), "symbol": _SYMBOLS[place % len(_SYMBOLS)], "size": 9},
             hovertemplate="%{x:,}: %{y:.3g} s",
         )
-    sizes = sorted({run["size"] for _, _, runs in timed for run in runs})
+    sizes = sorted({run.size for _, _, runs in timed for run in runs})
     if len(sizes) > 1:
-        last = max(runs[-1]["seconds"] for _, _, runs in timed)
+        last = max(runs[-1].seconds for _, _, runs in timed)
         line = {"color": GREY, "dash": "dot"}
         ends = {"x": [sizes[0], sizes[-1]], "y": [last * sizes[0] / sizes[-1], last]}
         figure.add_scatter(**ends, name="Linear growth", mode="lines", line=line, hoverinfo="skip")
     figure.update_xaxes(type="log", tickvals=sizes, tickformat=",")
     figure.update_yaxes(type="log", dtick="D2", minorloglabels="complete", exponentformat="none")
-    unit = card.family.rows if of == "rows" else "sensitive rules"
+    unit = FAMILIES[card.family].rows if of == "rows" else "sensitive rules"
     return finish(figure, x=unit.capitalize(), y="CPU seconds", height=340)
 
 
-def clusters(picture: Mapping[str, Any]) -> go.Figure:
+def clusters(picture: Picture) -> go.Figure:
     """The same rows in the original and in each release, coloured by the cluster that k-means gives them."""
-    panels = picture["panels"]
-    titles = [panel["title"] for panel in panels]
+    panels = picture.panels
+    titles = [panel.title for panel in panels]
     figure = make_subplots(
         rows=1,
         cols=len(panels),
@@ -108,9 +108,9 @@ def clusters(picture: Mapping[str, Any]) -> go.Figure:
         subplot_titles=titles,
         horizontal_spacing=0.02,
     )
-    reference = np.array(panels[0]["cluster"])
+    reference = np.array(panels[0].cluster)
     for column, panel in enumerate(panels, start=1):
-        x, y, labels = (np.array(panel[key]) for key in ("x", "y", "cluster"))
+        x, y, labels = map(np.array, (panel.x, panel.y, panel.cluster))
         for moved, symbol, size in ((False, "circle", 5), (True, "x", 8)):
             rows = (labels != reference) == moved
             figure.add_scatter(
@@ -129,6 +129,6 @@ def clusters(picture: Mapping[str, Any]) -> go.Figure:
                 row=1,
                 col=column,
             )
-    finish(figure, x=escape(picture["axes"][0]), height=340)
+    finish(figure, x=escape(picture.axes[0]), height=340)
     figure.update_xaxes(title_font_size=12, zeroline=False).update_yaxes(zeroline=False)
-    return figure.update_yaxes(title_text=escape(picture["axes"][1]), title_font_size=12, col=1)
+    return figure.update_yaxes(title_text=escape(picture.axes[1]), title_font_size=12, col=1)

@@ -12,12 +12,12 @@ from utility_core.figures.style import CONDITION_LINES, GREY, PURPLE, RED, SKY, 
 from utility_core.glossary import CONDITIONS
 from utility_core.measures import SCORES
 from utility_core.measures.measure import Interval
-from utility_core.prediction.models import MODELS, models_for
+from utility_core.prediction.models import models_for
 from utility_core.prediction.scores import Scores
 
 # Not the conditions' colours, which mean one thing everywhere.
-_MODEL_COLOURS = (PURPLE, YELLOW, SKY, RED)
-_MODEL_SYMBOLS = ("square", "diamond", "circle", "triangle-up")
+_MODEL_COLOURS = (PURPLE, YELLOW, SKY, RED, "#8C6D31", "#17A2A0")
+_MODEL_SYMBOLS = ("square", "diamond", "circle", "triangle-up", "x", "star")
 _MOST_LABELLED_CLASSES = 8
 
 
@@ -33,9 +33,9 @@ def row_labels(names: Sequence[str]) -> dict[str, Any]:
     }
 
 
-def model_marker(model: str, task: str) -> dict[str, str]:
+def model_marker(model: str, release: ReleaseResult) -> dict[str, str]:
     """A model's colour and symbol, whichever others ran."""
-    look = list(models_for(task)).index(model) % len(_MODEL_COLOURS)
+    look = [*models_for(release.setup.scoring.task) | release.classifiers].index(model) % len(_MODEL_COLOURS)
     return {"color": _MODEL_COLOURS[look], "symbol": _MODEL_SYMBOLS[look]}
 
 
@@ -56,7 +56,7 @@ def _whiskers(intervals: Sequence[Interval], rows: Sequence[float], form: str, *
 
 def kept_figure(releases: Sequence[ReleaseResult], tolerance: float) -> go.Figure:
     """The share of each model's gain that each release keeps; for an unpaired one, on real rows."""
-    figure, models, scoring = go.Figure(), releases[0].classifiers, releases[0]._protocol.scoring
+    figure, models, scoring = go.Figure(), releases[0].classifiers, releases[0].setup.scoring
     for place, model in enumerate(models):
         kept = {i: own for i, r in enumerate(releases) if (own := r.classifiers[model].headline_gain_kept)}
         figure.add_trace(
@@ -64,8 +64,8 @@ def kept_figure(releases: Sequence[ReleaseResult], tolerance: float) -> go.Figur
                 list(kept.values()),
                 [row + 0.2 * (place - (len(models) - 1) / 2) for row in kept],
                 ".1%",
-                name=MODELS[model].title,
-                marker=model_marker(model, scoring.task) | {"size": 11},
+                name=escape(models[model].model.title),
+                marker=model_marker(model, releases[0]) | {"size": 11},
             )
         )
     figure.add_vline(tolerance, line={"color": GREY, "dash": "dash"})
@@ -73,12 +73,12 @@ def kept_figure(releases: Sequence[ReleaseResult], tolerance: float) -> go.Figur
     title = f"{scoring.kept.title}, with its 95% interval<br><sup>{dashed}</sup>"
     finish(figure, x=title, height=140 + 62 * len(releases), showlegend=True)
     figure.update_xaxes(tickformat=".0%", showgrid=True)
-    return figure.update_yaxes(**row_labels([release._title for release in releases]))
+    return figure.update_yaxes(**row_labels([release.title for release in releases]))
 
 
 def difference_figure(release: ReleaseResult) -> go.Figure:
     """Output minus input for each model and metric."""
-    metrics = release._protocol.scoring.metrics
+    metrics = release.setup.scoring.metrics
     titles = [
         f"{SCORES[m].title}<br><sup>{'left' if SCORES[m].higher_is_better else 'right'} is worse</sup>"
         for m in metrics
@@ -93,14 +93,14 @@ def difference_figure(release: ReleaseResult) -> go.Figure:
         figure.add_vline(0, line={"color": GREY, "width": 1.5}, row=1, col=place)
     finish(figure, height=120 + 45 * len(release.classifiers), showlegend=False).update_layout(margin_t=56)
     figure.update_annotations(font_size=14).update_xaxes(rangemode="tozero", nticks=5)
-    return figure.update_yaxes(**row_labels([MODELS[name].title for name in release.classifiers]))
+    return figure.update_yaxes(**row_labels([result.model.title for result in release.classifiers.values()]))
 
 
-def confusion_figure(conditions: Mapping[str, Scores]) -> go.Figure:
+def confusion_figure(conditions: Mapping[str, Scores], shown: Mapping[str, str] | None = None) -> go.Figure:
     """Shaded by the share of each true class, so that a rare class shows as well as a common one."""
     titles = [CONDITIONS[condition] for condition in conditions]
     figure = make_subplots(cols=len(conditions), shared_yaxes=True, subplot_titles=titles)
-    names = list(next(iter(conditions.values())).confusion.index)
+    names = [(shown or {}).get(name, name) for name in next(iter(conditions.values())).confusion.index]
     for place, (condition, scores) in enumerate(conditions.items(), start=1):
         counts, colour = scores.confusion.to_numpy(), CONDITION_LINES[condition]["color"]
         red, green, blue = (int(colour[start : start + 2], 16) for start in (1, 3, 5))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from utility_core.anonymization.make import make_release
 from utility_core.anonymization.methods import make_method
-from utility_core.disclosure.risk import Risk
+from utility_core.disclosure.result import Risk
 from utility_core.prediction.dataset import Rows
 from utility_core.prediction.metrics import Scores, score_predictions
 from utility_core.rules.baskets import Baskets
@@ -56,7 +56,7 @@ def _blur(rows: pd.DataFrame, k: int) -> Blurred:
     made = make_release(original, make_method(method="mondrian", k=k))
     group = group_rows([made.table.codes(name) for name in roles.quasi_identifiers])[0]
     table = made.table.frame.astype(str).assign(**{"class": group + 1}).set_index(rows.index)
-    return Blurred(table, made.risk, made.quality.to_json()["granularity_loss"])
+    return Blurred(table, made.risk, made.quality.granularity_loss or 0.0)
 
 
 @cache

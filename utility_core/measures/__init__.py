@@ -1,11 +1,14 @@
 """The registry of measures. A new one is a file here and a line below."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
 from utility_core.measures import criteria, quality, risk, scores
 from utility_core.measures.measure import Measure
-from utility_core.tables.release import Release
+from utility_core.serialise import Undefined
+
+if TYPE_CHECKING:
+    from utility_core.tables.release import Release
 
 MEASURES: list[Measure] = [
     *scores.MEASURES,
@@ -23,7 +26,9 @@ class Group(Mapping[str, Measure]):
 
     def _members(self) -> dict[str, Measure]:
         return {
-            own.key: own for own in MEASURES if own.group in self._groups and (own.axis or not self._axes)
+            measure.key: measure
+            for measure in MEASURES
+            if measure.group in self._groups and (measure.axis or not self._axes)
         }
 
     def __getitem__(self, key: str) -> Measure:
@@ -35,14 +40,11 @@ class Group(Mapping[str, Measure]):
     def __len__(self) -> int:
         return len(self._members())
 
-    def computed(self, release: Release) -> dict[str, Any]:
-        """The JSON keys of the measures that bring their own computation."""
-        document: dict[str, Any] = {}
-        for key, measure in self.items():
-            if measure.compute:
-                value = measure.compute(release)
-                document |= {key: None, f"{key}_reason": value} if isinstance(value, str) else {key: value}
-        return document
+    def computed(self, release: "Release") -> dict[str, float | Undefined]:
+        """The values of the measures that bring their own computation."""
+        return {key: measure.compute(release) for key, measure in self.items() if measure.compute}
 
 
 SCORES, RISK, QUALITY = Group("score"), Group("risk"), Group("quality")
+PRIVACY_AXES = Group("risk", axes=True)
+UTILITY_AXES = Group("score", "quality", axes=True)

@@ -135,4 +135,6 @@ _FAMILIES = {
         *_COMMON,
     ),
 }
-MEASURES = tuple(replace(own, group=family) for family, measures in _FAMILIES.items() for own in measures)
+MEASURES = tuple(
+    replace(measure, group=family) for family, measures in _FAMILIES.items() for measure in measures
+)

@@ -3,9 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING
 
-from utility_core.tables.release import Release
-from utility_core.tables.table import ReleaseKind
+from utility_core.serialise import Undefined
+from utility_core.tables.reading import ReleaseKind
+
+if TYPE_CHECKING:
+    from utility_core.tables.release import Release
 
 UNDEFINED = "–"
 
@@ -20,6 +24,9 @@ class Interval:
     estimate: float
     low: float
     high: float
+
+    def why_undefined(self, name: str) -> str:
+        return "The condition has no row of this class, or no row of any other." * (name == "estimate")
 
 
 @dataclass(frozen=True)
@@ -38,9 +45,9 @@ class Measure:
     formula: str = ""
     axis: bool = False
     """Whether a sweep can be read along it."""
-    kinds: tuple[ReleaseKind, ...] = ("generalised", "perturbed", "synthetic")
+    kinds: tuple[ReleaseKind, ...] = ("generalised", "perturbed", "synthetic", "undetermined")
     """The kinds of release that it describes. For others it may have a value, which is not shown."""
-    compute: Callable[[Release], Value] | None = None
+    compute: Callable[["Release"], float | Undefined] | None = None
     """For a measure of risk or quality that stands alone; the others are computed with their group."""
 
     @property

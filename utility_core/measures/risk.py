@@ -3,7 +3,9 @@
 from functools import partial
 
 from utility_core.measures.measure import Measure
-from utility_core.tables.table import ReleaseKind
+from utility_core.tables.reading import ReleaseKind
+
+RISK_THRESHOLD = 0.2
 
 _CLASSES: tuple[ReleaseKind, ...] = ("generalised",)
 _risk = partial(Measure, group="risk")
@@ -17,6 +19,15 @@ MEASURES = (
         higher_is_better=True,
         form=",.0f",
         axis=True,
+        kinds=_CLASSES,
+    ),
+    _risk(
+        "k_linked",
+        "k of whole people",
+        "The fewest people whose whole sets of rows look alike, where a key in the file links them.",
+        range="1 or more",
+        higher_is_better=True,
+        form=",.0f",
         kinds=_CLASSES,
     ),
     _risk(

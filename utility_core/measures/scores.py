@@ -82,8 +82,8 @@ MEASURES = (
     _score(
         "relative_accuracy",
         "Relative accuracy",
-        "How much of the accuracy gained over the baseline survives. It is unreliable unless the "
-        "input is clearly above the baseline, since it then divides by noise.",
+        "How much of the accuracy gained over the baseline survives. It is shown only if the "
+        "input is clearly above the baseline, since it otherwise divides by noise.",
         formula="(output − baseline) / (input − baseline)",
         range="100% is nothing lost, 0% is the baseline",
         higher_is_better=True,

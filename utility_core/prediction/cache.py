@@ -34,6 +34,16 @@ class PredictionCache:
             while self.bytes > self.most_bytes:
                 self.bytes -= _size(self._entries.popitem(last=False)[1])
 
+    def entries(self) -> list[tuple[str, Predictions]]:
+        with self._lock:
+            return list(self._entries.items())
+
+    def take_from(self, other: "PredictionCache") -> None:
+        """Hold the other's predictions too, as far as there is room. Their arrays are not copied."""
+        for key, fitted in other.entries():
+            if self.bytes + _size(fitted) <= self.most_bytes:
+                self.put(key, fitted)
+
 
 @cache
 def shared_cache() -> PredictionCache:

@@ -41,7 +41,7 @@ def cluster_workers(
             data = sent[task.dataset.digest] = client.scatter(
                 task.dataset, hash=False, timeout=_CONNECT_SECONDS
             )
-        future = client.submit(run_unit, data, task.recipe, fold, pure=False)
+        future = client.submit(run_unit, data, task.learner, fold, pure=False)
         while not future.done():
             if stop[0]:
                 raise Cancelled

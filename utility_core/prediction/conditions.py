@@ -9,15 +9,17 @@ import pandas as pd
 
 from utility_core.errors import InputError, Message, quoted
 from utility_core.prediction.config import ClassificationConfig
-from utility_core.prediction.copies import RowOwners, find_owners
 from utility_core.prediction.dataset import Dataset, Feature, Rows, build_dataset, labelled, without_labels
-from utility_core.prediction.engines import make_recipe
+from utility_core.prediction.engines import make_learner
 from utility_core.prediction.folds import fold_priors, make_folds, most_folds
 from utility_core.prediction.metrics import FEWEST_IN_CLASS, scorable_classes, score_predictions
 from utility_core.prediction.models import baseline_model
 from utility_core.prediction.real_rows import STRAY_LABELS, Unmappable, map_real_rows
 from utility_core.prediction.scores import ScoredPredictions
 from utility_core.prediction.task import PredictionTask
+from utility_core.provenance.infer import provenance_of
+from utility_core.provenance.owners import RowOwners, row_owners
+from utility_core.tables.keys import joined, key_codes
 from utility_core.tables.release import Release
 
 POOLED_LABELS = 0.2
@@ -45,6 +47,11 @@ class Conditions:
         self.y_true = task.y_true[self.kept]
         self.weight = None if task.weights is None else task.weights[self.kept]
         self.person = pd.factorize(self.original.people[self.kept])[0] if self.original.roles.person else None
+        self.household = (
+            joined(self.original.households[self.kept], self.person)
+            if self.original.roles.household
+            else None
+        )
         self.count = min(config.n_folds, most_folds(self.y_true, self.person))
         self._unit = "rows" if self.person is None else "people"
         if self.count < 2:
@@ -62,7 +69,7 @@ class Conditions:
 
     def rows(self, slot: np.ndarray) -> Rows:
         """The original's rows as test rows."""
-        return Rows(slot, self.y_true, self.weight, self.person)
+        return Rows(slot, self.y_true, self.weight, self.person, self.household)
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -90,9 +97,9 @@ class Conditions:
 
     def baseline(self) -> ScoredPredictions:
         name = baseline_model().name
-        if not self.classes or self.config._params(name)["strategy"] == "prior":
+        if not self.classes or self.config.params_of(name)["strategy"] == "prior":
             return score_predictions(self.priors, self.rows(self.folds), self.classes)
-        params = make_recipe(self.config, name, self.classes).params
+        params = make_learner(self.config, name, self.classes).params
         # The other strategies may guess row by row.
         y_proba = np.zeros((len(self.y_true), len(self.classes)))
         y_pred = np.zeros(len(self.y_true), np.int64)
@@ -114,14 +121,13 @@ class Conditions:
         features = {name: Feature.of(self.original.column(name), self.kept) for name in self.task.predictors}
         return self._paired(features, self.y_true, self.weight)
 
-    def output(self, release: Release, *, real: bool = True, format_1: bool = False) -> Output:
-        """`format_1` builds what a study of that format was fitted to: no copies, and no pooled labels."""
+    def output(self, release: Release, *, real: bool = True) -> Output:
         paired, copies = release.pairing.paired, None
         if paired:
             rows, y_train, suppressed = self._aligned(release)
             folds, test = self.folds, self.rows(self.folds)
         else:
-            copies = None if format_1 else find_owners(release)
+            copies = row_owners(provenance_of(release))
             rows, folds, test = self._own_folds(release, copies)
             suppressed = np.append(release.suppressed, True)[rows]
             y_train = without_labels(test.y_true, suppressed)
@@ -129,13 +135,13 @@ class Conditions:
         reason, y_real = None if real else "It was not asked for.", None
         if real:
             try:
-                stray = STRAY_LABELS if paired or format_1 else POOLED_LABELS
+                stray = STRAY_LABELS if paired else POOLED_LABELS
                 mapped = map_real_rows(release, self.task.predictors, stray)
             except Unmappable as why:
                 reason = why.args[0]
             else:
                 pairs = zip(features.items(), mapped, strict=True)
-                features = {name: own.followed_by(other, self.kept) for (name, own), other in pairs}
+                features = {name: released.followed_by(other, self.kept) for (name, released), other in pairs}
                 folds, y_real = np.concatenate([folds, self.folds]), self.y_true
         dataset = build_dataset(
             self.ordered(features), self.classes, y_train, test.y_true, folds, self.priors, y_real
@@ -161,9 +167,8 @@ class Conditions:
         features = {}
         for name, mapped in zip(task.predictors, map_real_rows(release, task.predictors), strict=True):
             if name in released:
-                own = Feature.of(release.column(name), rows)
-                codes = np.where(suppressed, len(own.values) + mapped.codes[self.kept].astype(int), own.codes)
-                features[name] = Feature(codes, np.append(own.values, mapped.values), own.categorical)
+                both = Feature.of(release.column(name), rows).followed_by(mapped, self.kept)
+                features[name] = both.take(np.arange(len(rows)) + len(rows) * suppressed)
             else:
                 features[name] = Feature.of(self.original.column(name), self.kept)
         y_train = np.where(suppressed, self.y_true, y_train) if task.target in released else self.y_true
@@ -227,7 +232,11 @@ class Conditions:
             folds[: len(rows)] = np.where(theirs >= 0, theirs, folds[: len(rows)])
         rows = np.concatenate([rows, np.full(len(lacking), -1)])
         weight = self._released_weights(release, rows)
-        return rows, folds, Rows(folds, y_true, weight if weight is None or weight.any() else None, person)
+        weight, household = weight if weight is None or weight.any() else None, None
+        if (key := self.original.roles.household) and release.has(key):
+            keys = np.append(key_codes(release.table, [key]), -1)[rows]
+            household = joined(np.where(rows < 0, -1 - np.arange(len(rows)), keys), person)
+        return rows, folds, Rows(folds, y_true, weight, person, household)
 
     def _lacking(self, released: np.ndarray, wanted: int) -> np.ndarray:
         """Shape (wanted,). The likely labels of the rows that an unpaired release dropped."""

@@ -8,13 +8,13 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from utility_core.errors import InputError, suggest
-from utility_core.output import plain
+from utility_core.errors import InputError, Text, suggest
 from utility_core.prediction.models import MODELS, models_for
 from utility_core.prediction.params import check_params, resolve_params
+from utility_core.serialise import plain
+from utility_core.tables.formats.source import unpack
+from utility_core.tables.formats.text import decode
 from utility_core.tables.roles import ROLE_ARGUMENTS, Roles
-from utility_core.tables.source import unpack
-from utility_core.tables.text import decode
 
 _FORMAT_VERSION = 2
 """Version 2 adds `roles`. A file without them is written as version 1, which every release reads."""
@@ -89,7 +89,7 @@ class ClassificationConfig(_Fields):
         """Read a JSON file from its path, or from its content."""
         file = unpack(source, name)
         try:
-            settings = json.loads(decode(file.content, file.name)[0])
+            settings = json.loads(decode(file.content, file.name).content)
         except json.JSONDecodeError as error:
             raise InputError(
                 f"'{file.name}', line {error.lineno}, column {error.colno}, is not valid JSON: {error.msg}. "
@@ -106,12 +106,12 @@ class ClassificationConfig(_Fields):
 
     def to_json(self) -> str:
         """The configuration as a file, with every default written out."""
-        settings, usual = self._written_out(), ClassificationConfig()._written_out()["classifiers"]
+        settings, usual = self.written_out(), ClassificationConfig().written_out()["classifiers"]
         # Models that a default classification does not run are left out while they are untouched.
         settings["classifiers"] = {
-            name: own
-            for name, own in settings["classifiers"].items()
-            if own != usual[name] or (MODELS[name].enabled and MODELS[name].serves("classification"))
+            name: of_model
+            for name, of_model in settings["classifiers"].items()
+            if of_model != usual[name] or (MODELS[name].enabled and MODELS[name].serves("classification"))
         }
         return json.dumps(settings, indent=2, ensure_ascii=False)
 
@@ -126,19 +126,19 @@ class ClassificationConfig(_Fields):
 
     def models_for(self, task: str) -> tuple[str, ...]:
         """The models that run, beside the baseline, in a "classification" or a "regression"."""
-        return tuple(name for name in models_for(task) if self._enabled(name))
+        return tuple(name for name in models_for(task) if self.enabled_models(name))
 
-    def _enabled(self, name: str) -> bool:
+    def enabled_models(self, name: str) -> bool:
         if self.active_models is not None:
             return name in self.active_models
         return self.classifiers[name].enabled if name in self.classifiers else MODELS[name].enabled
 
-    def _role_arguments(self) -> dict[str, Any]:
+    def role_arguments(self) -> dict[str, Any]:
         """The roles that it names, as the public functions' keywords."""
         named = {"target": self.target, "quasi_identifiers": self.feature_cols}
         return (self.roles or {}) | {name: value for name, value in named.items() if value}
 
-    def _with_roles(self, roles: Roles | None) -> Self:
+    def with_roles(self, roles: Roles | None) -> Self:
         """A copy that names exactly these roles."""
         named = plain(roles.arguments()) if roles else {}
         target, columns = named.pop("target", None), named.pop("quasi_identifiers", None)
@@ -146,16 +146,16 @@ class ClassificationConfig(_Fields):
             format_version=1 + bool(named), target=target, feature_cols=columns, roles=named or None
         )
 
-    def _given(self, name: str) -> _ModelConfig:
+    def given_for(self, name: str) -> _ModelConfig:
         return self.classifiers.get(name, _ModelConfig())
 
-    def _params(self, name: str) -> dict[str, Any]:
-        return resolve_params(MODELS[name], self._given(name).params)
+    def params_of(self, name: str) -> dict[str, Any]:
+        return resolve_params(MODELS[name], self.given_for(name).params)
 
-    def _preprocessing(self, name: str) -> dict[str, Any]:
-        return MODELS[name].defaults("preprocessing") | self._given(name).preprocessing
+    def preprocessing_of(self, name: str) -> dict[str, Any]:
+        return MODELS[name].defaults("preprocessing") | self.given_for(name).preprocessing
 
-    def _written_out(self, task: str | None = None) -> dict[str, Any]:
+    def written_out(self, task: str | None = None) -> dict[str, Any]:
         """Every key. With a task, only its usual models and those that were switched on for it."""
         settings = self.model_dump(mode="json", exclude={"classifiers", "active_models"})
         for optional in ("target", "feature_cols", "roles"):
@@ -163,23 +163,27 @@ class ClassificationConfig(_Fields):
                 del settings[optional]
         settings["classifiers"] = {
             name: _ModelConfig(
-                enabled=model.baseline or self._enabled(name),
-                params=self._params(name),
-                preprocessing=self._preprocessing(name),
-            ).model_dump(exclude={"model"} if self._preprocessing(name) else {"model", "preprocessing"})
+                enabled=model.baseline or self.enabled_models(name),
+                params=self.params_of(name),
+                preprocessing=self.preprocessing_of(name),
+            ).model_dump(exclude={"model"} if self.preprocessing_of(name) else {"model", "preprocessing"})
             for name, model in MODELS.items()
-            if task is None or (model.serves(task) and (model.enabled or self._enabled(name)))
+            if task is None or (model.serves(task) and (model.enabled or self.enabled_models(name)))
         }
         return settings
 
 
-def _explain(problem: Mapping[str, Any]) -> str:
+def _explain(problem: Mapping[str, Any]) -> Text:
     place = [str(step) for step in problem["loc"]]
     where = ".".join(place)
     if problem["type"] == "extra_forbidden":
         keys = (_Fields if len(place) == 1 else _ModelConfig).model_fields
         return f"'{where}' is an unknown key. {suggest(place[-1], keys)}"
     value = problem["input"]
+    if where == "tolerance" and problem["type"] in ("greater_than", "less_than_equal"):
+        return lambda share: (
+            f"The tolerance cannot be {share(float(value))}. Give more than 0, and at most {share(1)}."
+        )
     remedy = suggest(str(value), _CHOICES[place[-1]]) if place[-1] in _CHOICES else f"{problem['msg']}."
     remedy = (
         remedy.replace("Input should", "It should")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from utility_core.tables.columns import Column
+from utility_core.tables.columns.column import Column
 from utility_core.tables.table import group_rows
 
 
@@ -31,17 +31,44 @@ class Feature:
     codes: np.ndarray
     values: np.ndarray
     categorical: bool
+    states: np.ndarray | None = None
+    """For each of `values`, the number of its missing code, or -1."""
+    name: str | None = None
+    """Its column's; None for an indicator."""
+    labels: tuple[str, ...] = ()
+    """What each number of a categorical one stands for."""
+    state_labels: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, column: Column, rows: np.ndarray) -> "Feature":
         """The column in those rows, where row -1 is missing."""
         codes = np.append(column.codes.astype(np.int32), np.int32(len(column.value)))[rows]
-        return cls(codes, np.append(column.value, np.nan), not column.ordered)
+        values, states = np.append(column.value, np.nan), np.append(column.state, -1)
+        labels = tuple(column.categories.tolist()), tuple(column.state_labels())
+        return cls(codes, values, not column.ordered, states, column.name, *labels)
+
+    def take(self, rows: np.ndarray) -> "Feature":
+        return replace(self, codes=self.codes[rows])
 
     def followed_by(self, other: "Feature", rows: np.ndarray) -> "Feature":
         """This feature's rows, and then those `rows` of `other`."""
         codes = np.concatenate([self.codes, other.codes[rows].astype(np.int32) + len(self.values)])
-        return Feature(codes, np.append(self.values, other.values), self.categorical)
+        states = [np.full(len(f.values), -1) if f.states is None else f.states for f in (self, other)]
+        return replace(
+            self, codes=codes, values=np.append(self.values, other.values), states=np.concatenate(states)
+        )
+
+    def with_states(self) -> list["Feature"]:
+        """What the models see. A missing code is a category, or an indicator beside the missing number."""
+        if self.states is None or (self.states < 0).all():
+            return [self]
+        used = np.unique(self.states[np.bincount(self.codes, minlength=len(self.values)) > 0])
+        if self.categorical:
+            first = np.nanmax(self.values, initial=-1) + 1
+            values = np.where(self.states < 0, self.values, first + self.states)
+            return [replace(self, values=values, labels=self.labels[: int(first)] + self.state_labels)]
+        indicators = [Feature(self.codes, (self.states == state) * 1.0, True) for state in used[used >= 0]]
+        return [self, *indicators]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +81,13 @@ class Rows:
     weight: np.ndarray | None = None
     person: np.ndarray | None = None
     """Numbered from 0, where rows are not independent."""
+    household: np.ndarray | None = None
+    """Likewise. It holds all the rows of each of its people."""
+
+    @property
+    def clusters(self) -> np.ndarray | None:
+        """The units that intervals take as independent; None for the rows themselves."""
+        return self.person if self.household is None else self.household
 
     def people(self, group: np.ndarray, groups: int) -> np.ndarray:
         """Shape (groups,). How many people have a row in each group."""
@@ -93,10 +127,21 @@ class Dataset:
     """The original's rows in the release's labels, which the same models also predict."""
     train_weight: np.ndarray | None = None
     """Shape (n_rows,)."""
+    headings: tuple[tuple[str | None, tuple[str, ...]], ...] = ()
+    """Each feature's name and labels."""
 
-    @property
-    def prediction_shape(self) -> tuple[int, int]:
-        return int((self.slot_fold < len(self.priors)).sum()), self.priors.shape[1]
+    def frame(self, patterns: np.ndarray) -> pd.DataFrame:
+        """Those patterns under their columns' names: numbers as floats, and categories as their labels."""
+        columns = {}
+        for values, text, (name, labels) in zip(
+            self.patterns[patterns].T, self.categorical, self.headings, strict=True
+        ):
+            if name is not None and text:
+                cells = np.array([*labels, None], object)[np.nan_to_num(values, nan=-1).astype(int)]
+                columns[name] = pd.array(cells, dtype="str")
+            elif name is not None:
+                columns[name] = values
+        return pd.DataFrame(columns)
 
     @cached_property
     def groups(self) -> TrainingGroups:
@@ -113,7 +158,7 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """Covers all that the predictions depend on, but for the model and its settings."""
-        digest = hashlib.sha256("\x00".join(self.classes).encode())
+        digest = hashlib.sha256(repr((self.classes, self.headings)).encode())
         wholes = [self.slot_pattern, self.slot_fold, self.rows.slot, self.categorical]
         floats = [self.patterns, self.priors, *([] if self.train_weight is None else [self.train_weight])]
         (wholes if self.classes else floats).insert(0, self.y_train)
@@ -134,6 +179,17 @@ class Dataset:
         )
 
 
+def _in_range(feature: Feature) -> np.ndarray:
+    """Its values, with very small or large ones in another unit.
+
+    Trees work in single precision, and take numbers within 1e-7 for equal. A power of two rounds nothing.
+    """
+    sizes = np.abs(feature.values[np.abs(feature.values) > 0])
+    usual = np.median(sizes) if len(sizes) else 1
+    values = feature.values if 1e-4 < usual < 1e20 else np.ldexp(feature.values, -np.frexp(usual)[1])
+    return np.clip(values, -1e30, 1e30)
+
+
 def build_dataset(
     features: Sequence[Feature],
     classes: tuple[str, ...],
@@ -144,6 +200,7 @@ def build_dataset(
     y_real: np.ndarray | None = None,
 ) -> Dataset:
     """`y_real`: shape (n_real,). Labels of the test rows that are appended to `features` and `folds`."""
+    features = [seen for feature in features for seen in feature.with_states()]
     # Several labels may have one value, as `[30, 40[` and `35` do.
     distinct = [pd.factorize(f.values, use_na_sentinel=False)[0].astype(np.int32)[f.codes] for f in features]
     pattern, member = group_rows(distinct)
@@ -153,7 +210,7 @@ def build_dataset(
     place[order] = np.arange(len(order))
     slot, first = place[slot], first[order]
     return Dataset(
-        patterns=np.column_stack([feature.values[feature.codes[member]] for feature in features]),
+        patterns=np.column_stack([_in_range(feature)[feature.codes[member]] for feature in features]),
         categorical=np.array([feature.categorical for feature in features]),
         classes=classes,
         y_train=y_train,
@@ -162,4 +219,5 @@ def build_dataset(
         priors=priors,
         rows=Rows(slot[: len(y_true)], y_true),
         real_rows=None if y_real is None else Rows(slot[len(y_true) :], y_real),
+        headings=tuple((feature.name, feature.labels) for feature in features),
     )

@@ -14,18 +14,22 @@ from utility_core.prediction.dataset import Dataset
 from utility_core.prediction.metrics import score_predictions
 from utility_core.prediction.models import MODELS
 from utility_core.prediction.models.base import Model, Predictions
+from utility_core.prediction.models.custom import CustomModel
 from utility_core.prediction.params import check_for_task, params_for, with_class_numbers
 from utility_core.prediction.scores import ScoredPredictions
 from utility_core.prediction.scoring import scoring_of
 from utility_core.prediction.split import Split, StopFlag, literal_rows, make_split
 
+COMPILING: set[str] = set()
+"""The models whose kernels a server is still getting ready. Fitting one now would compile it twice."""
+
 
 @dataclass(frozen=True)
-class Recipe:
+class Learner:
     """A model with all that decides its predictions."""
 
     definition: Model = field(repr=False)
-    """It travels with the recipe, as another process may not have it in its registry."""
+    """It travels with the learner, as another process may not have it in its registry."""
     engine: str
     params: dict[str, Any]
     preprocessing: dict[str, Any]
@@ -37,34 +41,38 @@ class Recipe:
         return self.definition.name
 
 
-def make_recipe(config: ClassificationConfig, name: str, classes: tuple[str, ...]) -> Recipe:
+def make_learner(config: ClassificationConfig, name: str, classes: tuple[str, ...]) -> Learner:
     """`classes` is empty for a regression."""
     model, task = MODELS[name], scoring_of(classes).task
-    params = params_for(model, config._params(name), task)
-    if model.estimator and model.regressor and config._given(name).params:
+    params = params_for(model, config.params_of(name), task)
+    if model.estimator and model.regressor and config.given_for(name).params:
         check_for_task(model, params, task)  # the configuration knows only that they suit one of the two
     params = with_class_numbers(model, params, classes)
     if model.takes(task, "random_state") and params.get("random_state") is None:
         params["random_state"] = config.random_state
     fast = config.engine == "fast" and model.fast is not None
-    fallback = model.uncovered(params | config._preprocessing(name)) if fast else None
+    fallback = model.uncovered(params | config.preprocessing_of(name)) if fast else None
     engine = "fast" if fast and not fallback else "reference"
-    return Recipe(model, engine, params, config._preprocessing(name), fallback)
+    return Learner(model, engine, params, config.preprocessing_of(name), fallback)
+
+
+def custom_learner(config: ClassificationConfig, model: CustomModel) -> Learner:
+    return Learner(model, "custom", {"random_state": config.random_state, "token": model.token}, {})
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     dataset: Dataset
-    recipe: Recipe
+    learner: Learner
     about: str
     """Whose data it is, for progress and messages."""
 
     @cached_property
     def key(self) -> str:
-        """Studies of format 1 hold predictions under this key, so it must not change for their tasks."""
-        recipe = self.recipe
+        """Equal for two fits that give the same predictions."""
+        learner = self.learner
         settings = json.dumps(
-            [recipe.model, recipe.engine, recipe.params, recipe.preprocessing], sort_keys=True
+            [learner.model, learner.engine, learner.params, learner.preprocessing], sort_keys=True
         )
         return hashlib.sha256((self.dataset.digest + settings).encode()).hexdigest()
 
@@ -74,9 +82,9 @@ class Fit:
         )
 
 
-def fit_fold(dataset: Dataset, recipe: Recipe, fold: int, stop: StopFlag | None = None) -> Predictions:
+def fit_fold(dataset: Dataset, learner: Learner, fold: int, stop: StopFlag | None = None) -> Predictions:
     """The predictions for the slots of the fold."""
-    model, split = recipe.definition, make_split(dataset, fold, stop)
+    model, split = learner.definition, make_split(dataset, fold, stop)
     values = np.zeros((len(split.test), dataset.priors.shape[1]))
     if not split.informative or not len(split.test):
         return Predictions(values + dataset.priors[fold])
@@ -85,12 +93,15 @@ def fit_fold(dataset: Dataset, recipe: Recipe, fold: int, stop: StopFlag | None 
     if len(seen) == 1:
         values[:, columns] = 1 if dataset.classes else seen
         return Predictions(values)
+    if isinstance(model, CustomModel):
+        values[:, columns] = model.predict_fold(dataset, split, fold, learner.params["random_state"]).values
+        return Predictions(values)
     try:
         with np.errstate(all="ignore"):
             fitted = (
-                _fast(split, recipe, fold)
-                if recipe.engine == "fast"
-                else _reference(dataset, split, recipe, fold)
+                _fast(split, learner, fold)
+                if learner.engine == "fast"
+                else _reference(dataset, split, learner, fold)
             )
     except (ValueError, TypeError, OverflowError, MemoryError) as error:
         raise InputError(
@@ -106,21 +117,21 @@ def fit_fold(dataset: Dataset, recipe: Recipe, fold: int, stop: StopFlag | None 
     return Predictions(values, bool(fitted.converged))
 
 
-def _fast(split: Split, recipe: Recipe, fold: int) -> Predictions:
-    assert recipe.definition.fast is not None
-    params = dict(recipe.params)
+def _fast(split: Split, learner: Learner, fold: int) -> Predictions:
+    assert learner.definition.fast is not None
+    params = dict(learner.params)
     # A fold's trees get seeds of their own; scikit-learn's differ by fold too, as its rows do.
     if "random_state" in params:
         params["random_state"] = (params["random_state"], fold)
-    return recipe.definition.fast(split, params, recipe.preprocessing)
+    return learner.definition.fast(split, params, learner.preprocessing)
 
 
-def _reference(dataset: Dataset, split: Split, recipe: Recipe, fold: int) -> Predictions:
-    model, params = recipe.definition, dict(recipe.params)
+def _reference(dataset: Dataset, split: Split, learner: Learner, fold: int) -> Predictions:
+    model, params = learner.definition, dict(learner.params)
     if isinstance(params.get("class_weight"), dict):
         params["class_weight"] = {int(k): params["class_weight"][k] for k in np.unique(split.y_train)}
     task = scoring_of(dataset.classes).task
-    pipeline = model.pipeline(task, split.categorical, params, recipe.preprocessing)
+    pipeline = model.pipeline(task, split.categorical, params, learner.preprocessing)
     train, y_train, weight = literal_rows(dataset, split, fold)
     pipeline.fit(train, y_train, **({} if weight is None else {"model__sample_weight": weight}))
     values = pipeline.predict_proba(split.test) if dataset.classes else pipeline.predict(split.test)[:, None]

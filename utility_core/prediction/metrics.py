@@ -38,7 +38,9 @@ def score_predictions(
         counts if rows.weight is None else np.bincount(cell, rows.weight, counts.size).reshape(slots, count)
     )
     sizes, slot_rows, total = mass.sum(axis=1), counts.sum(axis=1), mass.sum()
-    confusion, weighted = (np.array([np.bincount(y_pred, own, count) for own in m.T]) for m in (counts, mass))
+    confusion, weighted = (
+        np.array([np.bincount(y_pred, column, count) for column in m.T]) for m in (counts, mass)
+    )
     scorable = scorable_classes(rows, count)
 
     # For each slot and true class, a row's influence on the sum of the AUCs (DeLong's components).
@@ -53,9 +55,9 @@ def score_predictions(
         tps, fps = np.bincount(level, positive), np.bincount(level, negative)
         auc = np.nan
         if positives and negatives:
-            outranked = (negatives - np.cumsum(fps) + fps / 2) / negatives
-            outranking = (np.cumsum(tps) - tps / 2) / positives
-            auc = float(tps @ outranked / positives)
+            below = negatives - np.cumsum(fps) + fps / 2
+            outranked, outranking = below / negatives, (np.cumsum(tps) - tps / 2) / positives
+            auc = float(tps @ below / (positives * negatives))  # a sum of counts is exact in any order
             as_negative = (outranking[level] - auc) * total / negatives
             for mean in ("auc", "headline") if scorable[k] or not scorable.any() else ("auc",):
                 placement[mean] += as_negative[:, None]
@@ -74,7 +76,7 @@ def score_predictions(
             precision_recall=_precision_recall(*curve),
             calibration=_calibration(score, positive, sizes, slot_rows),
         )
-    means = {mean: float(np.mean(own)) if own else np.nan for mean, own in aucs.items()}
+    means = {mean: float(np.mean(auc)) if auc else np.nan for mean, auc in aucs.items()}
     if len(aucs["auc"]) == len(aucs["headline"]):
         placement["headline"] = placement["auc"]
 
@@ -89,7 +91,7 @@ def score_predictions(
     overall = {
         "accuracy": float(weighted.trace() / total),
         "auc": means["auc"],
-        "brier": float(np.mean([own.brier for own in per_class.values()])),
+        "brier": float(np.mean([scores.brier for scores in per_class.values()])),
     }
     table = pd.DataFrame(confusion.astype(np.int64), index=list(classes), columns=list(classes))
     scores = Scores(overall, means["headline"], converged, per_class, table)

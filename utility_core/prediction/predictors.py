@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from utility_core.errors import InputError
-from utility_core.tables.columns import Column
+from utility_core.tables.columns.column import Column
 from utility_core.tables.original import Original, looks_like_id
 from utility_core.tables.table import rows_decided
 
@@ -17,7 +17,7 @@ def choose_features(original: Original) -> tuple[tuple[str, ...], tuple[str, ...
     """The predictors beside the quasi-identifiers, and the columns that "all" skips as likely keys."""
     roles = original.roles
     barred: dict[str | None, str] = dict.fromkeys(roles.identifiers, "a direct identifier")
-    barred |= dict.fromkeys((roles.person, roles.household), "a key")
+    barred |= dict.fromkeys(roles.keys, "a key")
     barred |= {original.table.find(roles.id_column): "the id"} if roles.id_column else {}
     barred |= {roles.sample_weight: "the sample weight", roles.target: "the target"}
     if not roles.all_features:
@@ -36,7 +36,7 @@ def choose_features(original: Original) -> tuple[tuple[str, ...], tuple[str, ...
 
 def decides_class(column: Column, rows: np.ndarray, y_true: np.ndarray) -> bool:
     """Whether the column alone decides the class of nearly all those rows."""
-    rank, sizes = column.rank[column.codes[rows]], np.bincount(y_true)
+    rank, sizes = column.state_rank[column.codes[rows]], np.bincount(y_true)
     baseline_errors = len(y_true) - sizes.max()
     if len(column.distinct) > len(y_true) / 5:
         # Values that never repeat decide the target only if its classes follow their order.

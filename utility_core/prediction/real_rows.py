@@ -7,9 +7,9 @@ import numpy as np
 
 from utility_core.errors import Message
 from utility_core.prediction.dataset import Feature
-from utility_core.tables.columns import Column
+from utility_core.tables.columns.column import Column
+from utility_core.tables.columns.released import other_scale
 from utility_core.tables.release import Release
-from utility_core.tables.released import other_scale
 from utility_core.tables.table import group_rows
 
 _MOST_COMPARISONS = 100_000_000
@@ -23,14 +23,14 @@ class Unmappable(Exception):
 
 @dataclass(frozen=True, eq=False)
 class _Cover:
-    """Which of the original's values, by rank, each label of a release's column stands for."""
+    """Which of the original's values and states, by `state_rank`, each label of a release stands for."""
 
-    own: Column
+    source: Column
     column: Column
     members: dict[int, slice | np.ndarray]
 
     def widths(self) -> np.ndarray:
-        widths = np.full(len(self.column.labels), len(self.own.distinct) + 1)
+        widths = np.full(len(self.column.labels), self.source.state_ranks)
         for label, ranks in self.members.items():
             widths[label] = ranks.stop - ranks.start if isinstance(ranks, slice) else len(ranks)
         return widths
@@ -38,17 +38,19 @@ class _Cover:
     @property
     def overlapping(self) -> bool:
         """Whether a value has several labels, as in Mondrian and local recoding."""
-        return bool(self.widths()[list(self.members)].sum() > len(self.own.distinct))
+        valued = [label for label in self.members if not self.column.coded[label]]
+        return bool(self.widths()[valued].sum() > len(self.source.distinct))
 
     def narrowest(self) -> np.ndarray:
         """For each rank, the narrowest label that holds it; for a number in none, the nearest; else -1."""
-        chosen, widths = np.full(len(self.own.distinct) + 1, -1), self.widths()
+        chosen, widths = np.full(self.source.state_ranks, -1), self.widths()
         for label in sorted(self.members, key=lambda label: -widths[label]):
             chosen[self.members[label]] = label
-        covered = np.flatnonzero(chosen[:-1] >= 0)
-        if self.own.ordered and len(covered):
-            nearest = np.interp(self.own.distinct, self.own.distinct[covered], np.arange(len(covered)))
-            chosen[:-1] = chosen[covered[np.rint(nearest).astype(int)]]
+        values = slice(len(self.source.distinct))
+        covered = np.flatnonzero(chosen[values] >= 0)
+        if self.source.ordered and len(covered):
+            nearest = np.interp(self.source.distinct, self.source.distinct[covered], np.arange(len(covered)))
+            chosen[values] = chosen[covered[np.rint(nearest).astype(int)]]
         return chosen
 
 
@@ -61,75 +63,91 @@ def map_real_rows(
     features: dict[str, Feature] = {}
     covers: dict[str, _Cover] = {}
     for name in names:
-        own, column = original.column(name), release.column(name)
+        source, column = original.column(name), release.column(name)
         single = column.ordered and bool((column.low == column.high)[~column.missing].all())
+        # A state that the release never shows means nothing to its models.
+        states = np.where(np.isin(source.state, column.state), source.state, -1)
         if column.missing.all():
-            features[name] = Feature(np.zeros(original.table.rows, np.int8), np.full(1, np.nan), False)
-        elif column.ordered and column.labels.equals(own.labels):
-            features[name] = Feature(own.codes, own.value, False)
+            features[name] = Feature(
+                source.codes, np.full(len(source.labels), np.nan), not column.ordered, states
+            )
+        elif column.ordered and column.labels.equals(source.labels):
+            features[name] = Feature(source.codes, source.value, False, states)
         elif single:
-            features[name] = Feature(own.codes, _numbers(release, name, own, column), False)
+            features[name] = Feature(source.codes, _numbers(release, name, source, column), False, states)
         else:
-            covers[name] = _cover(release, name, own, column, stray)
-    labels = {name: cover.narrowest()[cover.own.rank[cover.own.codes]] for name, cover in covers.items()}
+            covers[name] = _cover(release, name, source, column, stray)
+    labels = {
+        name: cover.narrowest()[cover.source.state_rank[cover.source.codes]] for name, cover in covers.items()
+    }
     classed = {name: cover for name, cover in covers.items() if name in original.quasi_identifiers}
     if any(cover.overlapping for cover in classed.values()):
         _by_class(classed, labels, release.blank)
     for name, cover in covers.items():
-        values = np.append(cover.column.value, np.nan)
-        features[name] = Feature(labels[name] % len(values), values, not cover.column.ordered)
+        values, states = np.append(cover.column.value, np.nan), np.append(cover.column.state, -1)
+        features[name] = Feature(labels[name] % len(values), values, not cover.column.ordered, states)
     return [features[name] for name in names]
 
 
-def _numbers(release: Release, name: str, own: Column, column: Column) -> np.ndarray:
+def _numbers(release: Release, name: str, source: Column, column: Column) -> np.ndarray:
     """What each of the original's cells becomes in a column of single numbers."""
     rows, pairing = release.pairing.original_rows, release.pairing
-    same_scale = not other_scale(column, own)
+    same_scale = not other_scale(column, source)
     if rows is not None and (pairing.exact or name in pairing.recoded):
-        before, after = own.row_values()[rows], column.row_values()
+        before, after = source.row_values()[rows], column.row_values()
         shown = ~np.isnan(before + after)
         before, after = before[shown], after[shown]
         if np.array_equal(np.sort(before), np.sort(after)):  # untouched, or swapped between rows
-            return own.value
+            return source.value
         order = np.argsort(before)
         rises, steps = np.diff(before[order]), np.diff(after[order])
         if not steps[rises == 0].any() and ((steps >= 0).all() or (steps <= 0).all()):
             # A recoding that keeps the order. A value seen only in suppressed rows goes with the nearest.
-            place = np.rint(np.interp(own.value, before[order], np.arange(len(order))))
-            return np.where(own.missing, np.nan, after[order][np.nan_to_num(place).astype(int)])
+            place = np.rint(np.interp(source.value, before[order], np.arange(len(order))))
+            return np.where(source.missing, np.nan, after[order][np.nan_to_num(place).astype(int)])
         # Noise gives a slope of 1 one way round, and group means the other. A rotation gives neither.
         (first, both), (_, second) = np.cov(before, after)
         same_scale &= any(0.8 * variance <= both <= 1.25 * variance for variance in (first, second))
     else:
-        real, released = (np.nanquantile(values.row_values(), [0.05, 0.95]) for values in (own, column))
+        real, released = (np.nanquantile(values.row_values(), [0.05, 0.95]) for values in (source, column))
         same_scale &= released[0] <= real[1] and real[0] <= released[1]
     if not same_scale:
         raise Unmappable(
             f"The numbers of '{name}' are on another scale than the original's, as after a rotation or a "
             "recoding, and the release does not show how to put real values on it."
         )
-    return own.value
+    return source.value
 
 
-def _cover(release: Release, name: str, own: Column, column: Column, stray: float) -> _Cover:
+def _cover(release: Release, name: str, source: Column, column: Column, stray: float) -> _Cover:
     members: dict[int, slice | np.ndarray] = {}
     if not column.ordered:
-        members = {label: np.searchsorted(own.distinct, values) for label, values in column.members.items()}
+        members = {
+            label: np.searchsorted(source.distinct, values) for label, values in column.members.items()
+        }
     else:
-        start, stop = (ends.tolist() for ends in column.spans(own.distinct))
+        start, stop = (ends.tolist() for ends in column.spans(source.distinct))
         members = {
             label: slice(start[label], stop[label]) for label in np.flatnonzero(~column.missing).tolist()
         }
-    cover = _Cover(own, column, members)
+    for label in np.flatnonzero(column.coded & (column.state < len(source.missing_codes))).tolist():
+        members[label] = np.array([len(source.distinct) + 1 + column.state[label]])
+    cover = _Cover(source, column, members)
     unknown = ~column.missing
     unknown[list(members)] = False
     rows = release.pairing.original_rows
     if rows is not None and release.pairing.exact:
         # The pairs show the hierarchy, even one whose labels are a little off.
         if unknown.any() or (column.ordered and not cover.overlapping):
-            ranks = own.rank[own.codes[rows]]
+            ranks = source.state_rank[source.codes[rows]]
             _, member = group_rows([column.codes, ranks])
-            member = member[~column.missing[column.codes[member]] & (ranks[member] < len(own.distinct))]
+            # A name may stand for a missing code, but a range holds only numbers.
+            held = (
+                ranks[member] < len(source.distinct)
+                if column.ordered
+                else ranks[member] != len(source.distinct)
+            )
+            member = member[~column.missing[column.codes[member]] & held]
             member = member[np.argsort(column.codes[member], kind="stable")]
             found, starts = np.unique(column.codes[member], return_index=True)
             for label, seen in zip(found.tolist(), np.split(ranks[member], starts[1:]), strict=False):
@@ -147,21 +165,21 @@ def _cover(release: Release, name: str, own: Column, column: Column, stray: floa
 
 def _by_class(covers: dict[str, _Cover], labels: dict[str, np.ndarray], blank: np.ndarray) -> None:
     """Where labels overlap, a row takes those of the narrowest equivalence class that holds it."""
-    pattern, member = group_rows([cover.own.codes for cover in covers.values()])
+    pattern, member = group_rows([cover.source.codes for cover in covers.values()])
     boxes = group_rows([cover.column.codes for cover in covers.values()])[1]
     boxes = boxes[~blank[boxes]]
-    cells = max(len(cover.column.labels) * len(cover.own.distinct) for cover in covers.values())
+    cells = max(len(cover.column.labels) * len(cover.source.distinct) for cover in covers.values())
     if not len(boxes) or max(len(member) * len(boxes), cells) > _MOST_COMPARISONS:
         return
     volume = np.sum([np.log1p(c.widths()[c.column.codes[boxes]]) for c in covers.values()], axis=0)
     boxes = boxes[np.argsort(volume, kind="stable")]
     inside = np.ones((len(member), len(boxes)), bool)
     for cover in covers.values():
-        holds = np.zeros((len(cover.own.distinct) + 1, len(cover.column.labels)), bool)
-        holds[:, cover.column.missing] = holds[-1] = True
+        holds = np.zeros((cover.source.state_ranks, len(cover.column.labels)), bool)
+        holds[:, cover.column.blank] = holds[len(cover.source.distinct)] = True
         for label, ranks in cover.members.items():
             holds[ranks, label] = True
-        inside &= holds[:, cover.column.codes[boxes]][cover.own.rank[cover.own.codes[member]]]
+        inside &= holds[:, cover.column.codes[boxes]][cover.source.state_rank[cover.source.codes[member]]]
     found, box = np.asarray(inside.any(axis=1))[pattern], boxes[inside.argmax(axis=1)][pattern]
     for name, cover in covers.items():
         labels[name] = np.where(found, cover.column.codes[box], labels[name])

@@ -1,6 +1,6 @@
 """Run units of work on this machine's cores or on a Dask cluster, and keep what they give."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
@@ -14,13 +14,14 @@ from utility_core.errors import InputError
 from utility_core.prediction.cache import PredictionCache
 from utility_core.prediction.cluster import cluster_workers
 from utility_core.prediction.dataset import Dataset
-from utility_core.prediction.engines import Fit, Recipe, fit_fold
+from utility_core.prediction.engines import Fit, Learner, fit_fold
 from utility_core.prediction.models.base import Predictions
+from utility_core.prediction.pace import Pace, Work
 from utility_core.prediction.processes import call_in_process
 from utility_core.prediction.scores import ScoredPredictions
 from utility_core.prediction.split import StopFlag
 from utility_core.prediction.threads import one_blas_thread
-from utility_core.progress import Progress, silent
+from utility_core.progress import Doing, Progress, silent
 
 Result = TypeVar("Result")
 Submit = Callable[[Fit, int], Future[Predictions]]
@@ -28,16 +29,23 @@ Submit = Callable[[Fit, int], Future[Predictions]]
 _REPORT_SECONDS = 0.25
 
 
-def run_unit(dataset: Dataset, recipe: Recipe, fold: int, stop: StopFlag | None = None) -> Predictions:
+def run_unit(dataset: Dataset, learner: Learner, fold: int, stop: StopFlag | None = None) -> Predictions:
     with one_blas_thread:
-        return fit_fold(dataset, recipe, fold, stop)
+        return fit_fold(dataset, learner, fold, stop)
 
 
 def _run_here(stop: StopFlag, task: Fit, fold: int) -> Predictions:
-    """The fast engine watches `stop`. scikit-learn cannot, so it runs where it can be ended."""
-    if task.recipe.engine == "fast":
-        return run_unit(task.dataset, task.recipe, fold, stop)
-    return call_in_process(lambda: stop[0], fit_fold, task.dataset, task.recipe, fold)
+    """The fast engine watches `stop`. scikit-learn cannot, so it runs where it can be ended.
+
+    A user's estimator stays here, as another process may be unable to load what a notebook defined.
+    """
+    if task.learner.engine != "reference":
+        return run_unit(task.dataset, task.learner, fold, stop)
+    return call_in_process(lambda: stop[0], fit_fold, task.dataset, task.learner, fold)
+
+
+def _work(task: Fit) -> Work:
+    return task.learner.model, task.key
 
 
 def while_reporting(call: Callable[[], Result], report: Callable[[], None]) -> Result:
@@ -83,26 +91,30 @@ class Runner:
         self, tasks: list[Fit], submit: Submit, most: int, progress: Progress, done: dict[str, Predictions]
     ) -> None:
         units = deque((task, fold) for task in tasks for fold in range(len(task.dataset.priors)))
-        total = len(units)
+        total, pace = len(units), Pace(Counter(_work(task) for task, _ in units), most)
         running: dict[Future[Predictions], tuple[Fit, int]] = {}
         parts: dict[str, dict[int, Predictions]] = {task.key: {} for task in tasks}
         while units or running:
             while units and len(running) < most:
-                unit = units.popleft()
+                task, fold = unit = units.popleft()
+                pace.start(_work(task), fold)
                 running[submit(*unit)] = unit
             task, fold = next(iter(running.values()))
-            doing, count = f"{task.recipe.definition.title} on {task.about}", len(task.dataset.priors)
+            doing, count = f"{task.learner.definition.title} on {task.about}", len(task.dataset.priors)
             share = 1 - (len(units) + len(running)) / total
-            progress(share, f"{doing}, fold {fold + 1} of {count}" if count > 1 else doing)
+            progress(
+                share, Doing(f"{doing}, fold {fold + 1} of {count}" if count > 1 else doing, pace.left())
+            )
             for future in wait(running, _REPORT_SECONDS, FIRST_COMPLETED).done:
                 task, fold = running.pop(future)
+                pace.end(_work(task), fold)
                 folds = parts[task.key]
                 folds[fold] = future.result()
                 if len(folds) == len(task.dataset.priors):
                     values = np.concatenate([folds[f].values for f in sorted(folds)])
                     done[task.key] = Predictions(values, all(f.converged for f in folds.values()))
                     self.cache.put(task.key, done[task.key])
-                    self.fitted.append((task.recipe.model, task.about))
+                    self.fitted.append((task.learner.model, task.about))
                     folds.clear()
 
     @contextmanager

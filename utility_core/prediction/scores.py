@@ -29,9 +29,9 @@ class ClassScores:
 
 def _metric(name: str) -> Any:
     def read(scores: "Scores") -> float:
-        if name not in scores._overall:
-            raise AttributeError(f"This task has no {name}. It has {', '.join(scores._overall)}.")
-        return scores._overall[name]
+        if name not in scores.overall:
+            raise AttributeError(f"This task has no {name}. It has {', '.join(scores.overall)}.")
+        return scores.overall[name]
 
     return property(read)
 
@@ -40,7 +40,7 @@ def _metric(name: str) -> Any:
 class Scores:
     """A classification has `accuracy`, `auc` and `brier`; a regression has `r2`, `rmse` and `mae`."""
 
-    _overall: dict[str, float]
+    overall: dict[str, float]
     headline: float
     """The R², or the mean AUC of the classes that are large enough to score."""
     converged: bool = True
@@ -56,7 +56,7 @@ class Scores:
     r2, rmse, mae = _metric("r2"), _metric("rmse"), _metric("mae")
 
     def __repr__(self) -> str:
-        return f"Scores({', '.join(f'{name}={value:.4f}' for name, value in self._overall.items())})"
+        return f"Scores({', '.join(f'{name}={value:.4f}' for name, value in self.overall.items())})"
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,7 +56,7 @@ REGRESSION = Scoring(
     error="mae",
     kept_key="r2_kept",
 )
-SCORINGS: dict[str, Scoring] = {own.task: own for own in (CLASSIFICATION, REGRESSION)}
+SCORINGS: dict[str, Scoring] = {scoring.task: scoring for scoring in (CLASSIFICATION, REGRESSION)}
 
 
 def scoring_of(classes: tuple[str, ...]) -> Scoring:

@@ -20,7 +20,7 @@ class Split:
     """
 
     train: np.ndarray
-    """Shape (n_groups, n_columns)."""
+    """Shape (n_groups, n_columns). It is stored column by column, as it is read."""
     y_train: np.ndarray
     count: np.ndarray
     weight: np.ndarray
@@ -39,11 +39,11 @@ class Split:
 
     @property
     def informative(self) -> bool:
-        return len(self.train) > 0 and bool((np.nanmin(self.train, 0) < np.nanmax(self.train, 0)).any())
+        return any(np.nanmin(column) < np.nanmax(column) for column in self.train.T)
 
     def imputed(self) -> tuple[np.ndarray, np.ndarray]:
         """Training and test values, with the training rows' mean or mode where one is missing."""
-        train, test = self.train.copy(), self.test.copy()
+        train, test = self.train.copy(order="F"), self.test.copy(order="F")
         for place in np.flatnonzero(np.isnan(train).any(axis=0) | np.isnan(test).any(axis=0)):
             known = ~np.isnan(train[:, place])
             values, counts = train[known, place], self.count[known]
@@ -69,7 +69,10 @@ class Split:
 
     def levels(self, train: np.ndarray) -> list[np.ndarray | None]:
         """For `one_hot`: each categorical column's values."""
-        return [np.unique(own) if kind else None for own, kind in zip(train.T, self.categorical, strict=True)]
+        columns = zip(train.T, self.categorical, strict=True)
+        return [
+            np.flatnonzero(np.bincount(values.astype(np.int64))) if kind else None for values, kind in columns
+        ]
 
 
 def make_split(dataset: Dataset, fold: int, stop: StopFlag | None = None) -> Split:
@@ -77,7 +80,7 @@ def make_split(dataset: Dataset, fold: int, stop: StopFlag | None = None) -> Spl
     held_out = cell_fold == fold
     count = total - np.bincount(group[held_out], size[held_out], len(total))
     used = count > 0
-    train = dataset.patterns[pattern[used]]
+    train = np.asfortranarray(dataset.patterns.take(pattern[used], axis=0))
     columns = np.flatnonzero(~np.isnan(train).all(axis=0))
     columns = columns[np.argsort(dataset.categorical[columns], kind="stable")]
     test = dataset.patterns[dataset.slot_pattern[dataset.slot_fold == fold]]
@@ -94,12 +97,15 @@ def make_split(dataset: Dataset, fold: int, stop: StopFlag | None = None) -> Spl
     )
 
 
+def training_rows(dataset: Dataset, fold: int) -> np.ndarray:
+    return labelled(dataset.y_train) & (dataset.slot_fold[dataset.rows.slot] != fold)
+
+
 def literal_rows(
     dataset: Dataset, split: Split, fold: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
     """The training rows one by one, in the original's order, with their labels and weights."""
-    slot, weight = dataset.rows.slot, dataset.train_weight
-    used = labelled(dataset.y_train) & (dataset.slot_fold[slot] != fold)
+    slot, weight, used = dataset.rows.slot, dataset.train_weight, training_rows(dataset, fold)
     train = dataset.patterns[:, split.columns][dataset.slot_pattern[slot[used]]]
     return train, dataset.y_train[used], None if weight is None else weight[used]
 
@@ -114,21 +120,28 @@ class Design:
 
     def matrix(self) -> sparse.csr_array:
         rows, each = self.index.shape
-        starts = np.arange(rows + 1, dtype=np.int64) * each
+        starts = np.arange(rows + 1, dtype=np.int32 if self.index.size < 2**31 else np.int64) * each
         return sparse.csr_array((self.value.ravel(), self.index.ravel(), starts), shape=(rows, self.width))
+
+
+def places(known: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Each value's place among the ascending `known` ones, or -1. All are whole numbers from 0."""
+    place = np.full(int(known[-1]) + 2, -1)
+    place[known.astype(np.int64)] = np.arange(len(known))
+    return place.take(values.astype(np.int64), mode="clip")
 
 
 def one_hot(train: np.ndarray, test: np.ndarray, levels: list[np.ndarray | None]) -> tuple[Design, Design]:
     """Encode each column by its sorted `levels`, or keep it as a number. An unseen value gets no column."""
     designs = []
     for values in (train, test):
-        index, value, width = np.empty(values.shape, np.int64), values.copy(order="C"), 0
-        for place, known in enumerate(levels):
-            index[:, place] = width
-            if known is not None:
-                level = np.minimum(np.searchsorted(known, values[:, place]), len(known) - 1)
-                index[:, place] += level
-                value[:, place] = known[level] == values[:, place]
+        index, value, width = np.empty(values.shape, np.int32, order="F"), values.copy(order="F"), 0
+        for column, known in enumerate(levels):
+            if known is None:
+                index[:, column] = width
+            else:
+                level = places(known, values[:, column])
+                index[:, column], value[:, column] = width + np.maximum(level, 0), level >= 0
             width += 1 if known is None else len(known)
         designs.append(Design(index, value, width))
     return designs[0], designs[1]

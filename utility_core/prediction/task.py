@@ -104,7 +104,7 @@ class PredictionTask:
                 "another.",
                 self.role,
             )
-        column, own = release.column(self.target), self.column
+        column, source = release.column(self.target), self.column
         if not self.classes:
             if not column.ordered:
                 raise InputError(
@@ -113,8 +113,8 @@ class PredictionTask:
                 )
             return column.row_values().astype(float)
         value = column.single_values()
-        place = np.minimum(np.searchsorted(own.distinct, value), len(own.distinct) - 1)
-        classes = np.where(own.distinct[place] == value, place, -1)
+        place = np.minimum(np.searchsorted(source.distinct, value), len(source.distinct) - 1)
+        classes = np.where(source.distinct[place] == value, place, -1)
         if (classes < 0).all() and not column.missing.all():
             raise InputError(
                 f"The target '{self.target}' in '{release.name}' has {quoted(column.labels[~column.missing])}"
@@ -183,6 +183,6 @@ class PredictionTask:
 
     def _gives_away(self, name: str) -> bool:
         column, rows = self.original.column(name), np.flatnonzero(labelled(self.y_true))
-        if column.missing.all() or looks_like_id(column):
+        if column.blank.all() or looks_like_id(column):
             return False
         return (decides_class if self.classes else decides_number)(column, rows, self.y_true[rows])

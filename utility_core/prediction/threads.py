@@ -12,6 +12,9 @@ from threadpoolctl import ThreadpoolController
 @lru_cache(maxsize=1)
 def _controller(modules: int) -> ThreadpoolController:
     """Made again after any import, which may have loaded another BLAS."""
+    # SciPy has a BLAS of its own. If a fit were the first to load it, it would escape the limit.
+    import scipy.linalg  # noqa: F401
+
     return ThreadpoolController()
 
 

@@ -72,12 +72,12 @@ def paired_estimates(
 
 
 def _influence(values: np.ndarray, rows: Rows) -> np.ndarray:
-    """Shape (n_people,). Independent terms, whose mean is the error of the weighted mean of `values`."""
+    """Shape (n_clusters,). Independent terms, whose mean is the error of the weighted mean of `values`."""
     if rows.weight is None:
         terms = values - values.mean()
     else:
         terms = (values - np.average(values, weights=rows.weight)) * rows.weight / rows.weight.mean()
-    if rows.person is None:
+    if rows.clusters is None:
         return terms
-    sums = np.bincount(rows.person, terms)
+    sums = np.bincount(rows.clusters, terms)
     return sums * len(sums) / len(terms)

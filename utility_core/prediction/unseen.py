@@ -11,7 +11,6 @@ import pandas as pd
 
 from utility_core.errors import InputError, Message
 from utility_core.prediction.conditions import POOLED_LABELS, Conditions
-from utility_core.prediction.copies import exact_copies
 from utility_core.prediction.dataset import Dataset, Feature, Rows, build_dataset, labelled, without_labels
 from utility_core.prediction.metrics import score_predictions
 from utility_core.prediction.models.base import Predictions
@@ -19,6 +18,9 @@ from utility_core.prediction.real_rows import Unmappable, map_real_rows
 from utility_core.prediction.runner import while_reporting
 from utility_core.prediction.scores import ScoredPredictions
 from utility_core.progress import Progress
+from utility_core.provenance.exact import Equals
+from utility_core.provenance.infer import provenance_of
+from utility_core.tables.keys import joined
 from utility_core.tables.original import Original
 from utility_core.tables.pairing import Pairing
 from utility_core.tables.release import Release
@@ -40,10 +42,10 @@ class UnseenTest:
     def scored(self, predictions: Sequence[Predictions]) -> ScoredPredictions:
         """Pool the predictions of `datasets`."""
         slot, start = np.zeros(len(self.fold), np.int32), 0
-        for fold, (dataset, own) in enumerate(zip(self.datasets, predictions, strict=True)):
+        for fold, (dataset, fitted) in enumerate(zip(self.datasets, predictions, strict=True)):
             assert dataset.real_rows is not None
             slot[self.fold == fold] = start + dataset.real_rows.slot
-            start += len(own.values)
+            start += len(fitted.values)
         values, converged = (
             np.concatenate([p.values for p in predictions]),
             all(p.converged for p in predictions),
@@ -102,7 +104,8 @@ class Holdout:
         usable = labelled(y_true)
         people = self._both.people[original.table.rows :]
         usable &= ~np.isin(people, self._both.people[: original.table.rows])
-        if exact_copies(held) is not None or usable.sum() < _FEWEST_HELD_OUT:
+        shared = [name for name in provenance_of(original).compared if held.has(name)]
+        if Equals(held, shared).overlaps or usable.sum() < _FEWEST_HELD_OUT:
             why = (
                 f"The holdout '{held.name}' was not used: it needs {_FEWEST_HELD_OUT} people who have "
                 "a target, and must not repeat the original's rows."
@@ -115,6 +118,7 @@ class Holdout:
             y_true[used],
             None if weights is None else weights[used],
             pd.factorize(people[used])[0] if original.roles.person else None,
+            joined(self._both.households[self._test], people[used]) if original.roles.household else None,
         )
         self._prior = conditions.priors.mean(axis=0)
         features = {
@@ -140,8 +144,12 @@ def _stacked(original: Original, holdout: Table, typed: Sequence[str]) -> Origin
     """The original with the holdout below it, so that both have one numbering of categories."""
     frame = pd.concat([original.table.frame.astype("str"), holdout.frame.astype("str")], ignore_index=True)
     cells = Table.from_frame(frame[original.table.columns], original.table.name).frame
-    kinds = {name: own.kind for name in typed if not (own := original.column(name)).missing.all()}
-    roles = replace(original.roles, kinds={**original.roles.kinds, **kinds})
+    kinds = {name: source.kind for name in typed if not (source := original.column(name)).missing.all()}
+    # The holdout's rows must not sway which cells are missing codes, or how those are numbered.
+    codes = {name: original.column(name).missing_codes for name in typed}
+    roles = replace(
+        original.roles, kinds={**original.roles.kinds, **kinds}, missing={**original.roles.missing, **codes}
+    )
     return Original(replace(original.table, frame=cells, raw={}), roles)
 
 
@@ -155,7 +163,7 @@ def _from_release(
         name: Feature.of(reading.column(name), rows).followed_by(real, test)
         for name, real in zip(task.predictors, mapped, strict=True)
     }
-    y_train = without_labels(task.y_released(release), release.blank)
+    y_train = without_labels(task.y_released(release), release.suppressed)
     return _one_split(conditions, features, y_train, task.released_weights(release), len(test), prior)
 
 

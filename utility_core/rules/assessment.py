@@ -1,7 +1,7 @@
 """What hiding achieved and cost, measured on the finished release and never taken from the algorithm."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -11,15 +11,43 @@ from utility_core.progress import Progress, silent
 from utility_core.rules.baskets import ONE, ZERO, Baskets
 from utility_core.rules.hiding import Hiding
 from utility_core.rules.mining import MinedRules, mine
-from utility_core.rules.rule import Intervals, Rule, measure
-from utility_core.rules.thresholds import Thresholds
+from utility_core.rules.rule import Intervals, measure
+from utility_core.rules.thresholds import StatedThresholds, Thresholds
+from utility_core.serialise import FLAT, OPTIONAL, Undefined, exported
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """A rule's `Intervals` as floats, once their exact values have decided its state."""
+
+    state: str
+    minsup: float
+    maxsup: float
+    minconf: float
+    maxconf: float
+    tight_minconf: float
+    tight_maxconf: float
+
+    @classmethod
+    def of(cls, intervals: Intervals, thresholds: Thresholds) -> "Bounds":
+        return cls(intervals.state(thresholds), **{name: float(end) for name, end in vars(intervals).items()})
 
 
 @dataclass(frozen=True)
 class RuleChange:
-    rule: Rule
-    before: Intervals
-    after: Intervals
+    rule: str
+    hidden: bool
+    after: Bounds = field(metadata=FLAT)
+    holds_in_every_filling: bool
+    before: Bounds
+    lowest_reachable_minconf: float | None = field(default=None, metadata=OPTIONAL)
+    """Where CR2 has too few baskets to hide it."""
+
+    @property
+    def status(self) -> str:
+        if self.hidden:
+            return "hidden, yet sure to hold" if self.holds_in_every_filling else "hidden"
+        return "NOT hidden" if self.after.state == "visible" else "NOT hidden: inside the margin"
 
 
 @dataclass(frozen=True)
@@ -33,117 +61,121 @@ class Filling:
     """Sensitive rules that are visible afterwards."""
 
 
-@dataclass(frozen=True, eq=False)
-class Assessment:
-    original: Baskets
-    hiding: Hiding
-    thresholds: Thresholds
-    changes: tuple[RuleChange, ...]
-    innocent_rules: int
-    """Visible in the original and not sensitive."""
-    possible_rules: int
-    """Visible or uncertain in the release."""
-    lost: pd.DataFrame
-    """Innocent rules that are no longer visible, with their intervals in the release."""
-    ghosts: pd.DataFrame
-    """Rules that are possible in the release but were not visible in the original."""
-    marked_ones: int
-    fillings: tuple[Filling, ...]
+@dataclass(frozen=True)
+class HidingSummary:
+    """docs/results.md defines each figure."""
 
-    def reconstruction(self) -> str:
-        """How easily the hiding is undone, in plain words."""
-        marks = len(self.hiding.marks)
-        if marks == 0:
-            return "No cell was marked, so the release is the original."
-        best = min(self.fillings, key=lambda filling: filling.wrong_cells)
-        if best.wrong_cells == 0:
-            restored = "every marked cell" if self.original.unknown_cells else "the original exactly"
-            return (
-                f"Anyone who fills every ? with {best.value} restores {restored}, and the marked columns "
-                "point at the secret. Decoy marks spoil that trick, though they prove nothing."
-            )
-        found = max(filling.rules_found for filling in self.fillings)
-        return (
-            f"Filling every ? with one value gets at least {best.wrong_cells:,} of {marks:,} marked cells "
-            f"wrong, {'yet' if found else 'and'} brings back {found} of {len(self.changes)} sensitive "
-            "rules. Hiding is no formal guarantee of privacy."
+    algorithm: str
+    transactions: int
+    consequents: str
+    thresholds: StatedThresholds
+    marked_cells: int
+    decoy_cells: int
+    changed_cells: float
+    dissimilarity: float | Undefined
+    lost_rule_count: int
+    innocent_rule_count: int
+    ghost_rule_count: int
+    possible_rule_count: int
+    rules: tuple[RuleChange, ...]
+    fillings: tuple[Filling, ...]
+    reconstruction: str
+    warnings: tuple[str, ...]
+
+    @property
+    @exported
+    def hiding_failure(self) -> float | Undefined:
+        after = [change.after.state for change in self.rules if change.before.state == "visible"]
+        return _share(after.count("visible"), len(after), "No sensitive rule was visible before.")
+
+    @property
+    @exported
+    def not_hidden(self) -> float:
+        return (len(self.rules) - self.rules_hidden) / len(self.rules)
+
+    @property
+    @exported
+    def lost_rules(self) -> float | Undefined:
+        return _share(self.lost_rule_count, self.innocent_rule_count, "The original has no other rule.")
+
+    @property
+    @exported
+    def ghost_rules(self) -> float | Undefined:
+        return _share(self.ghost_rule_count, self.possible_rule_count, "No rule is possible afterwards.")
+
+    @property
+    def rules_hidden(self) -> int:
+        return sum(change.hidden for change in self.rules)
+
+    @property
+    def rules_recovered(self) -> int:
+        """The most sensitive rules that are visible once every ? is filled with one value."""
+        return max(filling.rules_found for filling in self.fillings)
+
+    @property
+    def undone_by_one_value(self) -> bool:
+        return self.marked_cells > 0 and any(filling.wrong_cells == 0 for filling in self.fillings)
+
+
+def _share(part: int, whole: int, reason: str) -> float | Undefined:
+    return part / whole if whole else Undefined(reason)
+
+
+def _changes(original: Baskets, hiding: Hiding, thresholds: Thresholds) -> Iterator[RuleChange]:
+    for rule in hiding.rules:
+        before, after = measure(original, rule), measure(hiding.release, rule)
+        hidden = after.hidden(thresholds)
+        yield RuleChange(
+            str(rule),
+            hidden,
+            Bounds.of(after, thresholds),
+            after.holds_in_every_filling(thresholds),
+            Bounds.of(before, thresholds),
+            None if hidden else float(min(hiding.out_of_reach.get(rule, 1), after.minconf)),
         )
 
-    def warnings(self) -> list[str]:
-        found, limits = list(self.hiding.warnings), self.thresholds
-        for change in self.changes:
-            rule, after = change.rule, change.after
-            if change.before.state(limits) != "visible":
-                found.append(f"'{rule}' was not visible at these thresholds to begin with.")
-            if not after.hidden(limits):
-                lowest = min(self.hiding.out_of_reach.get(rule, after.minconf), after.minconf)
-                found.append(
-                    f"'{rule}' is not hidden: with every basket that it may mark, CR2 could bring its "
-                    f"lowest confidence down to {float(lowest):.2%}, but it must fall below "
-                    f"{float(limits.safe_confidence):.2%}. Finish with CR, or use GIH or CR."
-                )
-            elif after.holds_in_every_filling(limits):
-                found.append(
-                    f"'{rule}' passes the hidden test, yet holds however the ? are filled: its confidence "
-                    f"is at least {float(after.tight_minconf):.2%}. Use GIH, or a larger safety margin."
-                )
-        return found
 
-    def _rule_summary(self, change: RuleChange) -> dict[str, Any]:
-        def described(intervals: Intervals) -> dict[str, Any]:
-            numbers = {name: float(value) for name, value in asdict(intervals).items()}
-            return {"state": intervals.state(self.thresholds), **numbers}
-
-        summary = {
-            "rule": str(change.rule),
-            "hidden": change.after.hidden(self.thresholds),
-            **described(change.after),
-            "holds_in_every_filling": change.after.holds_in_every_filling(self.thresholds),
-            "before": described(change.before),
-        }
-        if not summary["hidden"] and change.rule in self.hiding.out_of_reach:
-            lowest = min(self.hiding.out_of_reach[change.rule], change.after.minconf)
-            summary["lowest_reachable_minconf"] = float(lowest)
-        return summary
-
-    def summary(self) -> dict[str, Any]:
-        """The figures of `hide --json`."""
-        limits, marks = self.thresholds, len(self.hiding.marks)
-        sensitive = [change.after for change in self.changes if change.before.state(limits) == "visible"]
-        found = sum(after.state(limits) == "visible" for after in sensitive)
-        not_hidden = sum(not change.after.hidden(limits) for change in self.changes)
-        ones = self.original.cells.nnz - self.original.unknown_cells
-        return {
-            "algorithm": self.hiding.algorithm,
-            "transactions": len(self.original),
-            "consequents": "any" if limits.any_consequent else "one",
-            "thresholds": limits.to_json(),
-            "marked_cells": marks,
-            "decoy_cells": self.hiding.decoys,
-            "changed_cells": marks / (len(self.original) * len(self.original.items)),
-            **_share("dissimilarity", self.marked_ones, ones, "The original has no cell that is 1."),
-            **_share("hiding_failure", found, len(sensitive), "No sensitive rule was visible before."),
-            "not_hidden": not_hidden / len(self.changes),
-            **_share("lost_rules", len(self.lost), self.innocent_rules, "The original has no other rule."),
-            "lost_rule_count": len(self.lost),
-            "innocent_rule_count": self.innocent_rules,
-            **_share("ghost_rules", len(self.ghosts), self.possible_rules, "No rule is possible afterwards."),
-            "ghost_rule_count": len(self.ghosts),
-            "possible_rule_count": self.possible_rules,
-            "rules": [self._rule_summary(change) for change in self.changes],
-            "fillings": [asdict(filling) for filling in self.fillings],
-            "reconstruction": self.reconstruction(),
-            "warnings": self.warnings(),
-        }
+def _warnings(changes: tuple[RuleChange, ...], thresholds: Thresholds) -> Iterator[str]:
+    for change in changes:
+        if change.before.state != "visible":
+            yield f"'{change.rule}' was not visible at these thresholds to begin with."
+        if not change.hidden:
+            yield (
+                f"'{change.rule}' is not hidden: with every basket that it may mark, CR2 could bring its "
+                f"lowest confidence down to {change.lowest_reachable_minconf:.2%}, but it must fall below "
+                f"{float(thresholds.safe_confidence):.2%}. Finish with CR, or use GIH or CR."
+            )
+        elif change.holds_in_every_filling:
+            yield (
+                f"'{change.rule}' passes the hidden test, yet holds however the ? are filled: its confidence "
+                f"is at least {change.after.tight_minconf:.2%}. Use GIH, or a larger safety margin."
+            )
 
 
-def _share(key: str, part: int, whole: int, reason: str) -> dict[str, Any]:
-    return {key: part / whole} if whole else {key: None, f"{key}_reason": reason}
+def _reconstruction(original: Baskets, hiding: Hiding, fillings: list[Filling]) -> str:
+    """How easily the hiding is undone, in plain words."""
+    if not (marks := len(hiding.marks)):
+        return "No cell was marked, so the release is the original."
+    best = min(fillings, key=lambda filling: filling.wrong_cells)
+    if best.wrong_cells == 0:
+        restored = "every marked cell" if original.unknown_cells else "the original exactly"
+        return (
+            f"Anyone who fills every ? with {best.value} restores {restored}, and the marked columns "
+            "point at the secret. Decoy marks spoil that trick, though they prove nothing."
+        )
+    found = max(filling.rules_found for filling in fillings)
+    return (
+        f"Filling every ? with one value gets at least {best.wrong_cells:,} of {marks:,} marked cells "
+        f"wrong, {'yet' if found else 'and'} brings back {found} of {len(hiding.rules)} sensitive "
+        "rules. Hiding is no formal guarantee of privacy."
+    )
 
 
-def assess(original: Baskets, mined: MinedRules, hiding: Hiding, progress: Progress = silent) -> Assessment:
-    """Compare `hiding`'s release with the original, whose rules are `mined`."""
-    release, thresholds = hiding.release, mined.thresholds
+def assess(
+    original: Baskets, mined: MinedRules, hiding: Hiding, progress: Progress = silent
+) -> tuple[HidingSummary, pd.DataFrame, pd.DataFrame]:
+    """Compare the release with the original, whose rules are `mined`. Also gives the lost and ghost rules."""
+    release, thresholds, marks = hiding.release, mined.thresholds, len(hiding.marks)
     try:
         after = mine(release, thresholds, progress)
     except InputError as error:
@@ -158,24 +190,33 @@ def assess(original: Baskets, mined: MinedRules, hiding: Hiding, progress: Progr
     held[after.locate_mined(mined)[mined.visible]] = True
     places = after.locate(list(hiding.rules))
     sensitive[places[places >= 0]] = True
-    ones = (original.cells.nnz - original.unknown_cells) - (release.cells.nnz - release.unknown_cells)
+    lost, ghosts = after.rule_table(held & ~sensitive & ~after.visible), after.rule_table(~held)
+    ones, ones_left = (baskets.cells.nnz - baskets.unknown_cells for baskets in (original, release))
     fillings = []
-    for value, wrong in ((ONE, len(hiding.marks) - ones), (ZERO, ones)):
+    for value, wrong in ((ONE, marks - (ones - ones_left)), (ZERO, ones - ones_left)):
         guess = release.filled(value)
         found = sum(measure(guess, rule).state(thresholds) == "visible" for rule in hiding.rules)
         fillings.append(Filling(value, wrong, found))
-    return Assessment(
-        original=original,
-        hiding=hiding,
-        thresholds=thresholds,
-        changes=tuple(RuleChange(r, measure(original, r), measure(release, r)) for r in hiding.rules),
-        innocent_rules=int((held & ~sensitive).sum()),
-        possible_rules=len(after.rules),
-        lost=after.rule_table(held & ~sensitive & ~after.visible),
-        ghosts=after.rule_table(~held),
-        marked_ones=ones,
+    changes = tuple(_changes(original, hiding, thresholds))
+    summary = HidingSummary(
+        algorithm=hiding.algorithm,
+        transactions=len(original),
+        consequents=thresholds.stated.consequents,
+        thresholds=thresholds.stated,
+        marked_cells=marks,
+        decoy_cells=hiding.decoys,
+        changed_cells=marks / (len(original) * len(original.items)),
+        dissimilarity=_share(ones - ones_left, ones, "The original has no cell that is 1."),
+        lost_rule_count=len(lost),
+        innocent_rule_count=int((held & ~sensitive).sum()),
+        ghost_rule_count=len(ghosts),
+        possible_rule_count=len(after.rules),
+        rules=changes,
         fillings=tuple(fillings),
+        reconstruction=_reconstruction(original, hiding, fillings),
+        warnings=(*hiding.warnings, *_warnings(changes, thresholds)),
     )
+    return summary, lost, ghosts
 
 
 def mark_table(original: Baskets, hiding: Hiding) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """The three-valued database: one row a basket, one column an item, and each cell 1, 0 or unknown."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -96,9 +97,11 @@ class Baskets:
     def unknown_cells(self) -> int:
         return int(np.count_nonzero(self.cells.data == UNKNOWN))
 
-    def same_as(self, other: "Baskets") -> bool:
-        alike = (self.items, len(self)) == (other.items, len(other))
-        return alike and not (self.cells != other.cells).nnz
+    @cached_property
+    def digest(self) -> str:
+        cells = self.cells.sorted_indices()
+        parts = (np.asarray(part, "<i8").tobytes() for part in (cells.indptr, cells.indices, cells.data))
+        return hashlib.sha256(b"".join([repr((len(self), self.items)).encode(), *parts])).hexdigest()
 
     def column(self, item: int) -> np.ndarray:
         """One item's cell in every row, as a new array."""

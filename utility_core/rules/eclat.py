@@ -5,7 +5,8 @@ and an itemset's children, which add one later item each, lie side by side in th
 """
 
 import numpy as np
-from numba import njit
+
+from utility_core.compiled import compiled
 
 PARENT, ITEM, LOW, HIGH, FIRST_CHILD, CHILDREN = range(6)
 OVERFLOW = -1
@@ -13,7 +14,7 @@ OVERFLOW = -1
 DEEPEST = 40
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _bits(word: np.uint64) -> np.int64:
     # LLVM knows this sequence, and puts the processor's own instruction in its place.
     word = word - ((word >> np.uint64(1)) & np.uint64(0x5555555555555555))
@@ -22,7 +23,7 @@ def _bits(word: np.uint64) -> np.int64:
     return np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _intersect(first: np.ndarray, second: np.ndarray, both: np.ndarray) -> int:
     count = 0
     for word in range(len(both)):
@@ -31,7 +32,7 @@ def _intersect(first: np.ndarray, second: np.ndarray, both: np.ndarray) -> int:
     return count
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _add(tree: np.ndarray, size: int, parent: int, item: int, low: int, high: int) -> None:
     tree[size, PARENT], tree[size, ITEM], tree[size, LOW], tree[size, HIGH] = parent, item, low, high
     if tree[parent, CHILDREN] == 0:
@@ -39,7 +40,7 @@ def _add(tree: np.ndarray, size: int, parent: int, item: int, low: int, high: in
     tree[parent, CHILDREN] += 1
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def grow(
     tree: np.ndarray,
     size: int,
@@ -120,7 +121,7 @@ def grow(
     return size
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _find(tree: np.ndarray, members: np.ndarray, chosen: int) -> int:
     """The itemset of the members whose bit is set in `chosen`. Every subset of a frequent set is there."""
     node = -1
@@ -141,7 +142,7 @@ def _find(tree: np.ndarray, members: np.ndarray, chosen: int) -> int:
     return node
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def rules(tree: np.ndarray, needed: np.ndarray, any_consequent: bool, found: np.ndarray) -> int:
     """Fill `found` with the (whole, left, right) of every possible rule. Gives their number, or OVERFLOW.
 

@@ -4,7 +4,6 @@ Each mark moves one count by exactly one, so the first step at which a stop cond
 beforehand, and a rule's marks are made in one go.
 """
 
-import hashlib
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -15,19 +14,10 @@ import numpy as np
 from utility_core.errors import InputError, Message, ShowShare, suggest
 from utility_core.progress import Progress, silent
 from utility_core.rules.baskets import ONE, UNKNOWN, ZERO, Baskets, Marks
+from utility_core.rules.choices import ALGORITHMS
 from utility_core.rules.rule import Rule
 from utility_core.rules.thresholds import Thresholds
-
-ALGORITHMS = {
-    "gih": "Lowers a rule's support: turns 1s of its items into ?, in the smallest baskets first.",
-    "cr": "Lowers a rule's confidence: turns 1s of its right side into ?, in the smallest baskets first.",
-    "cr2": "Lowers a rule's confidence: turns 0s of its left side into ?, so that more baskets may hold it.",
-}
-FULL_NAMES = {
-    "gih": "generating-itemset hiding",
-    "cr": "confidence reduction by marking 1s",
-    "cr2": "confidence reduction by marking 0s",
-}
+from utility_core.secret import check_secret, generator
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +111,7 @@ class _Draft:
 
     def add_decoys(self, per_mark: float, secret: str | None) -> int:
         """Mark cells of the other value in each marked column. Gives how many were wanted but not there."""
-        digest = None if not secret else int.from_bytes(hashlib.sha256(secret.encode()).digest())
-        random, short = np.random.default_rng(digest), 0
+        random, short = generator(secret, "decoys", self.baskets.digest if secret else ""), 0
         for item, column in sorted(self.columns.items()):
             were = self.baskets.column(item)[column == UNKNOWN]
             ones, zeros = int((were == ONE).sum()), int((were == ZERO).sum())
@@ -134,12 +123,14 @@ class _Draft:
         return short
 
 
+def check_algorithm(name: str) -> None:
+    if name not in ALGORITHMS:
+        raise InputError(f"There is no algorithm '{name}'. {suggest(name, ALGORITHMS)}", "algorithm")
+
+
 def _check(algorithm: str, thresholds: Thresholds) -> list[str]:
     """Refuse a margin that leaves the algorithm no test to pass; warn if it leaves CR only one."""
-    if algorithm not in ALGORITHMS:
-        raise InputError(
-            f"There is no algorithm '{algorithm}'. {suggest(algorithm, ALGORITHMS)}", "algorithm"
-        )
+    check_algorithm(algorithm)
     tests = {"support": thresholds.support, "confidence": thresholds.confidence}
     used = {"gih": ["support"], "cr": ["support", "confidence"], "cr2": ["confidence"]}[algorithm]
     dead = [test for test in used if tests[test] <= thresholds.margin]
@@ -172,12 +163,11 @@ def hide(
     """Mark cells to hide `rules`. Whether that worked is for `assess` to measure.
 
     `finish_with_cr` hands CR the rules that CR2 cannot hide. `decoys` is the number of decoy marks for each
-    real one; they fall at random, and in the same places again only with the same `secret`.
+    real one; they fall at random, and in the same places again only with the same `secret` and baskets.
     """
+    check_secret(secret)
     warnings = _check(algorithm, thresholds)
     rules = tuple(dict.fromkeys(rules))
-    if not rules:
-        raise InputError("There is no rule to hide. Name at least one, such as 'a, b => c'.", "rules")
     if not 0 <= decoys <= 1:
         raise InputError(f"{decoys:g} decoys a mark cannot be made. Give a number from 0 to 1.", "decoys")
     draft, order = _Draft(baskets, thresholds), list(rules)

@@ -5,16 +5,10 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 from utility_core.errors import InputError
 
-LAYOUTS = {
-    "lines": "one basket a line",
-    "pairs": "transaction–item pairs",
-    "matrix": "a 0/1 table",
-    "table": "a categorical table, as column=value items",
-}
 YES = frozenset({"1", "1.0", "1,0", "true", "t", "yes", "y", "x"})
 NO = frozenset({"0", "0.0", "0,0", "false", "f", "no", "n", ""})
 FLAGS = YES | NO | {"?"}
@@ -37,7 +31,8 @@ ITEM_TITLE = re.compile(rf"(?i)(line[\s_.-]*)?({_GOODS})s?[\s_.-]*(name|title|de
 _NUMBERED_NAME = re.compile(r"(?i)(item|product|article|column|col|v)[\s_.-]*\d+")
 _LABEL = re.compile(r"(?i)(t|tid|txn|trans|transaction|basket|order)[\s_-]*\d+")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
-_QUOTED = re.compile(r'"[^"]*"')
+# Among items that are numbers, a few lines could start with their own length by chance.
+_FEWEST_COUNTED_NUMBERS = 10
 
 
 @dataclass(frozen=True)
@@ -46,6 +41,8 @@ class Layout:
     header: bool = False
     labelled: bool = False
     """For lines: each starts with its basket's name, which is no item."""
+    counted: bool = False
+    """For lines: the number of its items stands before them."""
 
 
 def names_items(header: str) -> bool:
@@ -54,14 +51,6 @@ def names_items(header: str) -> bool:
 
 def head(text: str) -> str:
     return "".join(islice(io.StringIO(text[:4_000_000], newline=None), HEAD_LINES))
-
-
-def find_separator(sample: str) -> str:
-    """The separator that most lines hold; a blank if next to none holds any."""
-    lines = [line.strip(" ") for line in _QUOTED.sub("_", sample).splitlines() if line.strip()]
-    users = {sign: sum(sign in line for line in lines) for sign in "\t;,|"}
-    best = max(users, key=users.__getitem__)
-    return best if users[best] > len(lines) // 100 else " "
 
 
 def split(text: str, separator: str, name: str, strict: bool = True) -> list[list[str]]:
@@ -131,6 +120,28 @@ def lines_layout(rows: list[list[str]]) -> Layout:
     numbered = all(map(str.isdecimal, starts)) and not any(map(str.isdecimal, others))
     named = all(map(_LABEL.fullmatch, starts)) and not any(map(_LABEL.fullmatch, others))
     return Layout("lines", labelled=unique and (numbered or named))
+
+
+def count_in(cell: str) -> int | None:
+    found = re.fullmatch(r"\s*(\d{1,6})([.,]0+)?\s*", cell)
+    return int(found[1]) if found else None
+
+
+def counted_layout(rows: list[list[str]]) -> Layout | None:
+    """For lines that give the number of their items first, or after their label."""
+    rows = _trimmed(rows)
+    for place in (0, 1):
+        counts = [count_in("".join(row[place : place + 1])) for row in rows]
+        header = counts[0] is None
+        body, counts = rows[header:], counts[header:]
+        items = [list(filter(None, row[place + 1 :])) for row in body]
+        right = sum(count == len(item) for count, item in zip(counts, items, strict=True))
+        # A column of one number, such as a transaction's or a year's, may equal the width.
+        telling = len(set(counts) - {None}) > 1 and (not place or len({row[0] for row in body}) == len(body))
+        numbers = any(map(_NUMBER.fullmatch, chain.from_iterable(items)))
+        if telling and right >= 0.95 * len(body) and (not numbers or len(body) >= _FEWEST_COUNTED_NUMBERS):
+            return Layout("lines", header=header, labelled=bool(place), counted=True)
+    return None
 
 
 def pairs_layout(rows: list[list[str]]) -> Layout:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from utility_core.rules.baskets import Baskets, read_token
-from utility_core.rules.layout import NOTHING, Layout, head
+from utility_core.rules.layout import NOTHING, Layout, count_in, head
 from utility_core.tables.table import clean
 
 _REMARKS = re.compile(r"(?:\s*(?:#|%|@[A-Z]).*\n)+")
@@ -54,6 +54,9 @@ def from_lines(rows: list[list[str]], layout: Layout) -> tuple[Baskets, list[str
     if layout.labelled:
         notes.append("The first cell of each line names the basket.")
         kept = _unpacked([row[1:] for row in kept])
+    if layout.counted:
+        notes.append("The number before a basket's items counts them.")
+        kept = [row[1:] if layout.header or count_in("".join(row[:1])) is not None else row for row in kept]
     codes, tokens = pd.factorize(np.fromiter(chain.from_iterable(kept), object))
     places = np.repeat(np.arange(len(kept), dtype=np.int32), [len(row) for row in kept])
     meanings = [read_token(clean(token)) for token in tokens]

@@ -74,8 +74,8 @@ class MinedRules:
 
     def _locate(self, itemsets: list[tuple[str, ...]], left: np.ndarray, right: np.ndarray) -> np.ndarray:
         here = np.array([self._place.get(itemset, -1) for itemset in itemsets], np.int64)
-        own = pd.Index(self.rules[:, 1].astype(np.int64) << 32 | self.rules[:, 2])
-        return own.get_indexer(here[left] << 32 | here[right])
+        pairs = pd.Index(self.rules[:, 1].astype(np.int64) << 32 | self.rules[:, 2])
+        return pairs.get_indexer(here[left] << 32 | here[right])
 
     def locate_mined(self, other: "MinedRules") -> np.ndarray:
         """The place of each of `other`'s rules among these, or -1."""

@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -12,19 +11,20 @@ import pandas as pd
 
 from utility_core.errors import InputError, Message, quoted, suggest
 from utility_core.rules.baskets import Baskets
+from utility_core.rules.choices import LAYOUTS
 from utility_core.rules.layout import (
     HEAD_LINES,
-    LAYOUTS,
     NOTHING,
     Layout,
+    counted_layout,
     find_layout,
-    find_separator,
     head,
     lines_layout,
     pairs_layout,
     split,
 )
 from utility_core.rules.lines import from_lines, unwrap
+from utility_core.rules.lists import from_list_column, list_column
 from utility_core.rules.tabular import (
     from_columns,
     from_pairs,
@@ -34,14 +34,25 @@ from utility_core.rules.tabular import (
     pairs_doubts,
     sale_doubts,
 )
+from utility_core.rules.titles import may_be_title, title_lines
 from utility_core.rules.wording import counted
-from utility_core.tables.delimited import SEPARATORS
-from utility_core.tables.file_kinds import file_kind
+from utility_core.tables.codebook.codebook import Codebook, spelled_once
+from utility_core.tables.columns.spellings import spelling_key
+from utility_core.tables.formats.file_kinds import file_kind
+from utility_core.tables.formats.read import read_table
+from utility_core.tables.formats.separator import (
+    SEPARATORS,
+    declared_separator,
+    find_separator,
+    given_separator,
+)
+from utility_core.tables.formats.source import unpack
+from utility_core.tables.formats.text import decode
 from utility_core.tables.limits import check_shape
-from utility_core.tables.read import read_table
-from utility_core.tables.source import unpack
+from utility_core.tables.original import check_table
 from utility_core.tables.table import ReadOptions, Table, clean
-from utility_core.tables.text import decode
+
+_ONLY_LISTS = re.compile(r'"?\w[\w ()]*"?\n(?:"?[\[{].*[\]}]"?(?:\n+|\Z)){2}')
 
 BasketData: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame | Iterable[Iterable[Any]]
 
@@ -58,6 +69,8 @@ class BasketOptions:
     encoding: str | None = None
     sheet: str | None = None
     member: str | None = None
+    codebook: Codebook | None = None
+    """For a table. Its items keep their codes, as the released file must."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +78,7 @@ class BasketFile:
     name: str
     baskets: Baskets
     options: BasketOptions
-    """As they were used: with the layout, separator and columns that were detected."""
+    """As they were used: with the layout, separator, encoding and columns that were detected."""
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     header: tuple[str, ...] = ()
@@ -87,7 +100,8 @@ class BasketFile:
             how += f", split at each {next(word for word, s in SEPARATORS.items() if s == self.separator)}"
         unknown = f", with {counted(baskets.unknown_cells, 'unknown cell')}" if baskets.unknown_cells else ""
         counts = f"{counted(len(baskets), 'basket')} of {counted(len(baskets.items), 'item')}{unknown}"
-        return " ".join([f"Read '{self.name}' as {how}: {counts}.", *self.notes])
+        encoding = f" ({self.options.encoding})" if self.options.encoding else ""
+        return " ".join([f"Read '{self.name}'{encoding} as {how}: {counts}.", *self.notes])
 
 
 def _layout(rows: list[list[str]], name: str, options: BasketOptions) -> Layout:
@@ -97,6 +111,10 @@ def _layout(rows: list[list[str]], name: str, options: BasketOptions) -> Layout:
         raise InputError(
             f"There is no layout '{options.layout}'. {suggest(options.layout, LAYOUTS)}", "layout"
         )
+    named = options.columns or options.id_column
+    may_be_lines = options.layout == "lines" or not (options.layout or named or options.item_column)
+    if may_be_lines and (found := counted_layout(rows)):
+        return found
     if options.layout == "lines":
         return lines_layout(rows)
     if options.item_column:
@@ -104,14 +122,21 @@ def _layout(rows: list[list[str]], name: str, options: BasketOptions) -> Layout:
     if options.layout == "pairs":
         return pairs_layout(rows)
     found = Layout(options.layout, header=True) if options.layout else find_layout(rows, name)
-    named = options.columns or options.id_column
     return Layout("table", header=True) if named and found == Layout("lines") else found
 
 
 def _from_table(table: Table, layout: str, options: BasketOptions) -> BasketFile:
+    if options.codebook:
+        declared = options.codebook.resolved(table)
+        table = spelled_once(declared.applied(table))
+        check_table(table, replace(declared, variables=table.variables), declared.variables)
     guessed = layout == "table" and not (options.layout or options.columns)
     used, doubts = replace(options, layout=layout), []
-    if layout == "pairs" or (guessed and holds_pairs(table)):
+    open_to_lists = layout in ("table", "pairs") and not (options.layout or options.columns)
+    if layout == "lists" or (open_to_lists and list_column(table, options.item_column)):
+        baskets, items = from_list_column(table, options.id_column, options.item_column)
+        used, notes = replace(options, layout="lists", item_column=items), [f"The lists are in '{items}'."]
+    elif layout == "pairs" or (guessed and holds_pairs(table)):
         ids, items = pair_columns(table, options.id_column, options.item_column)
         used = replace(options, layout="pairs", id_column=ids, item_column=items)
         (baskets, notes), doubts = from_pairs(table, ids, items), sale_doubts(table, ids)
@@ -129,12 +154,14 @@ def _from_cells(
 ) -> BasketFile:
     """`with_header` is for a sheet, whose header, if it has one, is still among `table`'s rows."""
     rows = [] if with_header else [table.columns]
-    layout = _layout(rows + table.frame.head(HEAD_LINES).to_numpy().tolist(), table.name, options)
+    top = table.frame.head(HEAD_LINES).to_numpy().tolist()
+    titles = title_lines(top) if with_header else 0
+    layout = _layout(rows + top[titles:], table.name, options)
     if layout.kind == "lines":
         layout = replace(layout, header=layout.header and with_header is not None)
-        baskets, notes = from_lines(table.frame.to_numpy().tolist(), layout)
+        baskets, notes = from_lines(table.frame.to_numpy().tolist()[titles:], layout)
         used = replace(options, layout="lines")
-        return BasketFile(table.name, baskets, used, tuple(notes), table.reading.warnings)
+        return BasketFile(table.name, baskets, used, (*_title_notes(titles), *notes), table.reading.warnings)
     return _from_table(with_header() if with_header and layout.header else table, layout.kind, options)
 
 
@@ -149,37 +176,61 @@ def _read_binary(content: bytes, name: str, options: BasketOptions) -> BasketFil
     return _from_cells(read(None), options)
 
 
-def _read_text(content: bytes, name: str, options: BasketOptions) -> BasketFile:
-    content, _ = decode(content, name, options.encoding)
+def _title_notes(lines: int) -> list[str]:
+    return ["A title at the top was left out."] if lines else []
+
+
+def _read_encoded(content: bytes, name: str, options: BasketOptions) -> BasketFile:
+    content, encoding, doubts = decode(content, name, options.encoding)
     check_shape(name, content.count(b"\n"), 1)
-    text, separator = content.decode(), SEPARATORS.get(options.separator or "", options.separator)
+    file = _read_text(content, name, replace(options, encoding=encoding))
+    return replace(file, warnings=(*doubts, *file.warnings))
+
+
+def _read_text(content: bytes, name: str, options: BasketOptions) -> BasketFile:
+    separator = given_separator(options.separator)
     if separator is not None and separator not in SEPARATORS.values():
         raise InputError(
             f"'{separator}' cannot separate items. {suggest(separator, SEPARATORS)}", "separator"
         )
+    declared, content = declared_separator(content)
+    text = content.decode().removeprefix("\n" if declared else "")
+    separator = separator or (declared if declared in SEPARATORS.values() else None)
     if text.partition("\n")[0].endswith(f",{NOTHING}") and options.layout in (None, "lines"):
         first, *rest = split(text, ",", name)
         baskets, notes = from_lines([first[:-1], *rest], Layout("lines"))
         return BasketFile(name, baskets, replace(options, layout="lines", separator=","), tuple(notes))
     if re.match(r'(?i)\s*(\[\s*[\[{\n]|\{\s*"[^"]*"\s*:|<\?xml|<!doctype|<html|%PDF)', text[:200]):
         raise InputError(f"'{name}' holds no baskets that can be read. Save it as text, one basket a line.")
-    if hint := re.match(r'"?sep=([\t;,| ])"?\n', text):
-        text, separator = text[hint.end() :], separator or hint[1]
-    text = unwrap(text)
+    if options.layout in (None, "lists") and _ONLY_LISTS.match(text):
+        # With no other column, a list's own commas or blanks would pass for the separator.
+        how = ReadOptions(separator="\x1f", encoding="utf-8", header_row=1)
+        return _from_table(read_table(content, name=name, options=how), "lists", options)
+    text, titles = _without_title(unwrap(text), separator, name)
     sample = head(text)
-    separator = separator or find_separator(sample)
+    separator = separator or find_separator(sample.encode(), table=False)
     options = replace(options, separator=separator)
     # The sample may end inside a quoted cell; faults are named when the whole is read.
-    layout = _layout(split(sample, separator, name, strict=False), name, options)
+    rows = split(sample, separator, name, strict=False)
+    layout = _layout(rows, name, options)
     if layout.kind != "lines":
-        how = ReadOptions(separator=separator, header_row=None if layout.header else 0)
+        how = ReadOptions(separator=separator, encoding="utf-8", header_row=None if layout.header else 0)
         return _from_table(read_table(text.encode(), name=name, options=how), layout.kind, options)
-    baskets, notes = from_lines(split(text, separator, name), layout)
-    titled = re.match(r"(.+\n){1,3}[\t;,|]*\n(.+\n){5}", sample) and not layout.header
+    baskets, notes = from_lines(split(text, separator, name)[titles:], layout)
     doubt = f"'{name}' may start with a title, which was read as a basket. If so, remove it."
+    doubts = (doubt,) if layout == Layout("lines") and may_be_title(rows) else ()
     return BasketFile(
-        name, baskets, replace(options, layout="lines"), tuple(notes), (doubt,) if titled else ()
+        name, baskets, replace(options, layout="lines"), (*_title_notes(titles), *notes), doubts
     )
+
+
+def _without_title(text: str, separator: str | None, name: str) -> tuple[str, int]:
+    """`text` with its title's lines emptied, so that later ones keep their numbers; and how many they are."""
+    sample = head(text)
+    # A title may hold a mark that the baskets lack.
+    below = sample.split("\n", 3)[-1] if sample.count("\n") > 6 else sample
+    count = title_lines(split(sample, separator or find_separator(below.encode(), table=False), name, False))
+    return ("\n" * count + unwrap(text.split("\n", count)[-1]) if count else text), count
 
 
 def _read_lists(source: Iterable[Any], name: str) -> BasketFile:
@@ -201,7 +252,7 @@ def _is_null(item: object) -> bool:
 def _read(source: BasketData, options: BasketOptions, name: str | None) -> BasketFile:
     if isinstance(source, str | os.PathLike | bytes):
         file = unpack(source, name, options.member)
-        return (_read_binary if file_kind(file.content) else _read_text)(file.content, file.name, options)
+        return (_read_binary if file_kind(file.content) else _read_encoded)(file.content, file.name, options)
     name = name or "baskets"
     if isinstance(source, pd.DataFrame):
         cells = source.iloc[0].items() if len(source) else ()
@@ -214,21 +265,24 @@ def _read(source: BasketData, options: BasketOptions, name: str | None) -> Baske
     return _read_lists(source.values() if isinstance(source, Mapping) else source, name)
 
 
-def _spelling(item: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", item).casefold().split()).rstrip(".")
-
-
 def read_baskets(
     source: BasketData, options: BasketOptions | None = None, name: str | None = None
 ) -> BasketFile:
     file = _read(source, options or BasketOptions(), name)
+    if options and options.codebook and not file.header:
+        raise InputError(
+            f"'{file.name}' was read as {LAYOUTS[file.layout]}, so it has no columns for a codebook to "
+            "describe. Leave the codebook out, or choose the layout.",
+            "codebook",
+            "layout",
+        )
     items = file.baskets.items
     if not items:
         raise InputError(
             f"'{file.name}' holds no item, read as {LAYOUTS[file.layout]}. Check its layout.", "layout"
         )
-    spellings = Counter(map(_spelling, items))
-    if twins := [item for item in items if spellings[_spelling(item)] > 1]:
+    spellings = Counter(map(spelling_key, items))
+    if twins := [item for item in items if spellings[spelling_key(item)] > 1]:
         doubt = f"{quoted(twins)} differ only in case, spacing or a full stop, and count as separate items."
         return replace(file, warnings=(*file.warnings, Message(doubt, cells=quoted(twins))))
     return file

@@ -9,8 +9,8 @@ import pandas as pd
 from utility_core.errors import InputError, Message, quoted
 from utility_core.rules.baskets import ONE, UNKNOWN, ZERO, Baskets, read_token
 from utility_core.rules.layout import FLAGS, ID_NAME, ITEM_CODE, ITEM_NAME, SALE_NAME, YES, names_items
+from utility_core.tables.columns.values import MISSING, matches
 from utility_core.tables.table import Table, group_rows
-from utility_core.tables.values import MISSING, matches
 
 Converted = tuple[Baskets, list[str]]
 
@@ -161,13 +161,13 @@ def from_columns(table: Table, id_column: str | None, chosen: Sequence[str], mat
     rows, codes = [np.empty(0, np.intp)], [np.empty(0, np.int32)]
     meanings: list[tuple[str, int]] = []
     for column in columns:
-        own = [
+        named = [
             (column, _flag(table, column, label))
             if matrix
             else (f"{column}={' '.join(label.split())}", ONE if label else ZERO)
             for label in table.labels(column)
         ]
-        rows.append(np.flatnonzero(np.array([value for _, value in own])[table.codes(column)]))
+        rows.append(np.flatnonzero(np.array([value for _, value in named])[table.codes(column)]))
         codes.append(table.codes(column)[rows[-1]].astype(np.int32) + len(meanings))
-        meanings += own
+        meanings += named
     return Baskets.from_cells(table.rows, np.concatenate(rows), np.concatenate(codes), meanings), notes

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from decimal import ROUND_DOWN, Decimal
 from fractions import Fraction
 from numbers import Integral
-from typing import Any
+from typing import Literal
 
 from utility_core.errors import InputError
 
 Number = str | float | Fraction
+Consequents = Literal["one", "any"]
 
 
 def exact(value: Number, what: str, *parameters: str) -> Fraction:
@@ -46,6 +47,25 @@ def fitting_margin(support: float, confidence: float) -> float:
 
 
 @dataclass(frozen=True)
+class StatedThresholds:
+    """As a result states them: in floats, under the names of the public functions' arguments."""
+
+    min_support: float
+    min_confidence: float
+    safety_margin: float
+    consequents: Consequents
+    max_items: int | None
+
+    def __str__(self) -> str:
+        return (
+            f"support {100 * self.min_support:g}%, confidence {100 * self.min_confidence:g}%, "
+            f"margin {100 * self.safety_margin:g}%"
+            + f", rules of at most {self.max_items} items" * bool(self.max_items)
+            + ", any right side" * (self.consequents == "any")
+        )
+
+
+@dataclass(frozen=True)
 class Thresholds:
     support: Fraction
     """MST."""
@@ -61,14 +81,15 @@ class Thresholds:
     @classmethod
     def of(
         cls,
-        support: Number,
-        confidence: Number,
-        margin: Number = 0,
-        *,
-        any_consequent: bool = False,
+        min_support: Number,
+        min_confidence: Number,
+        safety_margin: Number = 0,
+        consequents: str = "one",
         max_items: int | None = None,
     ) -> "Thresholds":
-        safety = exact(margin, "safety margin", "safety_margin")
+        if consequents not in ("one", "any"):
+            raise InputError(f"Consequents cannot be '{consequents}'. Give 'one' or 'any'.", "consequents")
+        safety = exact(safety_margin, "safety margin", "safety_margin")
         if safety < 0:
             raise InputError(
                 lambda share: f"The safety margin is {share(float(safety))}. Give 0 or more.", "safety_margin"
@@ -76,22 +97,17 @@ class Thresholds:
         if max_items is not None and not (isinstance(max_items, Integral) and max_items >= 2):
             raise InputError(f"A rule cannot have at most {max_items} item(s). Give 2 or more.", "max_items")
         return cls(
-            _threshold(support, "minimum support", "min_support"),
-            _threshold(confidence, "minimum confidence", "min_confidence"),
+            _threshold(min_support, "minimum support", "min_support"),
+            _threshold(min_confidence, "minimum confidence", "min_confidence"),
             safety,
-            any_consequent,
+            consequents == "any",
             max_items,
         )
 
-    def to_json(self) -> dict[str, Any]:
-        """Under the names of the public functions' arguments."""
-        return {
-            "min_support": float(self.support),
-            "min_confidence": float(self.confidence),
-            "safety_margin": float(self.margin),
-            "consequents": "any" if self.any_consequent else "one",
-            "max_items": self.max_items,
-        }
+    @property
+    def stated(self) -> StatedThresholds:
+        shares = float(self.support), float(self.confidence), float(self.margin)
+        return StatedThresholds(*shares, "any" if self.any_consequent else "one", self.max_items)
 
     @property
     def safe_support(self) -> Fraction:

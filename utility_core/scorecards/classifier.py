@@ -1,16 +1,16 @@
 """The family that stops a classifier from predicting a sensitive column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from utility_core.anonymization.make import MadeRelease
 from utility_core.disclosure.observer import Attack, Models, Observer
 from utility_core.errors import InputError, quoted
-from utility_core.evaluation.plan import evaluate_releases
-from utility_core.measures.measure import Value
+from utility_core.evaluation.plan import Plan
 from utility_core.measures.scores import gain_kept
 from utility_core.prediction.conditions import Conditions
 from utility_core.prediction.config import ClassificationConfig
@@ -18,16 +18,27 @@ from utility_core.prediction.runner import Runner
 from utility_core.prediction.task import PredictionTask
 from utility_core.prediction.uncertainty import paired_estimates
 from utility_core.progress import Progress, part, silent
-from utility_core.scorecards.card import MeasuredMethod, Scorecard, complement, weakest
-from utility_core.scorecards.consistency import Constraint, consistency, exact_values, parse_constraints
+from utility_core.scorecards.card import (
+    ClassifierSettings,
+    MeasuredMethod,
+    Scorecard,
+    Secrecy,
+    Value,
+    complement,
+    weakest,
+)
+from utility_core.scorecards.consistency import consistency
 from utility_core.scorecards.cost import method_warnings
 from utility_core.scorecards.families import CLASSIFIER, Contender
 from utility_core.scorecards.releases import measure_contenders
-from utility_core.tables.cells import hidden_labels
+from utility_core.serialise import Undefined
+from utility_core.tables.columns.cells import hidden_labels
+from utility_core.tables.constraints.constraint import Constraint, parse_constraints
+from utility_core.tables.constraints.evaluate import exact_values
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
 
-_INVENTED = "Synthetic rows stand for no row of the original."
+_INVENTED = Undefined("Synthetic rows stand for no row of the original.")
 _BY_ROW = ("structural_loss", "suppressed_rows", "accuracy", "dissimilarity", "completeness", "consistency")
 
 
@@ -58,7 +69,7 @@ class _Utility:
 
     def kept(self, made: MadeRelease, progress: Progress) -> Value:
         if self.reason:
-            return self.reason
+            return Undefined(self.reason)
         release = made.release
         if not made.method.keeps_rows:
             return self._kept_on_real_people(release, progress)
@@ -70,29 +81,25 @@ class _Utility:
 
     def _kept_on_real_people(self, release: Release, progress: Progress) -> Value:
         config, runner = self.models.config.replace(active_models=[self.model]), self.models.runner
-        evaluation = evaluate_releases(
-            release.original, [release], config, runner=runner, progress=progress, findings=False
-        )
+        evaluation = Plan(release.original, [release], config).run(runner, progress)
         kept = evaluation.releases[0].classifiers[self.model].headline_gain_kept
-        return "The release could not be scored on real people." if kept is None else kept.estimate
+        return Undefined("The release could not be scored on real people.") if kept is None else kept.estimate
 
 
 def _cell_measures(release: Release) -> dict[str, Value]:
     """Over the quasi-identifiers. A cell is unchanged if it still names its own value, and no other."""
     original, changed, blanked, drift, known = release.original, 0, 0, 0, 0
     for name in original.quasi_identifiers:
-        own, column = original.column(name), release.column(name)
-        before, after = own.row_values(), exact_values(column, own)
+        true, column = original.column(name), release.column(name)
+        before, after = true.row_values(), exact_values(column, true)
         present = ~np.isnan(before)
         changed += int((present & (before != after)).sum())
         blanked += int((present & hidden_labels(column)[column.codes]).sum())
-        counts = [
-            np.bincount(
-                np.searchsorted(own.distinct, values[np.isin(values, own.distinct)]), None, len(own.distinct)
-            )
-            for values in (before, after)
-        ]
-        drift, known = drift + int(np.abs(counts[0] - counts[1]).sum()), known + int(present.sum())
+        counts = pd.Series(before).value_counts()
+        drift += int(
+            (counts - pd.Series(after).value_counts().reindex(counts.index, fill_value=0)).abs().sum()
+        )
+        known += int(present.sum())
     cells = original.table.rows * len(original.quasi_identifiers)
     return {
         "accuracy": 1 - changed / cells,
@@ -106,13 +113,15 @@ def _quality(made: MadeRelease, kept: Value, declared: Sequence[Constraint]) -> 
     common: dict[str, Value] = {"utility_kept": kept, "fidelity": quality.fidelity}
     if not made.method.keeps_rows:
         return common | dict.fromkeys(_BY_ROW, _INVENTED) | {"data_quality": weakest(quality.fidelity, kept)}
-    loss: Value = f"It is undefined: {quality.reasons['loss']}." if quality.loss is None else quality.loss
+    loss = quality.loss
+    if isinstance(loss, Undefined):
+        loss = Undefined(f"It is undefined: {loss.reason}.")
     return {
         **common,
         **_cell_measures(release),
         "data_quality": weakest(complement(loss), kept),
         "structural_loss": loss,
-        "suppressed_rows": made.risk.suppressed_rows,
+        "suppressed_rows": float(made.risk.suppressed_rows),
         "consistency": consistency(declared, release.original.column, release.column),
     }
 
@@ -123,26 +132,20 @@ def _attack(observer: Observer, made: MadeRelease, progress: Progress) -> Attack
     return observer.attack_synthetic(made.release, progress)
 
 
-def _secrecy(before: Attack, after: Attack) -> dict[str, Any]:
-    """Of one sensitive column."""
+def _secrecy(before: Attack, after: Attack) -> Secrecy:
     failure = float(np.clip(gain_kept(before.auc, after.auc), 0, 1)) if before.beats_chance else None
-    return {
-        "privacy_level": after.privacy_level,
-        "original_privacy_level": before.privacy_level,
-        "hiding_failure": failure,
-        "sensitive_auc": after.auc,
-        "original_sensitive_auc": before.auc,
-    }
+    return Secrecy(after.privacy_level, before.privacy_level, failure, after.auc, before.auc)
 
 
-def _worst(columns: Sequence[Mapping[str, Any]]) -> dict[str, Value]:
+def _worst(columns: Collection[Secrecy]) -> dict[str, Value]:
     """Each criterion where it is worst, with the figures of that column which stand behind it."""
-    exposed = min(columns, key=lambda own: own["privacy_level"])
-    failing = max(columns, key=lambda own: -1 if own["hiding_failure"] is None else own["hiding_failure"])
-    worst = {**failing, **{key: exposed[key] for key in ("privacy_level", "original_privacy_level")}}
-    if worst["hiding_failure"] is None:
-        worst["hiding_failure"] = "No classifier predicts the sensitive column even on the original."
-    return worst
+    exposed = min(columns, key=lambda column: column.privacy_level)
+    failing = max(columns, key=lambda column: -1 if column.hiding_failure is None else column.hiding_failure)
+    worst = replace(
+        failing, privacy_level=exposed.privacy_level, original_privacy_level=exposed.original_privacy_level
+    )
+    unpredictable = Undefined("No classifier predicts the sensitive column even on the original.")
+    return vars(worst) | ({"hiding_failure": unpredictable} if worst.hiding_failure is None else {})
 
 
 def _coverage_warnings(original: Original) -> list[str]:
@@ -175,7 +178,10 @@ def score_classifier(
         raise InputError("Every classifier is switched off. Switch on at least one.", "active_models")
     if not roles.sensitive:
         raise InputError("No sensitive column is chosen. Choose the column to protect.", "sensitive")
-    declared, steps = parse_constraints(constraints, original), len(roles.sensitive) + 1
+    declared, steps = (
+        parse_constraints((*original.codebook.constraints, *constraints), original),
+        len(roles.sensitive) + 1,
+    )
     observers = {name: Observer(original.with_roles(sensitive=name), models) for name in roles.sensitive}
     opening = part(progress, 0, len(contenders) + 1)
     before = {
@@ -190,7 +196,7 @@ def score_classifier(
             for step, (name, observer) in enumerate(observers.items())
         }
         found = _quality(made, utility.kept(made, part(report, steps - 1, steps)), declared)
-        return replace(method, values=found | _worst(list(by_sensitive.values())), by_sensitive=by_sensitive)
+        return replace(method, measures=found | _worst(by_sensitive.values()), by_sensitive=by_sensitive)
 
     def rest(share: float, doing: str) -> None:
         progress((1 + share * len(contenders)) / (len(contenders) + 1), doing)
@@ -198,7 +204,9 @@ def score_classifier(
     methods = measure_contenders(original, contenders, values, measure, secret, rest)
     noticed = (warning for observer in observers.values() for warning in observer.warnings)
     warnings = (*original.warnings, *noticed, *method_warnings(methods), *_coverage_warnings(original))
-    settings = {name: getattr(roles, name) for name in ("quasi_identifiers", "sensitive", "target")}
-    settings |= {**values, "constraints": constraints, "n_folds": config.n_folds, "models": config.models}
-    name = original.table.name
-    return Scorecard(CLASSIFIER, original.table.rows, methods, tuple(dict.fromkeys(warnings)), name, settings)
+    task = roles.quasi_identifiers, roles.sensitive, roles.target
+    settings = ClassifierSettings(*task, config.n_folds, config.models, tuple(constraints), values)
+    table = original.table
+    return Scorecard(
+        CLASSIFIER.key, table.name, settings, table.rows, methods, tuple(dict.fromkeys(warnings))
+    )

@@ -16,11 +16,12 @@ from utility_core.disclosure.linkage import recovered
 from utility_core.errors import InputError, quoted
 from utility_core.measures.entropy import conditional_bits, total_bits
 from utility_core.progress import Progress, silent
-from utility_core.scorecards.card import MeasuredMethod, Scorecard
-from utility_core.scorecards.consistency import consistency, parse_constraints
+from utility_core.scorecards.card import ClusterSettings, MeasuredMethod, Panel, Picture, Scorecard, Value
+from utility_core.scorecards.consistency import consistency
 from utility_core.scorecards.cost import method_warnings
 from utility_core.scorecards.families import CLUSTERS, Contender
 from utility_core.scorecards.releases import measure_contenders
+from utility_core.tables.constraints.constraint import parse_constraints
 from utility_core.tables.original import Original, looks_like_id
 
 _DRAWN = 800
@@ -59,7 +60,7 @@ def numeric_columns(original: Original) -> list[str]:
 def suggested_columns(original: Original) -> list[str]:
     """A few that can form clusters: no id, no target, and none that is nearly constant."""
     numeric, roles = numeric_columns(original), original.roles
-    apart = roles.target, roles.person, roles.household, roles.sample_weight
+    apart = roles.target, *roles.keys, roles.sample_weight
     columns = [original.column(name) for name in numeric if name not in apart]
     varied = [c.name for c in columns if not looks_like_id(c) and c.counts.max() < 0.8 * len(c.codes)]
     return list(varied if len(varied) > 1 else numeric)[:5]
@@ -96,7 +97,7 @@ class _Picture:
         axes = (
             [f"{name} (deviations)" for name in names] if flat else ["Principal axis 1", "Principal axis 2"]
         )
-        self.stored: dict[str, Any] = {"axes": axes, "panels": []}
+        self.drawn = Picture(axes, [])
 
     def add(self, title: str, points: np.ndarray, labels: np.ndarray) -> None:
         if len(self.plane) > 2:
@@ -104,7 +105,7 @@ class _Picture:
             points = points - points.mean(axis=0)
             points = points @ orthogonal_procrustes(points[self.rows], self.true)[0]
         x, y = (points[self.rows] @ self.plane).round(2).T.tolist()
-        self.stored["panels"].append({"title": title, "x": x, "y": y, "cluster": labels[self.rows].tolist()})
+        self.drawn.panels.append(Panel(title, x, y, labels[self.rows].tolist()))
 
 
 def score_clusters(
@@ -119,7 +120,7 @@ def score_clusters(
     """`values` are the family's settings."""
     original, notes = _usable(original)
     names, rows, count = original.quasi_identifiers, original.table.rows, values["clusters"]
-    declared = parse_constraints(constraints, original)
+    declared = parse_constraints((*original.codebook.constraints, *constraints), original)
     known = 2 * (len(names) + 1) if values["known_rows"] is None else values["known_rows"]
     if count > rows:
         raise InputError(f"{count} clusters cannot be made of {rows:,} rows. Choose 2 to {rows}.", "clusters")
@@ -142,7 +143,7 @@ def score_clusters(
         labels = matched(reference, cluster(released, count), count)
         picture.add(method.title, released, labels)
         moved = float((labels != reference).mean())
-        found = {
+        found: dict[str, Value] = {
             "privacy_level": min(map(_uncertainty_left, true.T, released.T)),
             "hiding_failure": recovered(true, released, known, values["recovery_tolerance"]),
             "data_quality": 1 - moved,
@@ -154,9 +155,9 @@ def score_clusters(
             "completeness": float(np.isfinite(released).mean()),
             "consistency": consistency(declared, original.column, made.release.column),
         }
-        return replace(method, values=found)
+        return replace(method, measures=found)
 
     methods = measure_contenders(original, contenders, values, measure, secret, progress)
-    settings = {"quasi_identifiers": names, **values, "known_rows": known, "constraints": constraints}
+    settings = ClusterSettings(names, count, tuple(constraints), {**values, "known_rows": known})
     warnings = (*notes, *method_warnings(methods))
-    return Scorecard(CLUSTERS, rows, methods, warnings, original.table.name, settings, picture.stored)
+    return Scorecard(CLUSTERS.key, original.table.name, settings, rows, methods, warnings, picture.drawn)

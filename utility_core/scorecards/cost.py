@@ -15,15 +15,17 @@ from dataclasses import replace
 import numpy as np
 
 from utility_core.errors import InputError
-from utility_core.measures.measure import Value
 from utility_core.progress import Progress
-from utility_core.scorecards.card import MeasuredMethod, Timings
+from utility_core.scorecards.card import MeasuredMethod, Timing, Value
+from utility_core.serialise import Undefined
 
 Work = Callable[..., object]
 """The sanitising step. It takes `progress`, through which it can be cancelled."""
 
 _FEWEST_ROWS = 25
 _CLOCK_SECONDS = 0.02
+_STEADY_SECONDS = 0.1
+"""Timings this long differ too little to be worth repeating."""
 _CROWDED = "Other work, if only a page being drawn, ran while memory was measured: the peak may be too high."
 # The tracer slows every thread, so nothing is timed while it is on.
 _measuring = threading.Lock()
@@ -41,9 +43,9 @@ def _my_turn(pulse: Callable[[], None]) -> Iterator[Progress]:
 
 
 def cpu_seconds(work: Work, pulse: Callable[[], None]) -> float:
-    """The median of three timings. Quick work is repeated within each, until the clock can tell."""
-    timings = []
-    for _ in range(3):
+    """The median of three timings, or one long one. Quick work is repeated until the clock can tell."""
+    timings: list[float] = []
+    while len(timings) < 3 and min(timings, default=0) < _STEADY_SECONDS:
         with _my_turn(pulse) as progress:
             started, repeats = time.thread_time(), 0
             while (spent := time.thread_time() - started) < _CLOCK_SECONDS or not repeats:
@@ -60,11 +62,11 @@ def _traced(work: Work, pulse: Callable[[], None]) -> tuple[float, bool]:
         tracemalloc.start()
         try:
             tracemalloc.reset_peak()
-            held, everyone, own = tracemalloc.get_traced_memory()[0], time.process_time(), time.thread_time()
+            held, everyone, mine = tracemalloc.get_traced_memory()[0], time.process_time(), time.thread_time()
             work(progress=progress)
-            own = time.thread_time() - own
-            others = time.process_time() - everyone - own
-            return (tracemalloc.get_traced_memory()[1] - held) / 1e6, others <= own / 4
+            mine = time.thread_time() - mine
+            others = time.process_time() - everyone - mine
+            return (tracemalloc.get_traced_memory()[1] - held) / 1e6, others <= mine / 4
         finally:
             if not callers:
                 tracemalloc.stop()
@@ -79,11 +81,11 @@ def peak_megabytes(work: Work, pulse: Callable[[], None]) -> tuple[float, bool]:
     return min(peak, again), alone
 
 
-def slope(runs: Timings, too_few: str) -> Value:
+def slope(runs: Sequence[Timing], too_few: str) -> Value:
     """Of log time on log size, by least squares."""
     if len(runs) < 3:
-        return too_few
-    sizes, seconds = np.log([(run["size"], run["seconds"]) for run in runs]).T
+        return Undefined(too_few)
+    sizes, seconds = np.log([(run.size, run.seconds) for run in runs]).T
     return float(np.polyfit(sizes, seconds, 1)[0])
 
 
@@ -93,11 +95,10 @@ def with_cost(
     """`prepare` takes row numbers and gives the sanitising step on those rows, which must have run once."""
     order = np.random.default_rng(0).permutation(rows)
 
-    def timed(work: Work, size: int) -> dict[str, float]:
-        seconds = cpu_seconds(work, lambda: progress(size / rows / 2, f"timing on {size:,} rows"))
-        return {"size": size, "seconds": seconds}
+    def timed(work: Work, size: int) -> Timing:
+        return Timing(size, cpu_seconds(work, lambda: progress(size / rows / 2, f"timing on {size:,} rows")))
 
-    runs: Timings = []
+    runs = []
     for size in (rows // 8, rows // 4, rows // 2):
         # A sample can be too small for settings that suit the whole.
         with suppress(InputError):
@@ -107,23 +108,23 @@ def with_cost(
     runs.append(timed(work, rows))
     peak, alone = peak_megabytes(work, lambda: progress(0.85, "measuring memory"))
     values = {
-        "efficiency": runs[-1]["seconds"],
+        "efficiency": runs[-1].seconds,
         "scalability": slope(runs, "The data is too small to be timed at three sizes."),
         "peak_memory": peak,
     }
     return replace(
         method,
-        values={**method.values, **values},
-        growth={"rows": runs, **method.growth},
+        measures={**method.measures, **values},
+        growth={"rows": tuple(runs), **method.growth},
         warnings=method.warnings if alone else (*method.warnings, _CROWDED),
     )
 
 
 def method_warnings(methods: Sequence[MeasuredMethod]) -> list[str]:
     """The methods' own warnings, once each, and one on runs that were too short to time well."""
-    found = list(dict.fromkeys(warning for own in methods for warning in own.warnings))
-    timed = (own for own in methods if len(own.growth.get("rows", ())) > 2)
-    if quick := [own.title for own in timed if own.growth["rows"][-1]["seconds"] < 0.05]:
+    found = list(dict.fromkeys(warning for method in methods for warning in method.warnings))
+    timed = (method for method in methods if len(method.growth.get("rows", ())) > 2)
+    if quick := [method.title for method in timed if method.growth["rows"][-1].seconds < 0.05]:
         found.append(
             f"Runs this short ({', '.join(quick)}) are mostly fixed costs, which flatters scalability."
         )

@@ -13,11 +13,13 @@ from utility_core.anonymization.methods.noise import Noise, Rotation
 from utility_core.anonymization.parameters import Parameter
 from utility_core.errors import InputError, suggest
 from utility_core.measures import Group
-from utility_core.rules.hiding import ALGORITHMS
+from utility_core.rules.choices import ALGORITHMS
 
 CRITERIA = ("privacy_level", "hiding_failure", "data_quality", "efficiency", "scalability")
 """The measures that every family has; the others are the detail behind them."""
 ALL = "all"
+FOLDS = 3
+"""Unless others are asked for. The family `classifier` fits every model on every method's release."""
 
 
 class FamilySetting(NamedTuple):
@@ -44,9 +46,9 @@ class Contender:
             return {}
         usual = self.method()
         return {
-            name: FamilySetting(own, self.asks.get(name, getattr(usual, name)))
-            for name, own in self.method.parameters().items()
-            if name == self.method.dial() or name in self.asks or own.type == "share"
+            name: FamilySetting(parameter, self.asks.get(name, getattr(usual, name)))
+            for name, parameter in self.method.parameters().items()
+            if name == self.method.dial() or name in self.asks or parameter.type == "share"
         }
 
     @property
@@ -70,9 +72,9 @@ class Contender:
     def label(self, values: Mapping[str, Any]) -> str:
         """Such as `k=5, l=2`."""
         return ", ".join(
-            f"{own.parameter.symbol or name}={value:g}"
-            for name, own in self._parameters().items()
-            if own.parameter.type != "share"
+            f"{setting.parameter.symbol or name}={value:g}"
+            for name, setting in self._parameters().items()
+            if setting.parameter.type != "share"
             and isinstance(value := values[self.renamed.get(name, name)], int | float)
         )
 
@@ -85,7 +87,8 @@ class Family:
     """Those that run unless others are named, and against whose time efficiency is scored."""
     admits: Callable[[type[Method]], bool] = lambda method: False
     """Which other registered methods it can judge."""
-    own_settings: Mapping[str, FamilySetting] = field(default_factory=dict)
+    measuring: Mapping[str, FamilySetting] = field(default_factory=dict)
+    """The settings of its measures."""
     rows: str = "rows"
 
     @property
@@ -94,9 +97,9 @@ class Family:
 
     @property
     def contenders(self) -> dict[str, Contender]:
-        standard = {own.key: own for own in self.standard}
-        others = (own for own in METHODS.values() if self.admits(own) and own.key not in standard)
-        return standard | {own.key: Contender(own.key, own.title, own) for own in others}
+        standard = {contender.key: contender for contender in self.standard}
+        others = (method for method in METHODS.values() if self.admits(method) and method.key not in standard)
+        return standard | {method.key: Contender(method.key, method.title, method) for method in others}
 
     def chosen(self, keys: str | Iterable[str] | None) -> list[Contender]:
         known = self.contenders
@@ -112,14 +115,14 @@ class Family:
         """Those of some contenders, or of all, and the family's own."""
         found: dict[str, FamilySetting] = {}
         for contender in self.contenders.values() if contenders is None else contenders:
-            found |= {name: own for name, own in contender.settings.items() if name not in found}
-        return found | dict(self.own_settings)
+            found |= {name: setting for name, setting in contender.settings.items() if name not in found}
+        return found | dict(self.measuring)
 
     def values(self, given: Mapping[str, Any], contenders: Iterable[Contender]) -> dict[str, Any]:
         """The checked value of each setting that these contenders use."""
         return {
-            name: own.default if given.get(name) is None else own.parameter.checked(name, given[name])
-            for name, own in self.settings(contenders).items()
+            name: setting.default if given.get(name) is None else setting.parameter.checked(name, given[name])
+            for name, setting in self.settings(contenders).items()
         }
 
 
@@ -153,7 +156,7 @@ CLUSTERS = Family(
     ),
     # Its measures follow each row's own numbers, which synthetic rows and ranges do not have.
     admits=lambda method: method.kind == "perturbed" and method.keeps_rows,
-    own_settings={
+    measuring={
         "clusters": FamilySetting(_CLUSTERS, 3),
         "recovery_tolerance": FamilySetting(_RECOVERY, 0.1),
         "known_rows": FamilySetting(_KNOWN, None),

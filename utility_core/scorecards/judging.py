@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Literal
 
+from utility_core.display import Tone
 from utility_core.errors import InputError, suggest
-from utility_core.measures.measure import Measure, Value
+from utility_core.measures.measure import Measure
 from utility_core.rules.wording import listed
-from utility_core.scorecards.card import MeasuredMethod, Scorecard
-from utility_core.scorecards.families import CRITERIA, Family
+from utility_core.scorecards.card import MeasuredMethod, Scorecard, Value
+from utility_core.scorecards.families import CRITERIA, FAMILIES, Family
+from utility_core.serialise import FLAT, Undefined
 
 Standing = Literal["meets", "fails", "stop", "unchecked", "not_run"]
 """`stop` breaks no limit but has a stop finding; `unchecked` has a limit that does not apply to it."""
@@ -21,7 +23,7 @@ _HIDES_NOTHING = "It hides nothing, so it scores 0 whatever else it does well."
 
 
 @dataclass(frozen=True)
-class Priorities:
+class Requirements:
     limits: Mapping[str, float] = field(default_factory=dict)
     """For any measure, the worst value that will do."""
     weights: Mapping[str, float] = field(default_factory=dict)
@@ -30,16 +32,21 @@ class Priorities:
     def weight(self, key: str) -> float:
         return self.weights.get(key, 1.0)
 
-    def check(self, family: Family) -> None:
-        for key, limit in self.limits.items():
+    @classmethod
+    def of(
+        cls, family: Family, limits: Mapping[str, float] | None, weights: Mapping[str, float] | None
+    ) -> "Requirements":
+        asked = cls(dict(limits or {}), dict(weights or {}))
+        for key, limit in asked.limits.items():
             _check_limit(family, key, limit)
-        for key, weight in self.weights.items():
+        for key, weight in asked.weights.items():
             if key not in CRITERIA:
                 raise InputError(
                     f"There is no criterion '{key}' to weigh. {suggest(key, CRITERIA)}", "weights"
                 )
             if not (isinstance(weight, Real) and 0 <= weight < math.inf):
                 raise InputError(f"The weight of {key} is {weight}. Give 0 or more.", "weights")
+        return asked
 
 
 def _check_limit(family: Family, key: str, limit: float) -> None:
@@ -58,15 +65,15 @@ def _check_limit(family: Family, key: str, limit: float) -> None:
 
 @dataclass(frozen=True)
 class Judgement:
-    method: MeasuredMethod
+    measured: MeasuredMethod = field(metadata=FLAT)
     status: Standing
     reasons: tuple[str, ...]
     """Why it does not meet the requirements."""
     cautions: tuple[str, ...]
     """What speaks against it without failing it."""
     score: Value
-    """The weighted mean of `parts`, or why there is none."""
-    parts: Mapping[str, float]
+    """The weighted mean of `score_parts`."""
+    score_parts: Mapping[str, float]
     """Each criterion that applies, from 0 (worst) to 1 (best)."""
 
 
@@ -76,12 +83,15 @@ def within(measure: Measure, value: float, limit: float) -> bool:
 
 def _fastest(card: Scorecard) -> float:
     """Of the standard methods, so that adding another to the card changes none of their scores."""
-    times = {own.method: time for own in card.methods if not isinstance(time := own.value("efficiency"), str)}
-    return min([times[own.key] for own in card.family.standard if own.key in times] or times.values())
+    times = {method.method: method.measures["efficiency"] for method in card.methods}
+    timed = {key: time for key, time in times.items() if not isinstance(time, Undefined)}
+    return min(
+        [timed[one.key] for one in FAMILIES[card.family].standard if one.key in timed] or timed.values()
+    )
 
 
 def _parts(method: MeasuredMethod, card: Scorecard) -> dict[str, float]:
-    parts = {key: value for key in CRITERIA if not isinstance(value := method.value(key), str)}
+    parts = {key: value for key in CRITERIA if not isinstance(value := method.measures[key], Undefined)}
     if "hiding_failure" in parts:
         parts["hiding_failure"] = 1 - parts["hiding_failure"]
     if "efficiency" in parts:
@@ -101,61 +111,70 @@ def _breach(measure: Measure, value: float, limit: float) -> str:
 
 
 def _findings(method: MeasuredMethod, severity: str) -> list[str]:
-    found = method.risk["findings"] if method.risk else ()
-    return [finding["sentence"] for finding in found if finding["severity"] == severity]
+    found = method.risk.findings if method.risk else ()
+    return [finding.sentence for finding in found if finding.severity == severity]
 
 
-def _cautions(method: MeasuredMethod, family: Family) -> list[str]:
-    if "recovered_rules" not in family.measures:
+def _cautions(method: MeasuredMethod) -> list[str]:
+    if "recovered_rules" not in method.measures:
         return _findings(method, "caution") if method.risk else ["Its disclosure risk was not checked."]
-    if isinstance(recovered := method.value("recovered_rules"), str):
+    if isinstance(recovered := method.measures["recovered_rules"], Undefined):
         return ["Whether filling every ? with one value brings the rules back was not checked."]
     return ["Filling every ? with one value brings sensitive rules back."] * (recovered > 0)
 
 
-def _judgement(method: MeasuredMethod, card: Scorecard, priorities: Priorities) -> Judgement:
+def _judgement(method: MeasuredMethod, card: Scorecard, requirements: Requirements) -> Judgement:
     if method.error:
-        return Judgement(method, "not_run", (method.error,), (), method.error, {})
+        return Judgement(method, "not_run", (method.error,), (), Undefined(method.error), {})
     breaches, unchecked = [], []
-    for key, limit in priorities.limits.items():
-        measure, value = card.family.measures[key], method.value(key)
-        if isinstance(value, str):
-            unchecked.append(f"{measure.title} does not apply, so its limit was not checked. {value}")
+    for key, limit in requirements.limits.items():
+        measure, value = card.measures[key], method.measures[key]
+        if isinstance(value, Undefined):
+            unchecked.append(f"{measure.title} does not apply, so its limit was not checked. {value.reason}")
         elif not within(measure, value, limit):
             breaches.append(_breach(measure, value, limit))
     parts = _parts(method, card)
-    score: Value = "No weighted criterion applies."
-    if total := sum(map(priorities.weight, parts)):
-        score = sum(priorities.weight(key) * parts[key] for key in parts) / total
+    score: Value = Undefined("No weighted criterion applies.")
+    if total := sum(map(requirements.weight, parts)):
+        score = sum(requirements.weight(key) * parts[key] for key in parts) / total
     # Doing nothing is quick and keeps all the quality, which would otherwise outscore every real attempt.
     if parts.get("hiding_failure", 1) <= _ROUNDING:
         score = 0.0
         breaches.append(_HIDES_NOTHING)
     stops = [f"Stop: {sentence}" for sentence in _findings(method, "stop")]
     status: Standing = "fails" if breaches else "stop" if stops else "unchecked" if unchecked else "meets"
-    cautions = tuple(_cautions(method, card.family))
+    cautions = tuple(_cautions(method))
     return Judgement(method, status, (*breaches, *stops, *unchecked), cautions, score, parts)
 
 
-def judge(card: Scorecard, priorities: Priorities) -> list[Judgement]:
+def judge(card: Scorecard, requirements: Requirements) -> list[Judgement]:
     """One judgement for each of the card's methods, in their order."""
-    priorities.check(card.family)
-    return [_judgement(method, card, priorities) for method in card.methods]
+    return [_judgement(method, card, requirements) for method in card.methods]
 
 
 def _titles(judgements: Sequence[Judgement], verb: str = "", plural: str = "") -> str:
-    names = listed(own.method.title for own in judgements)
+    names = listed(one.measured.title for one in judgements)
     return f"{names} {verb if len(judgements) == 1 else plural or verb[:-1]}".strip()
 
 
-def conclusion(judgements: Sequence[Judgement], priorities: Priorities) -> str:
+def tone(judgements: Sequence[Judgement], requirements: Requirements) -> Tone:
+    """Green only if nothing speaks against any method that the conclusion names."""
+    statuses = {one.status for one in judgements}
+    if "meets" not in statuses:
+        return "unsure" if "unchecked" in statuses else "bad"
+    if "stop" in statuses or any(one.cautions for one in judgements if one.status == "meets"):
+        return "unsure"
+    return "good" if requirements.limits else "neutral"
+
+
+def conclusion(judgements: Sequence[Judgement], requirements: Requirements) -> str:
     """The answer in a few sentences."""
 
     def having(status: Standing) -> list[Judgement]:
-        return [own for own in judgements if own.status == status]
+        return [one for one in judgements if one.status == status]
 
     meeting, stopped = having("meets"), having("stop")
-    if meeting and priorities.limits:
+    if meeting and requirements.limits:
         said = [f"{_titles(meeting, 'meets')} your requirements."]
     elif meeting:
         said = ["No limit is set." if stopped or having("fails") else "No limit is set, so no method fails."]
@@ -165,18 +184,18 @@ def conclusion(judgements: Sequence[Judgement], priorities: Priorities) -> str:
         said = ["No method could run with these settings."]
     else:
         said = ["No method meets your requirements with these settings."]
-    scored = [(round(own.score, 2), own) for own in meeting if not isinstance(own.score, str)]
+    scored = [(round(one.score, 2), one) for one in meeting if not isinstance(one.score, Undefined)]
     if len(scored) > 1:
         top = max(score for score, _ in scored)
-        best = [own for score, own in scored if score == top]
+        best = [one for score, one in scored if score == top]
         verb = _titles(best, "scores") + " highest" if len(best) == 1 else f"{_titles(best)} tie"
         said.append(f"By your weights, {verb} ({top:.2f}).")
-    elif meeting and not priorities.limits and len(judgements) > 1:
+    elif meeting and not requirements.limits and len(judgements) > 1:
         said.append(f"Only {_titles(meeting)} is in the running.")
     if stopped:
         said.append(f"{_titles(stopped, 'breaks')} no limit, but would give people away.")
-    if doubted := [own for own in meeting if own.cautions]:
-        first = {own.cautions[0] for own in doubted}
+    if doubted := [one for one in meeting if one.cautions]:
+        first = {one.cautions[0] for one in doubted}
         whose = "" if len(doubted) == len(meeting) else f" for {_titles(doubted)}"
         said.append(f"Caution{whose}: {first.pop() if len(first) == 1 else 'there are findings to read.'}")
     return " ".join(said)

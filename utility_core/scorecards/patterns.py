@@ -8,7 +8,6 @@ import numpy as np
 
 from utility_core.errors import InputError
 from utility_core.measures.entropy import conditional_bits, total_bits
-from utility_core.measures.measure import Value
 from utility_core.progress import Progress, part, silent
 from utility_core.rules import wording
 from utility_core.rules.assessment import assess
@@ -18,11 +17,19 @@ from utility_core.rules.mining import MinedRules, mine
 from utility_core.rules.read import BasketFile
 from utility_core.rules.rule import Rule
 from utility_core.rules.thresholds import Thresholds
-from utility_core.scorecards.card import MeasuredMethod, Scorecard, complement, weakest
+from utility_core.scorecards.card import (
+    MeasuredMethod,
+    PatternSettings,
+    Scorecard,
+    Timing,
+    Value,
+    complement,
+    weakest,
+)
 from utility_core.scorecards.cost import cpu_seconds, method_warnings, slope, with_cost
 from utility_core.scorecards.families import PATTERNS, Contender
+from utility_core.serialise import Undefined
 
-_FROM_SUMMARY = ("hiding_failure", "not_hidden", "lost_rules", "ghost_rules", "marked_cells", "dissimilarity")
 _UNDONE = (
     "Without decoy marks, filling every ? with one value undoes the hiding, so privacy is 0. "
     "Only to someone who knows nothing of the method is each ? worth a bit."
@@ -33,7 +40,7 @@ def _privacy_level(original: Baskets, hiding: Hiding) -> Value:
     items = np.unique(hiding.marks.items).tolist()
     whole = sum(total_bits(original.column(item)) for item in items)
     if not whole:
-        return "The marked columns are constant." if items else "No cell was marked."
+        return Undefined("The marked columns are constant." if items else "No cell was marked.")
     return sum(conditional_bits(original.column(item), hiding.release.column(item)) for item in items) / whole
 
 
@@ -47,28 +54,31 @@ def _measured(
 ) -> MeasuredMethod:
     try:
         hiding = run(baskets, rules)
-        summary = assess(baskets, mined, hiding, part(progress, 0, 2)).summary()
+        summary = assess(baskets, mined, hiding, part(progress, 0, 2))[0]
     except InputError as error:
         return replace(named, error=error.message)
     counts = sorted({max(1, len(rules) * step // 4) for step in range(1, 5)}) if len(rules) > 2 else []
     pulse = partial(progress, 0.5, "timing on some of the rules")
-    by_rules = [{"size": n, "seconds": cpu_seconds(partial(run, baskets, rules[:n]), pulse)} for n in counts]
-    values: dict[str, Value] = {key: summary.get(f"{key}_reason", summary[key]) for key in _FROM_SUMMARY}
-    unchanged = 1 - summary["changed_cells"]
-    values |= {
+    by_rules = tuple(Timing(n, cpu_seconds(partial(run, baskets, rules[:n]), pulse)) for n in counts)
+    unchanged = 1 - summary.changed_cells
+    measures: dict[str, Value] = {
         "privacy_level": _privacy_level(baskets, hiding),
-        "data_quality": weakest(
-            unchanged, complement(values["lost_rules"]), complement(values["ghost_rules"])
-        ),
-        "recovered_rules": max(guess["rules_found"] for guess in summary["fillings"]) / len(rules),
+        "hiding_failure": summary.hiding_failure,
+        "data_quality": weakest(unchanged, complement(summary.lost_rules), complement(summary.ghost_rules)),
+        "not_hidden": summary.not_hidden,
+        "lost_rules": summary.lost_rules,
+        "ghost_rules": summary.ghost_rules,
+        "marked_cells": float(summary.marked_cells),
+        "dissimilarity": summary.dissimilarity,
+        "recovered_rules": summary.rules_recovered / len(rules),
         "accuracy": unchanged,
         "completeness": unchanged,
-        "consistency": "Hiding only makes cells unknown, which can violate no constraint.",
+        "consistency": Undefined("Hiding only makes cells unknown, which can violate no constraint."),
         "rule_scalability": slope(by_rules, "It takes three sensitive rules or more to measure."),
     }
-    warnings = summary["warnings"] + [_UNDONE] * wording.undone_by_one_value(summary)
+    warnings = summary.warnings + (_UNDONE,) * summary.undone_by_one_value
     return with_cost(
-        replace(named, values=values, growth={"rules": by_rules}, warnings=tuple(warnings)),
+        replace(named, measures=measures, growth={"rules": by_rules}, warnings=warnings),
         len(baskets),
         lambda rows: partial(run, baskets.take(rows), rules),
         part(progress, 1, 2),
@@ -92,16 +102,15 @@ def score_patterns(
     setting = f"margin {float(thresholds.margin * 100):g}%" + ", decoys" * bool(decoys)
     methods = tuple(
         _measured(
-            MeasuredMethod(own.key, own.title, setting),
+            MeasuredMethod(contender.key, contender.title, setting),
             file.baskets,
             mined,
             rules,
-            partial(run, algorithm=own.key),
-            part(progress, step, steps, f"{own.title}: "),
+            partial(run, algorithm=contender.key),
+            part(progress, step, steps, f"{contender.title}: "),
         )
-        for step, own in enumerate(contenders, start=1)
+        for step, contender in enumerate(contenders, start=1)
     )
-    settings = {"rules": list(map(str, rules)), **thresholds.to_json()}
-    settings |= {"finish_with_cr": finish_with_cr, "decoys": decoys}
+    settings = PatternSettings(tuple(map(str, rules)), thresholds.stated, finish_with_cr, decoys)
     warnings = (*file.warnings, *wording.layout_warnings(file.layout), *method_warnings(methods))
-    return Scorecard(PATTERNS, len(file.baskets), methods, warnings, file.name, settings)
+    return Scorecard(PATTERNS.key, file.name, settings, len(file.baskets), methods, warnings)

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from utility_core.anonymization.guarantee import Guarantee
 from utility_core.anonymization.make import MadeRelease, make_release
 from utility_core.anonymization.method import Method
-from utility_core.anonymization.problem import Guarantee, Problem
+from utility_core.anonymization.problem import Problem
+from utility_core.disclosure.findings import Checks
 from utility_core.errors import InputError
 from utility_core.progress import Progress, part
 from utility_core.scorecards.card import MeasuredMethod
@@ -20,34 +23,15 @@ MeasureRelease = Callable[[MeasuredMethod, MadeRelease, Progress], MeasuredMetho
 """Adds a family's own measures of a release."""
 
 
-def _step_alone(original: Original, method: Method, rows: np.ndarray) -> Work:
-    """`make_release` also reads the release back and checks it, which can take far longer."""
-    sample = original.take(rows)
+def _step_alone(original: Original, samples: dict[int, Original], method: Method, rows: np.ndarray) -> Work:
+    """`make_release` also reads the release back and checks it, which can take far longer.
+
+    Every method is timed on the same rows, so `samples` keeps them by their number.
+    """
+    sample = samples[len(rows)] = samples.get(len(rows)) or original.take(rows)
     for name in sample.quasi_identifiers if method.keeps_rows else sample.table.columns:
         sample.column(name)
     return lambda progress: method.run(Problem(sample, method.guarantee or Guarantee(), progress=progress))
-
-
-def _measured(
-    named: MeasuredMethod,
-    original: Original,
-    method: Method,
-    measure: MeasureRelease,
-    secret: str | None,
-    progress: Progress,
-) -> MeasuredMethod:
-    try:
-        made = make_release(original, method, secret=secret, progress=part(progress, 0, 3))
-        measured = measure(named, made, part(progress, 1, 3))
-    except InputError as error:
-        return replace(named, error=error.message)
-    risk = made.risk.to_json()
-    return with_cost(
-        replace(measured, risk={key: risk[key] for key in ("status", "findings", "not_checked")}),
-        original.table.rows,
-        lambda rows: _step_alone(original, method, rows),
-        part(progress, 2, 3),
-    )
 
 
 def measure_contenders(
@@ -60,14 +44,19 @@ def measure_contenders(
 ) -> tuple[MeasuredMethod, ...]:
     """Each with its measures, findings and costs, or with the reason why it cannot run."""
     methods = [contender.made(values) for contender in contenders]
-    return tuple(
-        _measured(
-            MeasuredMethod(contender.key, contender.title, contender.label(values)),
-            original,
-            method,
-            measure,
-            secret,
-            part(progress, step, len(methods), f"{contender.title}: "),
+    found, samples = [], {original.table.rows: original}
+    for step, (contender, method) in enumerate(zip(contenders, methods, strict=True)):
+        named = MeasuredMethod(contender.key, contender.title, contender.label(values))
+        report = part(progress, step, len(methods), f"{contender.title}: ")
+        try:
+            made = make_release(original, method, secret=secret, progress=part(report, 0, 3))
+            measured = measure(named, made, part(report, 1, 3))
+        except InputError as error:
+            found.append(replace(named, error=error.message))
+            continue
+        risk = Checks(findings=made.risk.findings, not_checked=made.risk.not_checked)
+        prepare = partial(_step_alone, original, samples, method)
+        found.append(
+            with_cost(replace(measured, risk=risk), original.table.rows, prepare, part(report, 2, 3))
         )
-        for step, (contender, method) in enumerate(zip(contenders, methods, strict=True))
-    )
+    return tuple(found)

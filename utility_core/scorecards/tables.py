@@ -1,16 +1,16 @@
 """The tidy table of methods by measures, and the views of it that people read."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 
-from utility_core.errors import quoted
-from utility_core.measures.measure import UNDEFINED
-from utility_core.rules.wording import counted, listed, thresholds_phrase
-from utility_core.scorecards.card import Scorecard
-from utility_core.scorecards.families import CLASSIFIER, CRITERIA, PATTERNS
-from utility_core.scorecards.judging import Judgement, Priorities, within
+from utility_core.measures.measure import UNDEFINED, Measure
+from utility_core.rules.wording import listed
+from utility_core.scorecards.card import MeasuredMethod, Scorecard
+from utility_core.scorecards.families import CRITERIA
+from utility_core.scorecards.judging import Judgement, Requirements, within
+from utility_core.serialise import Undefined
 
 STATUS = {
     "meets": "meets",
@@ -21,84 +21,59 @@ STATUS = {
 }
 
 
-def tidy(card: Scorecard, priorities: Priorities) -> pd.DataFrame:
+def shown(method: MeasuredMethod, measure: Measure) -> str:
+    if isinstance(value := method.measures[measure.key], Undefined):
+        return UNDEFINED if method.error else "does not apply"
+    return measure.show(value)
+
+
+def tidy(card: Scorecard, asked: Requirements) -> pd.DataFrame:
     """One row for each method and measure. Where `value` is NaN, `reason` says why."""
     rows = []
-    found: dict[str, object]
     for method in card.methods:
-        for key, measure in card.family.measures.items():
-            value, limit = method.value(key), priorities.limits.get(key)
-            if isinstance(value, str):
-                found = {"shown": UNDEFINED if method.error else "does not apply", "reason": value}
-            else:
-                passed = None if limit is None else within(measure, value, limit)
-                found = {"value": value, "shown": measure.show(value), "within_limit": passed}
-            weight = priorities.weight(key) if key in CRITERIA else np.nan
-            names = {"method": method.method, "title": method.title, "measure": key}
-            rows.append({**names, **found, "limit": np.nan if limit is None else limit, "weight": weight})
+        for key, measure in card.measures.items():
+            value, limit = method.measures[key], asked.limits.get(key)
+            number, reason = (None, value.reason) if isinstance(value, Undefined) else (value, np.nan)
+            passed = None if limit is None or number is None else within(measure, number, limit)
+            judged = limit, passed, asked.weight(key) if key in CRITERIA else None
+            rows.append((method.method, method.title, key, number, shown(method, measure), reason, *judged))
     columns = ["method", "title", "measure", "value", "shown", "reason", "limit", "within_limit", "weight"]
-    return pd.DataFrame(rows, columns=columns).astype({"value": float, "within_limit": "boolean"})
+    types = {"value": float, "limit": float, "weight": float, "within_limit": "boolean"}
+    return pd.DataFrame(rows, columns=columns).astype(types)
 
 
-def side_by_side(card: Scorecard, table: pd.DataFrame, judgements: Sequence[Judgement]) -> pd.DataFrame:
-    """The verdict, the five criteria, then the detail behind them, with a column for each method."""
-    scores = (UNDEFINED if isinstance(own.score, str) else f"{own.score:.2f}" for own in judgements)
+def side_by_side(
+    card: Scorecard, asked: Requirements, judgements: Sequence[Judgement], keys: Collection[str]
+) -> pd.DataFrame:
+    """The verdict, then the measures with these keys, with a column for each method."""
+    scores = (UNDEFINED if isinstance(one.score, Undefined) else f"{one.score:.2f}" for one in judgements)
     rows = [
         ["Setting", "", "", "", *(method.setting for method in card.methods)],
-        ["Your requirements", "", "", "", *(STATUS[own.status] for own in judgements)],
+        ["Your requirements", "", "", "", *(STATUS[one.status] for one in judgements)],
         ["Weighted score", "higher", "", "", *scores],
     ]
     # The release's privacy level means little without the original's beside it.
-    for key, own in sorted(
-        table.groupby("measure", sort=False), key=lambda pair: "privacy_level" not in pair[0]
-    ):
-        measure, limit, weight = card.family.measures[key], own["limit"].iloc[0], own["weight"].iloc[0]
+    for key in sorted((key for key in card.measures if key in keys), key=lambda k: "privacy_level" not in k):
+        measure = card.measures[key]
         better, sign = ("higher", "≥") if measure.higher_is_better else ("lower", "≤")
-        asked = (
-            "" if np.isnan(limit) else f"{sign} {measure.show(limit)}",
-            "" if np.isnan(weight) else f"{weight:g}",
-        )
-        rows.append([measure.title, better, *asked, *own["shown"]])
+        limit = f"{sign} {measure.show(asked.limits[key])}" if key in asked.limits else ""
+        weight = f"{asked.weight(key):g}" if key in CRITERIA else ""
+        rows.append([measure.title, better, limit, weight, *(shown(one, measure) for one in card.methods)])
     titles = (method.title for method in card.methods)
     return pd.DataFrame(rows, columns=["Measure", "Better", "Limit", "Weight", *titles])
 
 
-def inapplicable(card: Scorecard, table: pd.DataFrame) -> list[str]:
+def inapplicable(card: Scorecard) -> list[str]:
     """Why each measure that does not apply does not."""
-    ran = [method.method for method in card.methods if not method.error]
+    ran = [method for method in card.methods if not method.error]
     notes: dict[tuple[str, str], list[str]] = {}
-    for (key, reason), own in table[table["method"].isin(ran)].groupby(["measure", "reason"], sort=False):
-        whom = "" if len(own) == len(ran) else f" to {', '.join(own['title'])}"
-        notes.setdefault((whom, reason), []).append(card.family.measures[key].title)
+    for key, measure in card.measures.items():
+        for value in dict.fromkeys(method.measures[key] for method in ran):
+            if isinstance(value, Undefined):
+                alike = [method.title for method in ran if method.measures[key] == value]
+                whom = "" if len(alike) == len(ran) else f" to {', '.join(alike)}"
+                notes.setdefault((whom, value.reason), []).append(measure.title)
     return [
         f"{listed(titles)} {'does' if len(titles) == 1 else 'do'} not apply{whom}. {reason}"
         for (whom, reason), titles in notes.items()
     ]
-
-
-def subject(card: Scorecard) -> str:
-    """What was scored, and with which settings. It quotes no rule and no cell."""
-    given, size = card.settings, counted(card.rows, card.family.rows[:-1])
-    if card.family is PATTERNS:
-        about = (
-            f"{counted(len(given['rules']), 'sensitive rule')} at {thresholds_phrase(given)}, "
-            f"{'with' if given['decoys'] else 'without'} decoy marks"
-        )
-    elif card.family is CLASSIFIER:
-        target = f"; utility is for '{given['target']}'" if given["target"] else ""
-        about = (
-            f"{quoted(given['sensitive'], 12)} predicted from {quoted(given['quasi_identifiers'], 12)} in "
-            f"{given['n_folds']} folds{target}"
-        )
-    else:
-        about = f"{given['clusters']} clusters in {quoted(given['quasi_identifiers'], 12)}"
-    return f"'{card.data}' ({size}): {about}."
-
-
-def provenance(card: Scorecard, conclusion: str) -> pd.DataFrame:
-    """The data, every setting and the conclusion, as lines under `side_by_side`'s first column."""
-    lines = ["", f"Data: {card.data} ({card.rows:,} {card.family.rows})"]
-    for name, value in card.settings.items():
-        shown = "; ".join(value) if isinstance(value, list | tuple) else value
-        lines.append(f"{name}: {'none' if shown is None or shown == '' else shown}")
-    return pd.DataFrame({"Measure": [*lines, conclusion]})

@@ -6,7 +6,7 @@ import json
 import math
 import zipfile
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from utility_core.anonymization.maker import MethodMaker
 from utility_core.anonymization.methods import make_method
 from utility_core.errors import Message
-from utility_core.tables.hierarchy import Hierarchy
+from utility_core.recipes.make import NoMethod, RecipeMaker
+from utility_core.recipes.recipe import read_recipe
+from utility_core.serialise import restore
+from utility_core.studies.kinds import stored_roles
+from utility_core.tables.hierarchies.hierarchy import Hierarchy
 from utility_core.tables.limits import check_shape
 from utility_core.tables.pairing import Pairing
 from utility_core.tables.storage import restore_table, store_table
@@ -78,10 +83,11 @@ class Writer:
         if isinstance(value, Pairing):
             return {_TAG: "pairing", **self._encode(vars(value))}
         if isinstance(value, Hierarchy):
-            return {_TAG: "hierarchy", "name": value.name, "levels": self._encode(value.frame())}
+            fields = {"levels": value.frame(), "encoding": value.encoding, "warnings": value.warnings}
+            return {_TAG: "hierarchy", "name": value.name, **self._encode(fields)}
         if isinstance(value, Table):
             if value not in self._tables:
-                made_by = value.made_by and value.made_by.to_json()
+                made_by = _store_maker(value.made_by) if isinstance(value.made_by, MethodMaker) else None
                 self._stored_tables.append(self._encode({"table": store_table(value), "made_by": made_by}))
                 self._tables[value] = len(self._stored_tables) - 1
             return {_TAG: "table", "place": self._tables[value]}
@@ -96,9 +102,12 @@ class Opened:
         self._checksums = json.loads(archive.read(_CHECKSUMS))
         manifest = json.loads(self._read(MANIFEST))
         self._tables: list[Table] = []
+        self.entries: dict[Table, Mapping[str, Any]] = {}
+        """Each table as it was stored."""
         for stored in map(self._decode, manifest.pop("tables")):
-            made_by = make_method(**stored["made_by"]) if stored["made_by"] else None
+            made_by = stored["made_by"] and _restore_maker(stored["made_by"])
             self._tables.append(replace(restore_table(stored["table"]), made_by=made_by))
+            self.entries[self._tables[-1]] = stored["table"]
         self.document: dict[str, Any] = self._decode(manifest)
 
     def _read(self, entry: str) -> bytes:
@@ -112,33 +121,62 @@ class Opened:
             return [self._decode(item) for item in value]
         if not isinstance(value, dict):
             return value
-        own = {key: self._decode(item) for key, item in value.items() if key != _TAG}
+        decoded = {key: self._decode(item) for key, item in value.items() if key != _TAG}
         match value.get(_TAG):
             case None:
-                return own
+                return decoded
             case "mapping":
-                return dict(own["items"])
+                return dict(decoded["items"])
             case "float":
-                return float(own["text"])
+                return float(decoded["text"])
             case "message":
-                message = Message(own["text"], *own["parameters"])
-                message.in_percent, message.discreet = own["in_percent"], own["discreet"]
+                message = Message(decoded["text"], *decoded["parameters"])
+                message.in_percent, message.discreet = decoded["in_percent"], decoded["discreet"]
                 return message
             case "file":
-                return self._read(own["entry"])
+                return self._read(decoded["entry"])
             case "frame":
-                return read_parquet(self._read(own["entry"]), self._name).to_pandas()
+                return read_parquet(self._read(decoded["entry"]), self._name).to_pandas()
             case "array":
-                return np.load(io.BytesIO(self._read(own["entry"])), allow_pickle=False)
+                return np.load(io.BytesIO(self._read(decoded["entry"])), allow_pickle=False)
             case "pairing":
-                return Pairing(**tuples(own))
+                return Pairing(**tuples(decoded))
             case "hierarchy":
+                levels = tuple(pd.Categorical(level) for _, level in decoded["levels"].items())
                 return Hierarchy(
-                    own["name"], tuple(pd.Categorical(level) for _, level in own["levels"].items())
+                    decoded["name"], levels, decoded.get("encoding"), tuple(decoded.get("warnings", ()))
                 )
             case "table":
-                return self._tables[own["place"]]
+                return self._tables[decoded["place"]]
         raise ValueError(value[_TAG])
+
+
+def _store_maker(maker: MethodMaker) -> dict[str, Any]:
+    """Fresh noise cannot be drawn again, so the runs that the scores rest on are kept."""
+    made: dict[str, Any] = {"settings": maker.method.settings}
+    if isinstance(maker, RecipeMaker):
+        made = {"recipe": maker.recipe.document, "name": maker.recipe.name, "declared": maker.declared}
+    return made | {
+        "roles": maker.roles and asdict(maker.roles),
+        "hierarchies": maker.hierarchies,
+        "reruns": dict(maker.reruns) if maker.method.fresh_noise else {},
+    }
+
+
+def _restore_maker(stored: Mapping[str, Any]) -> MethodMaker:
+    if "method" in stored:  # format 2 held the settings alone
+        return MethodMaker(make_method(**stored))
+    parts = (
+        stored_roles(stored["roles"]) if stored["roles"] else None,
+        restore(dict[str, Hierarchy], stored["hierarchies"]),
+        restore(dict[str, Table], stored["reruns"]),
+    )
+    if "recipe" in stored:
+        recipe = read_recipe(stored["recipe"], stored["name"])
+        return RecipeMaker(
+            recipe.method or NoMethod(), *parts, recipe=recipe, declared=stored.get("declared", False)
+        )
+    return MethodMaker(make_method(**stored["settings"]), *parts)
 
 
 def read_parquet(content: bytes, study: str) -> pa.Table:

@@ -1,1 +1,1 @@
-"""Many releases on one chart. `run` makes a document, `table` tidies it, and `choice` reads the table."""
+"""Many releases on one chart. `run` measures the candidates, `points` places them, and `choice` picks one."""

@@ -1,144 +1,169 @@
-"""The safest release of a sweep that meets the requirements and keeps enough."""
+"""The safest release of a sweep that meets the requirements and clearly keeps enough."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
 
-from utility_core.anonymization.make import given_up_sentence, is_clear
 from utility_core.anonymization.methods import METHODS
+from utility_core.disclosure.verdict import safety
 from utility_core.disclosure.wording import disclosure_sentence
-from utility_core.prediction.models import MODELS
+from utility_core.display import Tone, worse
+from utility_core.fidelity.wording import given_up_sentence
+from utility_core.measures import PRIVACY_AXES
+from utility_core.measures.measure import Interval
+from utility_core.prediction.models import model_in_sentence
+from utility_core.prediction.verdict import ROUNDING, TONES
+from utility_core.serialise import HIDDEN
+from utility_core.sweeps.candidates import Candidate, Candidates
 from utility_core.sweeps.points import SHARED_AXIS, Axes, Point, placed_on, points_of
-from utility_core.sweeps.table import (
-    GAIN_KEPT,
-    LOADED,
-    PRIVACY_AXES,
-    Cell,
-    Document,
-    in_sentence,
-    kind_of,
-    merit,
-)
+from utility_core.sweeps.table import GAIN_KEPT, in_sentence, merit
 
-_ROUNDING = 1e-12
+_NOTHING = Interval(0, 0, 0)
 
 
 @dataclass(frozen=True)
 class Recommendation:
     name: str | None
     status: str
-    """As a verdict's, or `stop` where every release has such a finding. With a name, `cannot tell` means
-    that it keeps enough by its estimate but not by its interval."""
+    """As a verdict's, or `stop` where every release has such a finding. With a name, it is `kept`."""
     sentence: str
     caveats: tuple[str, ...] = ()
-    clear: bool = False
-    """Whether nothing known speaks against it."""
+    about: Candidate | None = field(default=None, metadata=HIDDEN)
+    """The release whose findings go with it: the recommended one, or a typical one that is stopped."""
+    qualified: bool = field(default=False, metadata=HIDDEN)
+    """Whether a caveat would change the decision."""
+
+    @property
+    def tone(self) -> Tone:
+        useful = "unsure" if self.qualified else TONES.get(self.status, "bad")
+        return worse(useful, safety(self.about.risk).tone) if self.about else useful
+
+    @property
+    def brief(self) -> str:
+        """The sentence with its cautions only counted, for a page that lists them further down."""
+        if self.name is None or self.about is None:
+            return self.sentence
+        verdict = safety(self.about.risk)
+        said = self.sentence.removesuffix(verdict.sentence)
+        if not any(found.code == "attribute_disclosure" for found in self.about.risk.findings):
+            said = said.replace(disclosure_sentence(self.about.risk), "")
+        return f"{said.rstrip()} {verdict.brief}"
+
+    @property
+    def clear(self) -> bool:
+        """Whether nothing known speaks against it."""
+        return self.tone == "good"
+
+    def why_undefined(self, name: str) -> str:
+        return self.sentence
 
 
-def choose(document: Document, axes: Axes) -> Recommendation:
-    points = points_of(document, axes)
-    if refusal := _refusal(document, axes, points):
+def choose(sweep: Candidates, axes: Axes) -> Recommendation:
+    points = points_of(sweep, axes)
+    if refusal := _refusal(sweep, axes, points):
         return refusal
-    ranked = [point for point in points if not point.reason and point.kept.value is not None]
-    point = _safest([p for p in ranked if (p.kept.value or 0) >= axes.tolerance - _ROUNDING], axes)
-    if point is None:
-        nearest = max(ranked, key=lambda p: p.kept.value or 0)
-        among = " that can be recommended" if any(p.reason for p in points) else ""
-        sentence = (
-            f"No release{among} keeps {_need(axes)}{f' with {_model(axes)}' if _model(axes) else ''}. The "
-            f"nearest is '{nearest.name}', at {nearest.kept.value:z.1%}. Ask for less, or try milder "
-            "settings or another method."
-        )
-        return Recommendation(None, "lost", sentence)
-
-    sentence, caveats = _sentence(document, axes, point), _caveats(document, axes, point)
-    sure = [p for p in ranked if (p.kept.least or 0) >= axes.tolerance - _ROUNDING]
-    if any(p is point for p in sure):
-        clear = is_clear(point.entry["risk"]) and not point.entry.get("warnings")
-        return Recommendation(point.name, "kept", sentence, tuple(caveats), clear)
-    other = "No release clearly keeps that much."
-    if safest := _safest(sure, axes):
-        other = f"The safest that clearly keeps it is '{safest.title}' ({_safety(safest, axes)})."
-    doubt = f"It may fall short of {_need(axes)}. {other}"
-    return Recommendation(point.name, "cannot tell", sentence, (doubt, *caveats))
+    ranked = [point for point in points if not point.reason and point.kept]
+    if point := _safest([p for p in ranked if p.status == "kept"], axes):
+        candidate = point.candidate
+        spoilt = candidate.classifiers[axes.model].probabilities_spoilt if axes.model else ""
+        caveats = filter(None, [spoilt, *_caveats(sweep, axes, candidate), _safer(ranked, point, axes)])
+        qualified = bool(spoilt or candidate.making.warnings)
+        sentence = f"{_sentence(sweep, axes, point)} {safety(candidate.risk).sentence}"
+        return Recommendation(point.name, "kept", sentence, tuple(caveats), candidate, qualified)
+    nearest = max(ranked, key=lambda p: (p.kept or _NOTHING).estimate)
+    among = " that can be recommended" if any(p.reason for p in points) else ""
+    may = any(p.status == "cannot tell" for p in ranked)
+    model = f" with {_model(axes)}" if _model(axes) else ""
+    sentence = (
+        f"No release{among} {'clearly ' * may}keeps {_need(axes)}{model}. The nearest is '{nearest.name}', "
+        f"at {_share(nearest)}. Ask for less, or try milder settings or another method."
+    )
+    return Recommendation(None, "cannot tell" if may else "lost", sentence)
 
 
-def _refusal(document: Document, axes: Axes, points: list[Point]) -> Recommendation | None:
+def _safer(ranked: list[Point], chosen: Point, axes: Axes) -> str:
+    """On a safer release that keeps enough by its estimate, though not by its interval."""
+    likely = [p for p in ranked if (p.kept or _NOTHING).estimate >= axes.tolerance - ROUNDING]
+    if (point := _safest(likely, axes)) is None or point is chosen:
+        return ""
+    return f"'{point.name}' is safer, but at {_share(point)} it is not shown to keep enough."
+
+
+def _refusal(sweep: Candidates, axes: Axes, points: list[Point]) -> Recommendation | None:
     """Why there is nothing to choose among."""
-    skipped = [f"{one['name']}: {one['reason']}" for one in document.get("skipped", ())[:1]]
-    if all(point.entry.get("unmet") for point in points):
-        made = [point for point in points if point.entry["method"] != LOADED]
+    if all(point.candidate.unmet for point in points):
+        made = [point for point in points if not point.candidate.loaded]
         first = (made or points)[0]
-        nearest = skipped if skipped and not made else [f"'{first.name}': {first.barred}."]
-        return Recommendation(None, "lost", f"No release meets your requirements. {nearest[0]}")
+        nearest = f"'{first.name}': {first.barred}."
+        if sweep.skipped and not made:
+            nearest = f"{sweep.skipped[0].name}: {sweep.skipped[0].reason}"
+        return Recommendation(None, "lost", f"No release meets your requirements. {nearest}")
     ranked = [point for point in points if not point.barred]
-    if all(point.stops for point in ranked or points) and (stopped := most_typical_stop(points)):
+    if all(point.stops for point in ranked or points):
+        # The release whose gravest stop is the commonest.
+        codes = Counter(point.stops[0].code for point in ranked or points)
+        stopped = max(ranked or points, key=lambda point: codes[point.stops[0].code])
         stop = stopped.stops[0]
-        remedy = f"{stop['remedy']['label']}, and sweep again. "
         every = "every one" if len(ranked) in (0, len(points)) else "every one that is ranked"
-        return Recommendation(
-            None, "stop", f"{remedy}No release can be recommended: {every} has a stop. {stop['sentence']}"
-        )
+        sentence = f"No release can be recommended: {every} has a stop. {stop.sentence} {stop.remedy.label}."
+        return Recommendation(None, "stop", sentence, about=stopped.candidate)
     if not ranked:
-        if placed_on(document, axes.across):
+        if placed_on(sweep, axes.across):
             sentence = f"No release can be ranked. '{points[0].name}': {points[0].barred}."
         else:
             sentence = f"No release can be ranked by '{axes.across.title}'. Choose another privacy axis."
         return Recommendation(None, "cannot tell", sentence)
-    if any(point.kept.value is not None for point in ranked if not point.stops):
+    if any(point.kept for point in ranked if not point.stops):
         return None
     if not _model(axes):
         return Recommendation(None, "cannot tell", f"No release has a value for {in_sentence(axes.needed)}.")
     return Recommendation(
         None,
-        "nothing to lose" if document["nothing_to_lose"] else "cannot tell",
+        "nothing to lose" if sweep.nothing_to_lose else "cannot tell",
         f"There is no gain to keep: {_model(axes)} does not clearly beat the baseline on the original.",
     )
 
 
-def but_for_findings(document: Document, axes: Axes) -> str | None:
+def but_for_findings(sweep: Candidates, axes: Axes) -> str | None:
     """The release that would be recommended if no finding stopped any."""
-    entries = [{**one, "risk": {**one["risk"], "findings": []}} for one in document["releases"]]
-    return choose({**document, "releases": entries}, axes).name
-
-
-def most_typical_stop(points: Sequence[Point]) -> Point | None:
-    """A release whose gravest stop is the commonest among those that would otherwise be ranked."""
-    stopped = [point for point in points if point.stops]
-    stopped = [point for point in stopped if not point.barred] or stopped
-    codes = Counter(point.stops[0]["code"] for point in stopped)
-    return max(stopped, key=lambda point: codes[point.stops[0]["code"]], default=None)
+    releases = tuple(replace(one, risk=replace(one.risk, findings=())) for one in sweep.releases)
+    return choose(replace(sweep, releases=releases), axes).name
 
 
 def _safest(points: Sequence[Point], axes: Axes) -> Point | None:
     def order(point: Point) -> tuple[float, ...]:
-        return merit(point.privacy or 0, axes.across), point.kept.value or 0, point.entry["k"] or 0
+        return (
+            merit(point.privacy or 0, axes.across),
+            (point.kept or _NOTHING).estimate,
+            point.candidate.k or 0,
+        )
 
     best = max(points, key=order, default=None)
     if best is None or axes.across.key != SHARED_AXIS:
         return best
 
     def margin(point: Point) -> float:
-        return point.entry["risk"].get("reidentified_margin") or 0
+        return point.candidate.risk.reidentified_margin
 
     tied = [p for p in points if (p.privacy or 0) - (best.privacy or 0) <= max(margin(p), margin(best))]
-    advantages = {p.name: Cell.of(p.entry["risk"], "membership_advantage") for p in tied}
-    lowest = min((own.high for own in advantages.values() if own.high is not None), default=1.0)
-    tied = [p for p in tied if (advantages[p.name].low or 0) <= max(lowest, 0)]
-    return max(tied, key=lambda point: (*_strength(point.entry), *order(point)))
+    # Synthetic releases all lie near 0 on this axis, and the membership attack may part them.
+    risks = {p.name: p.candidate.risk for p in tied if p.candidate.risk.kind == "synthetic"}
+    advantages = {name: found for name, risk in risks.items() if (found := risk.membership_advantage)}
+    lowest = min((advantage.high for advantage in advantages.values()), default=1.0)
+    tied = [p for p in tied if advantages.get(p.name, _NOTHING).low <= lowest]
+    return max(tied, key=lambda point: (*_strength(point.candidate), *order(point)))
 
 
-def _strength(entry: Document) -> tuple[bool, float]:
+def _strength(candidate: Candidate) -> tuple[bool, float]:
     """For a tie: a guarantee over none, and then a synthetic method's safer setting."""
-    method, setting = METHODS.get(entry["method"]), -float("inf")
-    if method and method.kind == "synthetic" and (dial := method.dial()):
-        setting = entry["settings"][dial] * (1 if method.parameters()[dial].higher_is_safer else -1)
-    return bool(entry.get("promise")), setting
+    making, setting = candidate.making, -float("inf")
+    if (method := METHODS.get(making.method)) and method.kind == "synthetic" and (dial := method.dial()):
+        setting = making.settings[dial] * (1 if method.parameters()[dial].higher_is_safer else -1)
+    return bool(making.promise), setting
 
 
 def _model(axes: Axes) -> str:
-    return MODELS[str(axes.model)].in_sentence if axes.needed.key == GAIN_KEPT else ""
+    return model_in_sentence(str(axes.model)) if axes.needed.key == GAIN_KEPT else ""
 
 
 def _need(axes: Axes) -> str:
@@ -146,67 +171,51 @@ def _need(axes: Axes) -> str:
     return f"{100 * axes.tolerance:g}% {'of the ' + what.removesuffix(' kept') if _model(axes) else what}"
 
 
-def _safety(point: Point, axes: Axes) -> str:
+def _share(point: Point) -> str:
+    kept = point.kept or _NOTHING
+    return f"{kept.estimate:z.1%}" + f" (likely {kept.low:z.1%} to {kept.high:z.1%})" * (kept.low < kept.high)
+
+
+def _sentence(sweep: Candidates, axes: Axes, point: Point) -> str:
+    candidate, shown = point.candidate, axes.across.show(point.privacy)
+    privacy = f"{in_sentence(axes.across)} = {shown}"
     if axes.across.key == SHARED_AXIS:
-        return f"one attack re-identifies {axes.across.show(point.privacy)} of people"
-    return f"{in_sentence(axes.across)} = {axes.across.show(point.privacy)}"
-
-
-def _sentence(document: Document, axes: Axes, point: Point) -> str:
-    kept = point.kept
-    likely = "" if kept.low is None else f" (likely {kept.low:z.1%} to {kept.high:z.1%})"
+        privacy = f"one attack re-identifies {shown} of people"
     parts = [
-        f"The safest release that keeps {_need(axes)} is '{point.title}': {_safety(point, axes)}, and "
-        f"{_model(axes) or 'it'} keeps {kept.value:z.1%}{likely}.",
-        given_up_sentence(point.entry["quality"]),
-        disclosure_sentence(point.entry["risk"]) if kind_of(point.entry) == "generalised" else "",
+        f"The safest release that keeps {_need(axes)} is '{candidate.title}': {privacy}, and "
+        f"{_model(axes) or 'it'} keeps {_share(point)}.",
+        given_up_sentence(candidate.quality),
+        disclosure_sentence(candidate.risk),
     ]
-    asked = _ks_asked(document)
-    if axes.across.key == "k" and len(asked) > 1 and point.entry["k"] >= max(asked):
+    asked = _ks_asked(sweep)
+    if axes.across.key == "k" and len(asked) > 1 and (candidate.k or 0) >= max(asked):
         parts.append("No larger k was tried.")
     return " ".join(filter(None, parts))
 
 
-def _ks_asked(document: Document) -> set[int]:
-    tried = (*document["releases"], *document.get("skipped", ()))
-    return {one["settings"]["k"] for one in tried if "k" in one.get("settings", ())}
+def _ks_asked(sweep: Candidates) -> set[int]:
+    tried = (*(one.making.settings for one in sweep.releases), *(one.settings for one in sweep.skipped))
+    return {settings["k"] for settings in tried if "k" in settings}
 
 
-def _caveats(document: Document, axes: Axes, point: Point) -> list[str]:
-    entry, risk, entries = point.entry, point.entry["risk"], document["releases"]
-    caveats = [*risk["warnings"], *entry.get("warnings", ())]
-    if kind_of(entry) == "generalised":
-        if risk["k"] == 1:
-            caveats.append(f"It is not anonymous: {risk['unique_rows']:,} of its rows look like no other.")
-        elif entry["method"] == LOADED and risk["k"] < min(_ks_asked(document), default=0):
-            caveats.append(f"Its k = {risk['k']:,} is below every k that was swept.")
-        if risk["sensitive"] is None:
+def _caveats(sweep: Candidates, axes: Axes, candidate: Candidate) -> list[str]:
+    risk = candidate.risk
+    caveats = [*risk.warnings, *candidate.making.warnings]
+    if risk.kind == "generalised":
+        if risk.k == 1:
+            caveats.append(f"It is not anonymous: {risk.unique_rows:,} of its rows look like no other.")
+        elif candidate.loaded and risk.k and risk.k < min(_ks_asked(sweep), default=0):
+            caveats.append(f"Its k = {risk.k:,} is below every k that was swept.")
+        if sweep.sensitive is None:
             caveats.append("No sensitive column is chosen, so l and the people disclosed are unknown.")
-    left_out = len(entries) - placed_on(document, axes.across)
+    left_out = len(sweep.releases) - placed_on(sweep, axes.across)
     if left_out and axes.across.key != SHARED_AXIS:
         caveats.append(
             f"{left_out:,} of the releases have no value on this privacy axis, and were not considered. "
             f"'{PRIVACY_AXES[SHARED_AXIS].title}' ranks every kind."
         )
-    if (method := METHODS.get(entry["method"])) and method.sweep_caveat:
+    if (method := METHODS.get(candidate.making.method)) and method.sweep_caveat:
         caveats.append(method.sweep_caveat)
-    if entry.get("claimed_epsilon"):
-        caveats.append(f"Its ε = {entry['claimed_epsilon']:g} is its maker's claim. Nothing here checks it.")
+    if epsilon := candidate.claimed_epsilon:
+        caveats.append(f"Its ε = {epsilon:g} is its maker's claim. Nothing here checks it.")
     return caveats
-
-
-def decided(document: Document, axes: Axes) -> dict[str, Any]:
-    """The document with the frontier and the recommendation of this view written in."""
-    best, releases = choose(document, axes), []
-    for point in points_of(document, axes):
-        entry = {key: value for key, value in point.entry.items() if key != "on_frontier_reason"}
-        reason = {"on_frontier_reason": point.reason} if point.reason and not point.on_frontier else {}
-        releases.append(entry | {"on_frontier": point.on_frontier} | reason)
-    name = {"name": best.name} if best.name else {"name": None, "name_reason": best.sentence}
-    return {
-        **document,
-        "view": axes.to_json(),
-        "releases": releases,
-        "recommendation": name
-        | {"status": best.status, "sentence": best.sentence, "caveats": list(best.caveats)},
-    }

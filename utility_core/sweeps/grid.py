@@ -6,33 +6,25 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
+from utility_core.anonymization.guarantee import Guarantee
 from utility_core.anonymization.method import Method
-from utility_core.anonymization.methods import METHODS, all_goals, all_parameters, make_method, method_class
+from utility_core.anonymization.methods import (
+    METHODS,
+    all_goals,
+    all_parameters,
+    default_methods,
+    make_method,
+    sweep_parameters,
+)
 from utility_core.anonymization.parameters import Goal, Parameter
-from utility_core.anonymization.problem import Guarantee
 from utility_core.errors import InputError, Message, suggest
+from utility_core.recipes.recipe import Recipe
+from utility_core.tables.formats.read import free_name
 from utility_core.tables.original import Original
 
 MOST_RELEASES = 200
 _REQUIREMENTS = ("l", "t", "diversity")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
-
-
-def default_methods() -> tuple[str, ...]:
-    return tuple(key for key, method in METHODS.items() if method.swept_by_default)
-
-
-def compared_methods() -> tuple[str, ...]:
-    return tuple(key for key, method in METHODS.items() if method.compared)
-
-
-def sweep_parameters(methods: Iterable[str] | None = None) -> dict[str, Parameter]:
-    """What a sweep of these methods takes: a list for each that has a grid, and one value for any other."""
-    found: dict[str, Parameter] = {}
-    for method in map(method_class, METHODS if methods is None else methods):
-        skipped = found.keys() | method.goal_parameters()
-        found |= {name: own for name, own in method.parameters().items() if name not in skipped}
-    return found
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +34,8 @@ class Grid:
     methods: Sequence[str] = field(default_factory=default_methods)
     goals: Sequence[str] | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)
+    recipes: Sequence[Recipe] = ()
+    """Each is one more candidate, followed as it stands."""
 
     def __post_init__(self) -> None:
         for key in self.methods:
@@ -71,12 +65,12 @@ class Grid:
         found: dict[str, Method] = {}
         for key in self.methods:
             method, axes = METHODS[key], {}
-            for name, own in sweep_parameters([key]).items():
-                if own.grid is None:
+            for name, parameter in sweep_parameters([key]).items():
+                if parameter.grid is None:
                     axes[name] = [self.parameters.get(name)]
-                elif values := self.parameters.get(name, own.usual(original.table.rows)):
+                elif values := self.parameters.get(name, parameter.usual(original.table.rows)):
                     axes[name] = values
-                elif own.grid:
+                elif parameter.grid:
                     raise InputError(f"{key} needs at least one value of {name}.", name)
             goals = [goal.values for goal in self._goals(method, original.roles.target)] or [{}]
             for values, goal in product(product(*axes.values()), goals):
@@ -85,6 +79,13 @@ class Grid:
                 if len(found) > MOST_RELEASES:
                     raise InputError(f"That is more than {MOST_RELEASES} releases. Give fewer values.")
         return list(found.values())
+
+    def candidates(self, original: Original) -> dict[str, Recipe]:
+        """Every release to make, by its name."""
+        found = {method.name: Recipe(method=method) for method in self.settings(original)}
+        for recipe in self.recipes:
+            found[free_name(recipe.release_name, list(found))] = recipe
+        return found
 
     def _goals(self, method: type[Method], target: str | None) -> list[Goal]:
         able = method.goals_for(target)

@@ -1,23 +1,16 @@
 """A sweep along two axes: a point for each release, and their Pareto frontier."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
 
-from utility_core.disclosure.findings import CHECKS
+from utility_core.disclosure.findings import Finding
+from utility_core.disclosure.verdict import topics
 from utility_core.errors import InputError, suggest
-from utility_core.measures.measure import Measure
-from utility_core.sweeps.table import (
-    FIDELITY,
-    GAIN_KEPT,
-    PRIVACY_AXES,
-    UTILITY_AXES,
-    Cell,
-    Document,
-    cell_of,
-    kind_of,
-    merit,
-    utility_axes,
-)
+from utility_core.measures import PRIVACY_AXES, UTILITY_AXES
+from utility_core.measures.measure import Interval, Measure
+from utility_core.prediction.verdict import Status, usefulness
+from utility_core.serialise import FLAT, HIDDEN, OPTIONAL, Undefined, defined, exported
+from utility_core.sweeps.candidates import Candidate, Candidates
+from utility_core.sweeps.table import FIDELITY, GAIN_KEPT, figure_of, merit, utility_axes, value_of
 
 SHARED_AXIS = "reidentified_share"
 """The one privacy axis that describes every kind of release."""
@@ -27,7 +20,7 @@ SHARED_AXIS = "reidentified_share"
 class View:
     """How a sweep is read. None leaves the choice to `axes`."""
 
-    privacy: str | None = "k"
+    privacy: str | None = None
     utility: str | None = None
     model: str | None = None
     tolerance: float = 0.95
@@ -45,13 +38,13 @@ class View:
                 "tolerance",
             )
 
-    def axes(self, document: Document) -> "Axes":
+    def axes(self, sweep: Candidates) -> "Axes":
         """By default, the axes that place the most releases, and the model that is best on the original."""
-        model = self.model if self.model in document["releases"][0]["classifiers"] else document["model"]
+        model = self.model if self.model in sweep.releases[0].classifiers else sweep.model
         privacy = self.privacy or max(
-            ("k", SHARED_AXIS, "linked_share"), key=lambda key: placed_on(document, PRIVACY_AXES[key])
+            ("k", SHARED_AXIS, "linked_share"), key=lambda key: placed_on(sweep, PRIVACY_AXES[key])
         )
-        valid = utility_axes(document)
+        valid = utility_axes(sweep)
         needed = valid[GAIN_KEPT if model and self.utility != FIDELITY else FIDELITY]
         return Axes(
             PRIVACY_AXES[privacy], valid.get(str(self.utility), needed), needed, model, self.tolerance
@@ -62,65 +55,64 @@ class View:
 class Axes:
     """A view of one sweep, with nothing left open."""
 
-    across: Measure
-    up: Measure
-    needed: Measure
+    across: Measure = field(metadata=HIDDEN)
+    up: Measure = field(metadata=HIDDEN)
+    needed: Measure = field(metadata=HIDDEN)
     """The measure of which a release must keep the tolerance."""
     model: str | None
     tolerance: float
 
-    def to_json(self) -> dict[str, Any]:
-        axes = {"privacy": self.across.key, "utility": self.up.key}
-        return axes | {"model": self.model, "tolerance": self.tolerance}
+    @property
+    @exported
+    def privacy(self) -> str:
+        return self.across.key
+
+    @property
+    @exported
+    def utility(self) -> str:
+        return self.up.key
 
 
-def placed_on(document: Document, axis: Measure) -> int:
+def placed_on(sweep: Candidates, axis: Measure) -> int:
     """How many of the releases have a value on an axis."""
-    return sum(cell_of(entry, axis, document["model"]).value is not None for entry in document["releases"])
+    return sum(value_of(candidate, axis, sweep.model) is not None for candidate in sweep.releases)
 
 
 @dataclass(frozen=True)
 class Point:
-    entry: Document
-    privacy: float | None
-    utility: float | None
-    kept: Cell
+    candidate: Candidate = field(metadata=FLAT)
+    privacy: float | None = field(metadata=HIDDEN)
+    utility: float | None = field(metadata=HIDDEN)
+    kept: Interval | None = field(metadata=HIDDEN)
     """Its value of the measure that the tolerance applies to."""
-    barred: str | None
+    status: Status | None = field(metadata=HIDDEN)
+    barred: str | None = field(metadata=HIDDEN)
     """Why it is not ranked, apart from any `stop` finding."""
     on_frontier: bool = False
+    on_frontier_reason: str | None = field(default=None, metadata=OPTIONAL)
 
     @property
     def name(self) -> str:
-        return self.entry["name"]
-
-    @property
-    def title(self) -> str:
-        if epsilon := self.entry.get("claimed_epsilon"):
-            return f"{self.name} (claims ε={epsilon:g})"
-        plain = self.entry["paired"] or kind_of(self.entry) == "synthetic"
-        return self.name if plain else f"{self.name} (unpaired)"
+        return self.candidate.name
 
     @property
     def placed(self) -> bool:
         return self.privacy is not None and self.utility is not None
 
     @property
-    def stops(self) -> list[Document]:
-        return [one for one in self.entry["risk"]["findings"] if one["severity"] == "stop"]
+    def stops(self) -> tuple[Finding, ...]:
+        return self.candidate.risk.stops
 
     @property
     def reason(self) -> str | None:
         """Why it cannot be recommended, whatever it keeps."""
-        if self.entry.get("unmet") or self.privacy is None or not self.stops:
+        if self.candidate.unmet or self.privacy is None or not self.stops:
             return self.barred
-        return (
-            f"it has a stop finding ({'; '.join(dict.fromkeys(CHECKS[one['code']] for one in self.stops))})"
-        )
+        return f"it has a stop finding ({topics(self.stops)})"
 
 
-def points_of(document: Document, axes: Axes) -> list[Point]:
-    points = [_point(entry, axes) for entry in document["releases"]]
+def points_of(sweep: Candidates, axes: Axes) -> list[Point]:
+    points = [_point(candidate, axes) for candidate in sweep.releases]
     ranked = [point for point in points if not point.barred]
     # Where all are stopped, the frontier shows what the remedy would leave.
     ranked = [point for point in ranked if not point.stops] or ranked
@@ -131,30 +123,33 @@ def points_of(document: Document, axes: Axes) -> list[Point]:
     }
     best = {
         name
-        for name, own in merits.items()
-        if not any(other != own and other[0] >= own[0] and other[1] >= own[1] for other in merits.values())
+        for name, its in merits.items()
+        if not any(other != its and other[0] >= its[0] and other[1] >= its[1] for other in merits.values())
     }
-    return [replace(point, on_frontier=point.name in best) for point in points]
+    return [
+        replace(point, on_frontier=True)
+        if point.name in best
+        else replace(point, on_frontier_reason=point.reason)
+        for point in points
+    ]
 
 
-def _point(entry: Document, axes: Axes) -> Point:
-    privacy, utility, kept = (cell_of(entry, own, axes.model) for own in (axes.across, axes.up, axes.needed))
-    barred = entry.get("unmet") or privacy.reason
-    if not barred and axes.needed.key == GAIN_KEPT:
-        barred = _doubt(entry, axes)
-    return Point(entry, privacy.value, utility.value, kept, barred)
-
-
-def _doubt(entry: Document, axes: Axes) -> str | None:
-    """Why a release's own score cannot be trusted."""
-    scores = entry["classifiers"][axes.model]
-    kept, real = scores[GAIN_KEPT], scores[f"real_{GAIN_KEPT}"]
-    if entry.get("real_basis") in ("refit", "holdout"):
-        return None
-    if not entry.get("can_be_kept", True):
-        return "it could be tested only on the people it was made from, which flatters it. Give a holdout"
-    if not entry["paired"] and not (real and real["low"] >= axes.tolerance):
-        return "it is unpaired, and no test on real rows supports it"
-    if kept and real and kept["low"] > 1 and real["high"] < axes.tolerance:
-        return "it beats the original yet fails on real rows, so the target may have leaked into it"
-    return None
+def _point(candidate: Candidate, axes: Axes) -> Point:
+    privacy, figure = (figure_of(candidate, axis, axes.model) for axis in (axes.across, axes.needed))
+    kept = Interval(figure, figure, figure) if isinstance(figure, int | float) else defined(figure)
+    barred = candidate.unmet or (privacy.reason if isinstance(privacy, Undefined) else None)
+    scores = candidate.classifiers[axes.model] if axes.model and axes.needed.key == GAIN_KEPT else None
+    status = None
+    if kept:
+        real, paired = (defined(scores.real_gain_kept), candidate.paired) if scores else (None, True)
+        status, doubt = usefulness(
+            kept, real, paired=paired, basis=candidate.real_basis, tolerance=axes.tolerance
+        )
+        barred = barred or (f"its score cannot be trusted: {doubt}" if doubt and paired else None)
+    if scores and not candidate.can_be_kept:
+        barred = (
+            barred
+            or "it could be tested only on the people it was made from, which flatters it. Give a holdout"
+        )
+    privacy_value, utility = (value_of(candidate, axis, axes.model) for axis in (axes.across, axes.up))
+    return Point(candidate, privacy_value, utility, kept, status, barred)

@@ -1,20 +1,22 @@
 """How each file was read and paired, for the page, the command and the JSON."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
-from utility_core.tables.columns import Column
-from utility_core.tables.delimited import SEPARATORS
+from utility_core.errors import quoted
+from utility_core.serialise import HIDDEN
+from utility_core.tables.columns.column import Column
+from utility_core.tables.formats.separator import SEPARATORS
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
 from utility_core.tables.table import Reading, Table
 
 _EXAMPLES = 3
 _CANDIDATES = 200
+_MOST_CHARACTERS = 80
 _MOST_OTHER_COLUMNS = 100
 _PAIRED_BY = {
     "id": "Paired by id",
@@ -34,7 +36,7 @@ class ColumnReceipt:
     unread_cells: int
     examples: tuple[dict[str, str], ...]
     notes: tuple[str, ...]
-    example_text: str
+    example_text: str = field(metadata=HIDDEN)
     """For people: only the cells that do not simply stand for themselves."""
 
 
@@ -48,17 +50,18 @@ class Receipt:
     sentences: tuple[str, ...]
     """How the file was read and, for a release, paired and suppressed. They quote no cell."""
 
-    def to_dict(self) -> dict[str, Any]:
-        document = asdict(self)
-        for column in document["columns"]:
-            del column["example_text"]
-        return document
-
 
 def original_receipt(original: Original) -> Receipt:
-    table = original.table
+    table, codebook = original.table, original.declared
+    count = len(codebook.variables)
+    declared = [f"{count:,} column(s) are read as '{codebook.name}' declares."] if count else []
     columns = tuple(_column(original.column(name), name, role) for name, role in _roles(original).items())
-    return Receipt(table.name, table.rows, table.digest, table.reading, columns, describe_reading(table))
+    sentences = (*describe_reading(table), *declared)
+    files = [hierarchy for hierarchy in original.hierarchies.values() if hierarchy.encoding]
+    for encoding in dict.fromkeys(file.encoding for file in files):
+        names = quoted(file.name for file in files if file.encoding == encoding)
+        sentences += (f"Hierarchies read as {encoding}: {names}.",)
+    return Receipt(table.name, table.rows, table.digest, table.reading, columns, sentences)
 
 
 def release_receipt(release: Release) -> Receipt:
@@ -68,6 +71,7 @@ def release_receipt(release: Release) -> Receipt:
         *release.notes,
         pairing_sentence(release),
         suppression_sentence(release),
+        *_blanked_sentence(release),
     ]
     columns = tuple(
         _column(release.column(name), name, role)
@@ -91,6 +95,13 @@ def suppression_sentence(release: Release) -> str:
         f"{blanked + dropped:,} rows ({(blanked + dropped) / release.original.table.rows:.1%}) count as "
         f"suppressed: {blanked:,} blanked and {dropped:,} dropped."
     )
+
+
+def _blanked_sentence(release: Release) -> list[str]:
+    used = (name for name, role in _roles(release.original).items() if role != "other" and release.has(name))
+    counts = {name: count for name in used if (count := int(release.blanked(name).sum()))}
+    listed = ", ".join(f"{count:,} of '{name}'" for name, count in counts.items())
+    return [f"In the other rows, {sum(counts.values()):,} cell(s) were blanked: {listed}."] if counts else []
 
 
 def describe_reading(table: Table) -> tuple[str, ...]:
@@ -125,9 +136,13 @@ def _column(column: Column, name: str, role: str) -> ColumnReceipt:
     places = list(dict.fromkeys([*first, *common[:_CANDIDATES].tolist()]))
 
     def example(place: int) -> dict[str, str]:
-        return {"cell": _short(column.labels[place]), "value": _short(column.show(column.value[place]))}
+        value = "missing code" if column.coded[place] else column.show(column.value[place])
+        return {"cell": _short(column.labels[place]), "value": _short(value)}
 
     worth = islice((place for place in places if _worth_checking(column, place)), _EXAMPLES)
+    shown = ["{cell} -> {value}".format(**example(place)) for place in worth]
+    while len(shown) > 1 and sum(map(len, shown)) > _MOST_CHARACTERS:
+        shown.pop()
     return ColumnReceipt(
         name,
         role,
@@ -136,7 +151,7 @@ def _column(column: Column, name: str, role: str) -> ColumnReceipt:
         int(column.counts[column.unread].sum()),
         tuple(map(example, places[:_EXAMPLES])),
         column.notes,
-        "; ".join("{cell} -> {value}".format(**example(place)) for place in worth),
+        "; ".join(shown),
     )
 
 

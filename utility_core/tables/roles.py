@@ -5,12 +5,21 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from utility_core.errors import InputError, suggest
-from utility_core.tables.columns import KINDS, Kind
+from utility_core.options import ROLES
+from utility_core.tables.columns.column import KINDS, Kind
 from utility_core.tables.table import Table
 
-TASKS = ("classification", "regression")
-_ONE = ("target", "sample_weight", "person", "household")
-_SEVERAL = ("quasi_identifiers", "sensitive", "identifiers", "features", "merge_spellings")
+TASKS = ROLES["task"].choices
+_ONE = ("target", "sample_weight", "household")
+_SEVERAL = (
+    "quasi_identifiers",
+    "sensitive",
+    "identifiers",
+    "features",
+    "person",
+    "pseudonyms",
+    "merge_spellings",
+)
 COLUMN_ROLES = {
     "quasi_identifiers": "quasi-identifier",
     "target": "target",
@@ -20,6 +29,7 @@ COLUMN_ROLES = {
     "household": "household key",
     "sample_weight": "sample weight",
     "id_column": "id for pairing",
+    "pseudonyms": "pseudonym",
     "identifiers": "direct identifier",
 }
 """The fields that give a column a role, each with its name in a sentence."""
@@ -42,9 +52,11 @@ class Roles:
     """Direct identifiers, which are removed from the releases made here."""
     id_column: str | None = None
     """The column that pairs a release's rows with the original's, if it is not to be guessed."""
-    person: str | None = None
-    """The key that is the same in all of one person's rows."""
+    person: tuple[str, ...] = ()
+    """The key that is the same in all of one person's rows: one column, or several together."""
     household: str | None = None
+    pseudonyms: tuple[str, ...] = ()
+    """Keys that the user says were already replaced, which no comparison with this table can show."""
     sample_weight: str | None = None
     population: int | None = None
     """The size of the sampled population, which gives every row the same weight."""
@@ -53,9 +65,11 @@ class Roles:
     """For each column, the cells that mean "not recorded", such as -9."""
     merge_spellings: tuple[str, ...] = ()
     """The columns in which `MALE` and `male.` are read, and released, as the commonest such spelling."""
+    constraints: tuple[str, ...] = ()
+    """What every row must meet, beside the codebook's."""
 
     def __post_init__(self) -> None:
-        for role in _SEVERAL:
+        for role in (*_SEVERAL, "constraints"):
             object.__setattr__(self, role, column_names(getattr(self, role)))
         object.__setattr__(
             self, "missing", {name: column_names(codes) for name, codes in self.missing.items()}
@@ -82,11 +96,19 @@ class Roles:
         """The inverse of `from_arguments`, without the roles that no column has."""
         given = {name: getattr(self, _FIELDS.get(name, name)) for name in ROLE_ARGUMENTS}
         given |= {"features": "all"} if self.all_features else {}
+        given |= {"person": self.person[0]} if len(self.person) == 1 else {}
         return {name: value for name, value in given.items() if value}
 
     @property
     def first_sensitive(self) -> str | None:
         return self.sensitive[0] if self.sensitive else None
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """The columns that only say whose a row is. A birth date in a person's key may be data as well."""
+        data = (*self.quasi_identifiers, *self.sensitive, *self.features, self.target)
+        person = [name for name in self.person if len(self.person) == 1 or name not in data]
+        return tuple(dict.fromkeys(filter(None, (*person, self.household))))
 
     def of(self, column: str) -> tuple[str, ...]:
         """The roles that a column has, as names of fields."""
@@ -127,7 +149,7 @@ class Roles:
 
 
 ROLE_ARGUMENTS = (
-    *(own.name for own in fields(Roles) if own.name not in (*_FIELDS.values(), "all_features")),
+    *(entry.name for entry in fields(Roles) if entry.name not in (*_FIELDS.values(), "all_features")),
     *_FIELDS,
 )
 

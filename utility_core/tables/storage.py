@@ -9,9 +9,9 @@ import pyarrow as pa
 from pydantic import TypeAdapter
 
 from utility_core.errors import Message
-from utility_core.output import plain
+from utility_core.serialise import plain
 from utility_core.tables.limits import check_shape
-from utility_core.tables.reading import RULES, Reading, ReadOptions, Variable
+from utility_core.tables.reading import Reading, ReadOptions, Variable
 from utility_core.tables.table import Table, arrow_cells
 
 
@@ -36,19 +36,11 @@ def restore_table(stored: Mapping[str, Any]) -> Table:
     """The inverse of `store_table`. A damaged one raises ValueError, TypeError or LookupError."""
     warnings = tuple(map(_restore_warning, stored["warnings"]))
     table = _table(stored["cells"], stored)
-    if table.reading.rules > RULES:
-        raise ValueError("The table was read by the rules of a newer version.")
     raw = {} if stored["raw"] is None else _columns(stored["raw"])
     if any(name not in table.columns or len(cells) != table.rows for name, cells in raw.items()):
         raise ValueError("The cells as written do not fit the table.")
     variables = TypeAdapter(dict[str, Variable]).validate_python(stored["variables"])
     return replace(table, reading=replace(table.reading, warnings=warnings), variables=variables, raw=raw)
-
-
-def version_1_table(frame: pd.DataFrame, about: Mapping[str, Any]) -> Table:
-    """A table of a study in format 1, from its Parquet file and its entry under `tables`."""
-    table = _table(frame, about)
-    return replace(table, reading=replace(table.reading, rules=1))
 
 
 def _table(frame: pd.DataFrame, about: Mapping[str, Any]) -> Table:

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -16,17 +16,14 @@ import pyarrow.compute as pc
 
 from utility_core.errors import InputError, suggest
 from utility_core.tables.limits import check_shape
-from utility_core.tables.reading import Reading, ReadOptions, Variable
+from utility_core.tables.reading import Reading, ReadOptions, ReleaseKind, Variable
 
 _INVISIBLE = "\ufeff\u200b"
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．－", "0123456789.-")
 
 
-ReleaseKind = Literal["generalised", "perturbed", "synthetic"]
-
-
 class Maker(Protocol):
-    """The method, with its parameters, that made a release here."""
+    """The method or recipe, with its parameters, that made a release."""
 
     @property
     def kind(self) -> ReleaseKind: ...
@@ -35,7 +32,17 @@ class Maker(Protocol):
     def keeps_rows(self) -> bool:
         """Whether row i of the release is row i of the original."""
 
-    def to_json(self) -> dict[str, Any]: ...
+    @property
+    def private(self) -> bool:
+        """Whether a guarantee covers the file, so that nothing else in it may depend on the real rows."""
+
+    @property
+    def k(self) -> int | None:
+        """The k that was asked for."""
+
+    @property
+    def declared(self) -> bool:
+        """Whether the release was loaded, with a recipe that says how it was made."""
 
     def remake(self, original: Any) -> "Table":
         """Run the same method on another `Original`, such as a part of the rows."""
@@ -57,6 +64,10 @@ class Table:
     """The cells as written, for the columns in which trimming changed any."""
     upload: bytes | None = field(default=None, repr=False)
     """The file itself, if a page may have to read it again. No study holds it."""
+
+    @property
+    def made_here(self) -> bool:
+        return self.made_by is not None and not self.made_by.declared
 
     @property
     def in_original_order(self) -> bool:
@@ -107,6 +118,10 @@ class Table:
         raw = {name: _in_use(cells.codes[rows], cells.categories) for name, cells in self.raw.items()}
         return replace(self, frame=pd.DataFrame(columns), raw=raw, made_from=None, upload=None)
 
+    def with_column(self, name: str, cells: pd.Categorical) -> "Table":
+        added = arrow_cells(series_array(pd.Series(cells)), verbatim=True)
+        return replace(self, frame=pd.DataFrame({**self.frame, name: added}))
+
     def variable(self, column: str) -> Variable:
         return self.variables.get(column) or Variable()
 
@@ -128,6 +143,21 @@ class Table:
             return self
         frame = pd.DataFrame({name: changed.get(name, self.frame[name].array) for name in self.columns})
         return replace(self, frame=frame, raw={n: cells for n, cells in self.raw.items() if n not in changed})
+
+    def with_cells(self, columns: Mapping[str, pd.Categorical], variables: Mapping[str, Variable]) -> "Table":
+        """With other cells in some columns, whose labels are clean text, and what is declared of those."""
+        changed = {
+            name: _categorical(pa.array(cells.codes), pa.array(cells.categories, pa.large_string()))
+            for name, cells in columns.items()
+        }
+        frame = pd.DataFrame({name: changed.get(name, self.frame[name].array) for name in self.columns})
+        raw = {name: cells for name, cells in self.raw.items() if name not in changed}
+        return replace(self, frame=frame, raw=raw, variables={**self.variables, **variables}, upload=None)
+
+    def read_like(self, days_first: bool) -> "Table":
+        """For labels that were written here: nothing about their decimal marks or dates is guessed."""
+        options = replace(self.options, decimal=".", date_order="dmy" if days_first else "mdy")
+        return replace(self, options=options)
 
     def find(self, column: str) -> str | None:
         """The column of that name, or the only one that differs from it in case or punctuation."""
@@ -160,16 +190,28 @@ class Table:
         return digest.hexdigest()
 
     @cached_property
+    def salt(self) -> str:
+        """For a secret's draws: a digest in which 170.0 is 170, as it is once a file is a data frame."""
+        digest = hashlib.sha256()
+        for name in self.columns:
+            cells = self.labels(name).str.replace(r"^(-?\d+)\.0*$|^(-?\d+\.\d*[1-9])0+$", r"\1\2", regex=True)
+            places, labels = pd.factorize(cells, sort=True)
+            digest.update("\x00".join([name, *labels.tolist(), ""]).encode())
+            digest.update(places[self.codes(name)].astype("<i4").tobytes())
+        return digest.hexdigest()
+
+    @cached_property
     def interpretation(self) -> str:
         """A digest of all that gives the cells their meaning. Equal cells with an equal one read alike."""
         options = self.options
         declared = {
-            name: asdict(replace(own, hierarchy=()))
-            for name, own in self.variables.items()
-            if own.categorical or own.value_labels or own.missing
+            name: asdict(replace(variable, hierarchy=()))
+            for name, variable in self.variables.items()
+            if variable.categorical or variable.value_labels or variable.missing or variable.kind
         }
         chosen = [options.decimal, options.date_order, options.count_column, options.claimed_epsilon]
-        return hashlib.sha256(json.dumps([self.reading.rules, chosen, declared]).encode()).hexdigest()
+        chosen += [options.kind] if options.kind else []
+        return hashlib.sha256(json.dumps([chosen, declared]).encode()).hexdigest()
 
 
 def name_key(name: str) -> str:

@@ -148,7 +148,7 @@ def choices(
         st.multiselect,
         label,
         shown,
-        lambda own: apply(tuple(own)),
+        lambda chosen: apply(tuple(chosen)),
         key=key,
         titles=titles,
         wrap=True,
@@ -211,10 +211,12 @@ def uploads(label: str, key: str, *, several: bool = False, **options: Any) -> l
     The uploader is emptied, and Streamlit's copy of the files is freed.
     """
     turn = st.session_state.get(f"turn of {key}", 0)
-    given: Any = st.file_uploader(label, accept_multiple_files=several, key=f"{key}-{turn}", **options)
-    files = given if several else [given] if given else []
+    given: Any = st.session_state.get(f"{key}-{turn}")
+    files = (given if several else [given]) if given else []
+    # The empty uploader is drawn in this very run, or the next file would go to one that is no longer read.
+    turn = st.session_state[f"turn of {key}"] = turn + bool(files)
+    st.file_uploader(label, accept_multiple_files=several, key=f"{key}-{turn}", **options)
     if files:
-        st.session_state[f"turn of {key}"] = turn + 1
         DATA_LET_GO.set()
         if runtime.exists() and (context := get_script_run_ctx()):
             for file in files:
@@ -222,10 +224,26 @@ def uploads(label: str, key: str, *, several: bool = False, **options: Any) -> l
     return [(file.name, file.getvalue()) for file in files]
 
 
-def secret_input(key: str) -> str | None:
+def upload(label: str, key: str, use: Callable[[str, bytes], None], **options: Any) -> None:
+    """Hand a file's name and content to `use`. A refusal stands above the uploader until the next file."""
+    if refusal := state.workspace().scratch.get(f"refused {key}"):
+        show_error(refusal)
+    for name, content in uploads(label, key, **options):
+        drop_refusal(key)
+        try:
+            use(name, content)
+        except InputError as error:
+            state.workspace().scratch[f"refused {key}"] = error.message
+        st.rerun()
+
+
+def drop_refusal(key: str) -> None:
+    state.workspace().scratch.pop(f"refused {key}", None)
+
+
+def secret_input(key: str, on_change: Callable[[], Any] | None = None) -> str | None:
     """The secret is no setting: neither the workspace nor a study holds it."""
     purpose = "The same secret gives the same release. Keep it private. Left empty, one is drawn afresh."
-    return (
-        st.text_input("Secret", type="password", key=f"{key}-secret", help=purpose, autocomplete="off")
-        or None
-    )
+    options: dict[str, Any] = {"key": f"{key}-secret", "help": purpose, "on_change": on_change}
+    options["placeholder"] = "Type it, then press Enter"
+    return st.text_input("Secret", type="password", autocomplete="off", **options) or None

@@ -6,11 +6,11 @@ from typing import Any
 
 import streamlit as st
 
+from utility_core.example import EXAMPLES
 from utility_core.tables.original import Original
 from utility_core.tables.table import Table
-from utility_core.ui.server import visitor_key
+from utility_core.ui.cookie import visitor_key
 from utility_core.ui.widgets import reported
-from utility_core.workspace.example import example_state
 from utility_core.workspace.requests.evaluate import Evaluate
 from utility_core.workspace.visitors import VISITORS
 from utility_core.workspace.workspace import Workspace
@@ -27,18 +27,23 @@ def visitor() -> str:
 
 def workspace() -> Workspace:
     """Never keep it, or any of its data, in `st.session_state`: that would outlive "Forget my data"."""
-    own, new = VISITORS.enter(visitor())
-    if new and os.environ.get(EXAMPLE_VARIABLE):
-        own.replace_all(example_state(own.state), "")
-    return own
+    held, new = VISITORS.enter(visitor())
+    if new and (name := os.environ.get(EXAMPLE_VARIABLE)):
+        held.load_example(name if name in EXAMPLES else "census")
+    return held
 
 
-def example_button(**options: Any) -> None:
-    if st.button("Load the example", icon=":material/science:", **options):
+def chosen_release() -> str | None:
+    """The name of the release that every page describes."""
+    now = workspace().state
+    names, chosen = [table.name for table in now.inputs.releases], now.request(Evaluate).release
+    return chosen if chosen in names else next(iter(names), None)
+
+
+def example_button(label: str = "Load the example", name: str = "census", **options: Any) -> None:
+    if st.button(label, icon=":material/science:", **options):
         with st.spinner("Loading the example and making its releases"):
-            own = workspace()
-            if (state := example_state(own.state)) is not own.state:
-                own.replace_all(state, "The example replaced your tables.")
+            workspace().load_example(name)
         st.rerun()
 
 
@@ -70,8 +75,8 @@ def need_releases() -> Original:
 
 def open_evaluation(table: Table) -> None:
     """Add a release if it is new, and go to its evaluation."""
-    own = workspace()
-    own.ask(Evaluate, release=own.add_release(table))
-    if own.state.status(Evaluate) != "current":
-        own.start(Evaluate)
+    held = workspace()
+    held.ask(Evaluate, release=held.add_release(table))
+    if held.state.status(Evaluate) != "current":
+        held.start(Evaluate)
     st.switch_page("pages/evaluate.py")

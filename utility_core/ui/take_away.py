@@ -5,9 +5,10 @@ import streamlit as st
 from utility_core.reports.report import state_report, too_few
 from utility_core.studies.study import SUFFIX, read_study, study_bytes
 from utility_core.ui import form, state
+from utility_core.ui.downloads import withdraw
 from utility_core.ui.server import DATA_LET_GO
-from utility_core.ui.widgets import download, reported
-from utility_core.ui.work import download_state, workspace_at_click
+from utility_core.ui.widgets import download, md
+from utility_core.ui.work import download_state
 from utility_core.workspace.visitors import idle_minutes
 
 
@@ -21,10 +22,9 @@ def take_away() -> None:
         inputs = workspace.inputs
         if workspace.state.runs or (inputs.table and inputs.releases):
             purpose = "One HTML file that opens offline and prints well. It holds no row of data."
-            now = workspace_at_click()
             download(
                 "Download the report",
-                lambda: state_report((own := now()).state, own.reader).html.encode(),
+                lambda: state_report(workspace.state, workspace.reader).html.encode(),
                 "utility-lens-report.html",
                 mime="text/html",
                 disabled=too_few(workspace.state),
@@ -36,9 +36,9 @@ def take_away() -> None:
             st.write("This removes your tables and results from the server's memory, in every tab, for good.")
             st.button("Forget it all", type="primary", on_click=_forget)
         if workspace.undoable and not workspace.undo_offered:
-            st.button(
-                "Undo", icon=":material/undo:", on_click=lambda: state.workspace().undo(), key="late-undo"
-            )
+            with st.popover("Undo", icon=":material/undo:"):
+                st.markdown(md(f"{workspace.undoable[0]} {workspace.undo_warning}"))
+                st.button("Go back", type="primary", on_click=lambda: state.workspace().undo())
     minutes = idle_minutes()
     idle = f"{minutes / 60:g} hours" if minutes >= 120 else f"{minutes:g} minute{'s' * (minutes != 1)}"
     st.caption(
@@ -49,6 +49,7 @@ def take_away() -> None:
 
 def _forget() -> None:
     state.workspace().forget()
+    withdraw(visitor=state.visitor())
     for key in set(st.session_state) - {"visitor"}:
         del st.session_state[key]
     DATA_LET_GO.set()
@@ -56,10 +57,11 @@ def _forget() -> None:
 
 def study_opener() -> None:
     with st.popover("Open a saved study", icon=":material/folder_open:"):
-        files = form.uploads("Study file", "study", help="It replaces all that is loaded. You can undo that.")
-    for name, content in files:
-        with reported(), st.spinner("Opening the study"):
-            study, workspace = read_study(content, name), state.workspace()
-            workspace.replace_all(study._state, "It replaced your tables.", study._reader)
-            workspace.notices = [f"Opened '{name}': {study._summary}.", *study.notices]
-            st.rerun()
+        form.upload("Study file", "study", _open, help="It replaces all that is loaded. You can undo that.")
+
+
+def _open(name: str, content: bytes) -> None:
+    with st.spinner("Opening the study"):
+        study, workspace = read_study(content, name), state.workspace()
+    workspace.replace_all(study.state, "The study replaced your tables.", study.reader)
+    workspace.notices = [f"Opened '{name}': {study.summary}.", *study.notices]

@@ -1,6 +1,5 @@
 """Starting a job from a page, and showing and downloading its result only for what it is."""
 
-import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -10,15 +9,12 @@ import streamlit as st
 from utility_core.errors import InputError
 from utility_core.output import csv_bytes
 from utility_core.ui import form, state
-from utility_core.ui.widgets import Tone, answer, download, show_error
+from utility_core.ui.widgets import Tone, answer, download, md, show_error
 from utility_core.workspace.request import Request, Result
 from utility_core.workspace.state import State
-from utility_core.workspace.visitors import VISITORS
-from utility_core.workspace.workspace import Workspace
 
 T = TypeVar("T")
 _QUICK_SECONDS = 0.3
-_SETTLE_SECONDS = 0.4
 _FIRST_SECONDS = 1.5
 
 
@@ -43,16 +39,37 @@ def follow(kind: type[Request[Any]], quick: Callable[[], bool], secret: str | No
         job.wait_for_anything(_FIRST_SECONDS)  # so that one redraw shows the setting and its effect
 
 
-def show_ending(kind: type[Request[Any]]) -> None:
-    """Why the last job gave no whole result, or why none can start. Call it once, below `run_button`."""
-    workspace = state.workspace()
+def start_once(kind: type[Request[Any]], quick: Callable[[], bool], secret: str | None = None) -> bool:
+    """Start what a page lacks, if that is `quick`. Returns whether it did.
+
+    It is safe on a redraw: what has failed or was cancelled is not started again until its inputs change.
+    """
+    workspace, memo = state.workspace(), f"tried {kind.slot}"
+    if workspace.state.status(kind) == "current":
+        workspace.scratch.pop(memo, None)
+        return False
+    request = workspace.state.request(kind)
+    asked = request, request.reads(workspace.inputs).digest
+    if workspace.is_working_on(kind):
+        workspace.scratch[memo] = asked
+    if workspace.scratch.get(memo) == asked or form.problems() or not quick():
+        return False
+    workspace.scratch[memo] = asked
+    workspace.start(kind, secret)
+    return True
+
+
+def show_ending(kind: type[Request[Any]]) -> bool:
+    """Why the last job gave no whole result, or why none can start. Returns whether it said anything."""
+    workspace, problems = state.workspace(), form.problems()
     with st.container():
-        for problem in form.problems()[:1]:
-            show_error(problem)
+        if problems:
+            show_error("A setting cannot be used. The red note under it says why.")
         if failure := workspace.failures.get(kind.slot):
             show_error(failure)
         elif kind.slot in workspace.cancelled:
             st.info(f"{kind.title} was cancelled.", icon=":material/stop_circle:")
+    return bool(problems or failure or kind.slot in workspace.cancelled)
 
 
 def is_current(kind: type[Request[Any]]) -> bool:
@@ -72,34 +89,19 @@ def lead(kind: type[Request[Any]], button: str, sentence: str, tone: Tone = "neu
             with st.container(key=f"updating-{kind.slot}"):
                 st.badge("Updating: this is from earlier settings", icon=":material/history:", color="orange")
         else:
-            with st.container():
-                st.warning(
-                    f"These results are from earlier settings or data. Press **{button}** to bring them up "
-                    "to date.",
-                    icon=":material/history:",
-                )
-                answer(f"Earlier: {sentence}")
-
-
-def workspace_at_click() -> Callable[[], Workspace]:
-    visitor = state.visitor()
-
-    def now() -> Workspace:
-        # The click itself commits a value that was typed without Enter, and that change must come first.
-        time.sleep(_SETTLE_SECONDS)
-        if (workspace := VISITORS.peek(visitor)) is None:
-            raise InputError("The data has been forgotten. Load it again.")
-        return workspace
-
-    return now
+            st.warning(
+                f"These results are from earlier settings or data. Press **{button}** to bring them up "
+                f"to date.  \nEarlier: {md(sentence)}",
+                icon=":material/history:",
+            )
 
 
 def at_click(kind: type[Request[Result]], content: Callable[[Result], T]) -> Callable[[], T]:
     """A download's content, from the result as it is at the click. It raises if that is then outdated."""
-    now = workspace_at_click()
+    workspace = state.workspace()
 
     def make() -> T:
-        if (result := now().state.current(kind)) is None:
+        if (result := workspace.state.current(kind)) is None:
             raise InputError("The settings have changed since this result. Bring it up to date first.")
         return content(result)
 
@@ -108,8 +110,8 @@ def at_click(kind: type[Request[Result]], content: Callable[[Result], T]) -> Cal
 
 def download_state(label: str, content: Callable[[State], bytes], file_name: str, **options: Any) -> None:
     """A download made from the workspace as it is at the click."""
-    now = workspace_at_click()
-    download(label, lambda: content(now().state), file_name, **options)
+    workspace = state.workspace()
+    download(label, lambda: content(workspace.state), file_name, **options)
 
 
 def download_result(

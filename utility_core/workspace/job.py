@@ -26,10 +26,15 @@ class Job:
         context: Context,
         on_end: Callable[["Job", Run[Any] | None], None],
         on_show: Callable[[], None],
+        compute: Callable[[Context], Any] | None = None,
     ) -> None:
+        """`compute` stands in for the request's own."""
+        self._compute = compute or request.compute
         self.request, self.inputs = request, context.inputs
         self.provisional: Any = None
         self.share, self.doing = 0.0, "Starting"
+        self.started = time.monotonic()
+        self.first_shown: float | None = None
         self.error: Message | None = None
         self.cancelled = False
         self._keeps_finished, self._on_show = True, on_show
@@ -52,7 +57,7 @@ class Job:
         self._showing.wait(seconds)
 
     def _show(self, provisional: Any) -> None:
-        self.provisional = provisional
+        self.provisional, self.first_shown = provisional, self.first_shown or time.monotonic()
         self._on_show()
         self._showing.set()
         time.sleep(_DRAWING_SECONDS)
@@ -66,7 +71,7 @@ class Job:
         run = None
         try:
             try:
-                result = self.request.compute(replace(context, progress=self._progress, show=self._show))
+                result = self._compute(replace(context, progress=self._progress, show=self._show))
             except Cancelled:
                 result = self.request.salvage(context) if self._keeps_finished else None
             if result is not None:

@@ -69,6 +69,11 @@ class Request(Generic[Result]):
     """The work as a noun, such as "The sweep"."""
     page: ClassVar[str]
     """The file under pages/, without its suffix, that shows it."""
+    release_field: ClassVar[str | None] = None
+    """The field that names the release on its page. Choosing one there chooses it on every such page."""
+    repeatable: ClassVar[bool] = False
+    """Whether the result follows from the inputs and the fields that are no `view`, with no secret, draw or
+    earlier result. On a built-in example, visitors then share it."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.workspace.inputs import Inputs
 from utility_core.workspace.request import Request, Result, Run
+from utility_core.workspace.requests.evaluate import Evaluate
 
 AnyRequest = TypeVar("AnyRequest", bound=Request[Any])
 Status = Literal["none", "current", "outdated"]
@@ -47,11 +48,33 @@ class State:
     def config_file(self) -> ClassificationConfig:
         """The settings with the columns' roles, which together repeat the evaluation."""
         assert self.inputs.config is not None
-        return self.inputs.config._with_roles(self.inputs.roles)
+        config, evaluation = self.inputs.config, self.current(Evaluate)
+        if evaluation:  # it holds the seed that was drawn for an empty one
+            config = config.replace(random_state=evaluation.config.random_state)
+        return config.with_roles(self.inputs.roles)
 
     @property
     def is_empty(self) -> bool:
         return not (self.inputs.table or self.inputs.releases or self.inputs.baskets)
+
+    def changes_since(self, earlier: "State") -> list[str]:
+        """In a few words each."""
+        now, then = self.inputs, earlier.inputs
+        held = {table.name for table in then.releases}
+        files = ("table", "holdout", "codebook", "hierarchies", "baskets")
+        asked = any(request != earlier.request(type(request)) for request in self.requests.values())
+        results = {slot: run.result for slot, run in earlier.runs.items()}
+        return [
+            *(f"the release '{table.name}'" for table in now.releases if table.name not in held),
+            *["the files loaded"] * any(getattr(now, name) != getattr(then, name) for name in files),
+            *["the changed roles"] * (now.roles != then.roles),
+            *["the changed settings"] * (asked or now.config != then.config),
+            *(
+                run.request.title.lower()
+                for slot, run in self.runs.items()
+                if run.result is not results.get(slot)
+            ),
+        ]
 
     def pruned(self) -> "State":
         """Without the results of any data that has gone."""
@@ -77,5 +100,5 @@ def _pruned(run: Run[Any], now: Inputs) -> Run[Any] | None:
         return run
     result = run.request.without(run.result, gone)
     left = replace(read, releases=tuple(table for table in read.releases if table.name not in gone))
-    pairings = {name: own for name, own in run.pairings.items() if name not in gone}
+    pairings = {name: pairing for name, pairing in run.pairings.items() if name not in gone}
     return None if result is None else replace(run, inputs=left, result=result, pairings=pairings)

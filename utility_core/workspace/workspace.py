@@ -1,58 +1,45 @@
-"""One visitor's state, the ways to change it, and the jobs that work on it."""
+"""One visitor's state, and the ways to change it and to undo a change."""
 
-import itertools
-import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from utility_core.errors import InputError, Message
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.runner import Runner
-from utility_core.tables.hierarchy import Hierarchy
+from utility_core.tables.codebook.codebook import Codebook
+from utility_core.tables.formats.read import free_name
+from utility_core.tables.hierarchies.hierarchy import Hierarchy
 from utility_core.tables.original import Original
-from utility_core.tables.read import free_name
+from utility_core.tables.reading import Variable
 from utility_core.tables.release import Release
 from utility_core.tables.roles import Roles
-from utility_core.tables.suggest import suggest_roles
 from utility_core.tables.table import Table
-from utility_core.workspace.inputs import BasketSource, Inputs, table_key
+from utility_core.workspace.example import example_state
+from utility_core.workspace.inputs import BasketSource, table_key
 from utility_core.workspace.job import Job
+from utility_core.workspace.loading import roles_beside, with_codebook, with_original
 from utility_core.workspace.reader import Reader
-from utility_core.workspace.request import Context, Request, Run
+from utility_core.workspace.request import Request, Run
+from utility_core.workspace.requests import request_kinds
+from utility_core.workspace.scheduler import Scheduler
 from utility_core.workspace.state import State, still_loaded
 
 T = TypeVar("T")
-_VERSIONS = itertools.count()
 UNDONE = "The last change of tables was undone."
 
 
-class Workspace:
-    """Tabs and jobs share it, so every change takes the lock and replaces `state` whole."""
-
+class Workspace(Scheduler):
     def __init__(self, state: State | None = None, runner: Runner | None = None) -> None:
-        self.state = state or State()
-        self.version = next(_VERSIONS)
-        """Rises with every change, so that another tab can tell that it must redraw."""
-        self.reader, self.runner = Reader(), runner or Runner()
-        self.jobs: dict[str, Job] = {}
-        """Those that are running, by slot."""
-        self.failures: dict[str, Message] = {}
-        """Why the last job of a slot failed."""
-        self.cancelled: set[str] = set()
+        super().__init__(state, runner)
         self.undoable: tuple[str, State] | None = None
         """What the last replacement or removal was, and the state before it."""
+        self._after_undoable = State()
         self.undo_offered = False
         self.notices: list[str] = []
         """What has just happened, for the top of every page."""
         self.scratch: dict[str, Any] = {}
         """What pages hold but no study does, such as an upload that failed. It goes with any table."""
-        self._lock = threading.RLock()
-
-    @property
-    def inputs(self) -> Inputs:
-        return self.state.inputs
 
     @property
     def config(self) -> ClassificationConfig:
@@ -80,7 +67,13 @@ class Workspace:
         with self._lock:
             request = replace(self.state.request(kind), **changes)
             self.failures.pop(kind.slot, None)
-            self._set(requests={**self.state.requests, kind.slot: request})
+            requests = {**self.state.requests, kind.slot: request}
+            chosen = changes.get(kind.release_field or "")
+            if any(table.name == chosen for table in self.inputs.releases):
+                for slot, other in request_kinds().items():
+                    if other.release_field and other is not kind:
+                        requests[slot] = replace(self.state.request(other), **{other.release_field: chosen})
+            self._set(requests=requests)
 
     def remember(self, name: str, value: Any) -> None:
         with self._lock:
@@ -88,24 +81,33 @@ class Workspace:
 
     def set_roles(self, **changes: Any) -> None:
         with self._lock:
-            self._set(
-                inputs=replace(self.inputs, roles=replace(self.inputs.roles, **changes)), roles_chosen=True
-            )
+            self._take_roles(replace(self.inputs.roles, **changes))
+
+    def _take_roles(self, roles: Roles) -> None:
+        """Results for another target answer another question, so they go and are not merely outdated."""
+        old, runs = self.inputs.roles.target, self.state.runs
+        stay = (None, roles.target) if roles.target != old else None
+        kept = {slot: run for slot, run in runs.items() if not stay or run.inputs.roles.target in stay}
+        with self._replacing(len(kept) < len(runs) and "The results for the earlier target were removed."):
+            self._set(inputs=replace(self.inputs, roles=roles), roles_chosen=True, runs=kept)
+        for job in list(self.jobs.values()):
+            if stay and job.request.reads(job.inputs).roles.target not in stay:
+                self.cancel(type(job.request), quietly=True)
 
     def set_hierarchy(self, column: str, hierarchy: Hierarchy | None) -> None:
         with self._lock:
-            others = {name: own for name, own in self.inputs.hierarchies.items() if name != column}
+            others = {name: held for name, held in self.inputs.hierarchies.items() if name != column}
             self._set_inputs(hierarchies=others | ({column: hierarchy} if hierarchy else {}))
 
     def set_config(self, config: ClassificationConfig) -> None:
         """Take the settings, and any roles that a configuration file names, with or without a table."""
         with self._lock:
-            if named := config._role_arguments():
+            if named := config.role_arguments():
                 whole = config.roles is not None
                 roles = Roles.from_arguments(named if whole else self.inputs.roles.arguments() | named)
                 roles = roles.resolved(self.inputs.table) if self.inputs.table else roles
-                self._set(inputs=replace(self.inputs, roles=roles), roles_chosen=True)
-            self._set_inputs(config=config._with_roles(None))
+                self._take_roles(roles)
+            self._set_inputs(config=config.with_roles(None))
 
     # Tables
 
@@ -114,26 +116,39 @@ class Workspace:
     ) -> None:
         """Releases stay, as they may have been loaded first, unless they were made from the old original."""
         with self._lock:
-            old, inputs = self.inputs.table, self.inputs
+            old, codebook = self.inputs.table, self.inputs.codebook
             if old and table_key(old) == table_key(table) and roles is None:
                 self._set_inputs(table=table)
                 return
-            same = old is not None and old.digest == table.digest
-            releases = tuple(own for own in inputs.releases if same or not own.made_from)
-            chosen = roles is not None or ((self.state.roles_chosen or same) and _fit(inputs.roles, table))
-            roles = roles or (
-                inputs.roles.resolved(table) if chosen else suggest_roles(table, list(releases))
-            )
-            baskets = inputs.baskets if same or not (inputs.baskets and inputs.baskets.made_from) else None
-            inputs = replace(inputs, table=table, roles=roles, releases=releases, baskets=baskets)
-            if not same:
-                inputs = replace(inputs, holdout=inputs.holdout if old is None else None, hierarchies={})
-            with self._replacing(old and f"'{old.name}' was {'read again' if same else 'replaced'}."):
-                self._set(
-                    inputs=replace(inputs, hierarchies=hierarchies or inputs.hierarchies),
-                    roles_chosen=chosen,
-                    credit=self.state.credit if same else None,
-                )
+            state = with_original(self.state, table, roles, hierarchies)
+            done = "read again" if old and old.digest == table.digest else "replaced"
+            lost = None if state.inputs.codebook else codebook
+            also = f" '{lost.name}' describes other columns, and was removed." if lost else ""
+            with self._replacing(old and f"'{old.name}' was {done}.{also}"):
+                self._set(**vars(state))
+
+    def set_codebook(self, codebook: Codebook | None) -> None:
+        """Raises InputError, and changes nothing, if the original contradicts it.
+
+        It replaces the types that were chosen for the columns to which it gives one.
+        """
+        with self._lock:
+            old, inputs = self.inputs.codebook, with_codebook(self.inputs, codebook)
+            done = "replaced" if codebook else "removed"
+            with self._replacing(f"'{old.name}' was {done}." if old and old != inputs.codebook else ""):
+                self._set(inputs=inputs)
+
+    def set_missing_codes(self, column: str, codes: Sequence[str]) -> None:
+        """All that the user can change: those of the codebook that are to stay, and any others."""
+        with self._lock:
+            codebook = self.inputs.codebook
+            declared = codebook.variable(column) if codebook else Variable()
+            kept = tuple(code for code in declared.missing if code in codes)
+            if codebook and kept != declared.missing:
+                variables = {**codebook.variables, column: replace(declared, missing=kept)}
+                self._set_inputs(codebook=replace(codebook, variables=variables))
+            missing = {**self.inputs.roles.missing, column: tuple(code for code in codes if code not in kept)}
+            self.set_roles(missing={name: codes for name, codes in missing.items() if codes})
 
     def add_release(self, table: Table) -> str:
         """Add a release, unless it is there already. Returns the name that it has here."""
@@ -144,7 +159,8 @@ class Workspace:
                 ) == table_key(held):
                     return held.name
             name = free_name(table.name, [held.name for held in self.inputs.releases])
-            self._set_inputs(releases=(*self.inputs.releases, replace(table, name=name)))
+            releases = (*self.inputs.releases, replace(table, name=name))
+            self._set_inputs(releases=releases, roles=roles_beside(self.state, releases))
             return name
 
     def replace_release(self, name: str, table: Table | None) -> None:
@@ -152,7 +168,7 @@ class Workspace:
         with self._lock:
             new = [replace(table, name=name)] if table else []
             held = self.inputs.releases
-            releases = tuple(own for old in held for own in (new if old.name == name else [old]))
+            releases = tuple(kept for old in held for kept in (new if old.name == name else [old]))
             changed = list(map(table_key, releases)) != list(map(table_key, held))
             with self._replacing(changed and f"'{name}' was {'read again' if table else 'removed'}."):
                 self._set_inputs(releases=releases)
@@ -183,12 +199,25 @@ class Workspace:
             self.reader = reader or self.reader
             self._set(**vars(state))
 
+    def load_example(self, name: str) -> None:
+        """With the results that other visitors have already waited for."""
+        with self._lock:
+            if (state := example_state(self.state, name)) is self.state:
+                return
+            self.replace_all(self._with_shared_runs(state), "The example replaced your tables.")
+
     def undo(self) -> None:
         """Bring back the state before the last replacement. Work done since can be had back the same way."""
         with self._lock:
             if self.undoable:
                 before, self.undoable = self.undoable[1], None
                 self.replace_all(before, UNDONE)
+
+    @property
+    def undo_warning(self) -> str:
+        """What else an undo would take back, if anything has been done since."""
+        later = self.state.changes_since(self._after_undoable) if self.undoable else []
+        return f"Going back also takes away what came since: {', '.join(later)}." if later else ""
 
     def close_notices(self) -> None:
         self.notices, self.undo_offered = [], False
@@ -202,80 +231,13 @@ class Workspace:
             self.jobs, self.runner = {}, Runner()
             with self._replacing(None):
                 self._set(**vars(State()))
-            self.undoable = None
-
-    # Work
-
-    def start(self, kind: type[Request[Any]], secret: str | None = None) -> Job:
-        """Compute the current request in a thread. An earlier job for the same slot is stopped."""
-        with self._lock:
-            state, request = self.state, self.state.request(kind)
-            self.cancel(kind, quietly=True)
-            results = {slot: state.current(type(run.request)) for slot, run in state.runs.items()}
-            current = {slot: result for slot, result in results.items() if result is not None}
-            context = Context(state.inputs, self.reader, self.runner, secret=secret, current=current)
-            job = self.jobs[kind.slot] = Job(request, context, self._ended, self._changed)
-            self._clear_ending(kind)
-        job.start()
-        return job
-
-    def follow(
-        self, kind: type[Request[Any]], quick: Callable[[], bool], secret: str | None = None
-    ) -> Job | None:
-        """After a change of settings: stop the work on earlier ones, and start afresh if that is `quick`."""
-        if self.is_working_on(kind):
-            return None
-        if self.state.status(kind) == "current":
-            with self._lock:
-                self.cancel(kind, quietly=True)
-                self._clear_ending(kind)
-            return None
-        return self.start(kind, secret) if quick() else None
-
-    def provisional(self, kind: type[Request[Any]]) -> Any:
-        """What the job that is computing just what is asked now has to show so far, if anything."""
-        job = self.jobs.get(kind.slot)
-        return job.provisional if job and self.is_working_on(kind) else None
-
-    def is_working_on(self, kind: type[Request[Any]]) -> bool:
-        """Whether a job is computing just what is asked now."""
-        job, request = self.jobs.get(kind.slot), self.state.request(kind)
-        if job is None or job.cancelled or job.request != request:
-            return False
-        return request.reads(job.inputs).digest == request.reads(self.inputs).digest
-
-    def cancel(self, kind: type[Request[Any]], *, quietly: bool = False) -> None:
-        """Stop a job. Unless `quietly`, what it had finished is kept."""
-        with self._lock:
-            if job := self.jobs.get(kind.slot):
-                job.cancel(keep_finished=not quietly)
-                if quietly:
-                    del self.jobs[kind.slot]
+            self.undoable, self._after_undoable = None, State()
 
     def _ended(self, job: Job, run: Run[Any] | None) -> None:
-        slot = job.request.slot
         with self._lock:
-            if self.jobs.get(slot) is job:
-                del self.jobs[slot]
-                if job.error:
-                    self.failures[slot] = job.error
-                elif job.cancelled:
-                    self.cancelled.add(slot)
-                self._set(runs={**self.state.runs, **({slot: run} if run else {})})
-                self.state = self.state.pruned()
-            self.reader.keep_only(self.inputs)
-
-    def _clear_ending(self, kind: type[Request[Any]]) -> None:
-        self.failures.pop(kind.slot, None)
-        self.cancelled.discard(kind.slot)
-        self._changed()
-
-    def _changed(self) -> None:
-        self.version = next(_VERSIONS)
-
-    def _set(self, **changes: Any) -> None:
-        self.state = replace(self.state, **changes)
-        self._changed()
+            if run and self.jobs.get(job.request.slot) is job:
+                self.undo_offered = False  # work has moved on; the Undo at the foot stays
+            super()._ended(job, run)
 
     def _set_inputs(self, **changes: Any) -> None:
         self._set(inputs=replace(self.inputs, **changes))
@@ -288,17 +250,9 @@ class Workspace:
         self.state = self.state.pruned()
         self.reader.keep_only(self.inputs)
         if what and isinstance(what, str):
-            self.undoable, self.undo_offered = (what, before), True
+            self.undoable, self.undo_offered, self._after_undoable = (what, before), True, self.state
         if what is None or what:
             self.scratch, self.failures, self.cancelled, self.notices = {}, {}, set(), []
         for job in list(self.jobs.values()):
             if not still_loaded(job.request.reads(job.inputs), self.inputs):
                 self.cancel(type(job.request), quietly=True)
-
-
-def _fit(roles: Roles, table: Table) -> bool:
-    try:
-        roles.resolved(table)
-    except InputError:
-        return False
-    return True

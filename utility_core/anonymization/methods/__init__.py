@@ -1,5 +1,6 @@
 """The methods. A new one is a file here and a line below."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from utility_core.anonymization.method import Method
@@ -33,7 +34,7 @@ def all_parameters() -> dict[str, Parameter]:
     """The parameters of all methods. Two methods that share a name mean the same by it."""
     found: dict[str, Parameter] = {}
     for method in METHODS.values():
-        found |= {name: own for name, own in method.parameters().items() if name not in found}
+        found |= {name: parameter for name, parameter in method.parameters().items() if name not in found}
     return found
 
 
@@ -63,3 +64,20 @@ def method_for(target: str | None, method: str = DEFAULT_METHOD, **given: Any) -
     if chosen.goals and not given.keys() & chosen.goal_parameters():
         given |= next(iter(chosen.goals_for(target).values())).values
     return make_method(method, **given)
+
+
+def default_methods() -> tuple[str, ...]:
+    return tuple(key for key, method in METHODS.items() if method.swept_by_default)
+
+
+def compared_methods() -> tuple[str, ...]:
+    return tuple(key for key, method in METHODS.items() if method.compared)
+
+
+def sweep_parameters(methods: Iterable[str] | None = None) -> dict[str, Parameter]:
+    """What a sweep of these methods takes: a list for each that has a grid, and one value for any other."""
+    found: dict[str, Parameter] = {}
+    for method in map(method_class, METHODS if methods is None else methods):
+        skipped = found.keys() | method.goal_parameters()
+        found |= {name: parameter for name, parameter in method.parameters().items() if name not in skipped}
+    return found

@@ -1,32 +1,25 @@
 """What the methods that invent rows share."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
-from utility_core.anonymization.method import Method
 from utility_core.anonymization.problem import CannotMeet
 from utility_core.errors import quoted
-from utility_core.tables.columns import Column
-from utility_core.tables.labels import cells, value_text
+from utility_core.tables.columns.column import Column
+from utility_core.tables.columns.labels import cells, value_text
 from utility_core.tables.original import Original
 
 MOST_DECIMALS = 12
+"""Only numbers so small that these would leave under six digits get more."""
+_DECIMALS = np.r_[:MOST_DECIMALS, MOST_DECIMALS:103:6]
 MOST_CODES = 30
 """Numbers that take no more values than this may be codes or classes, with nothing valid between them."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Synthetic(Method):
-    kind = "synthetic"
-    keeps_rows = False
 
 
 def columns_to_invent(original: Original) -> tuple[list[Column], list[str]]:
     """Every column but the identifiers and keys, by the roles alone, and a note on the keys."""
     roles = original.roles
-    named = (roles.person, roles.household, roles.id_column and original.table.find(roles.id_column))
+    named = (*roles.keys, roles.id_column and original.table.find(roles.id_column))
     keys = [name for name in original.table.columns if name in named and name not in roles.identifiers]
     names = [name for name in original.table.columns if name not in (*keys, *roles.identifiers)]
     if not names:
@@ -52,18 +45,23 @@ def random_ranks(group: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return ranks
 
 
+def decimal_steps() -> np.ndarray:
+    return 10.0**_DECIMALS
+
+
 def scales(column: Column) -> np.ndarray:
     """The steps in which a column may be written, as steps to the unit: days or seconds, or decimals."""
-    return np.array([1.0, 86_400.0]) if column.kind == "date" else 10.0 ** np.arange(MOST_DECIMALS + 1)
+    return np.array([1.0, 86_400.0]) if column.kind == "date" else decimal_steps()
 
 
-def precision(column: Column, values: np.ndarray) -> np.ndarray:
-    """For each value, the place in `scales` of the coarsest step that writes it."""
-    steps = scales(column)
+def precision(steps: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each value, the place in `steps` of the coarsest that writes it."""
     found = np.full(len(values), len(steps) - 1)
     with np.errstate(over="ignore"):
         for place in reversed(range(len(steps) - 1)):
-            found[np.round(values * steps[place]) / steps[place] == values] = place
+            counted = values * steps[place]
+            enough = (place >= MOST_DECIMALS) & (np.abs(counted) >= 1e5)
+            found[(np.round(counted) / steps[place] == values) | enough] = place
     return found
 
 

@@ -1,221 +1,208 @@
-"""What values a column takes, found within the budget or declared public, and cut into a few states.
-
-Of a `Column`, only the name, the type and what each cell says by itself may be used here. Its lists of
-labels and values, their order and its extremes all depend on who is in the table.
-"""
+"""What values a column takes, found within the budget or declared public, and cut into a few states."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from utility_core.anonymization.synthesis.base import MOST_CODES, precision, scales, value_cells
-from utility_core.anonymization.synthesis.budget import Budget
-from utility_core.tables.columns import Column
-from utility_core.tables.labels import cells, value_text
+from utility_core.anonymization.synthesis.base import MOST_CODES
+from utility_core.anonymization.synthesis.budget import Noisy
+from utility_core.anonymization.synthesis.cells import Cells, Form
+from utility_core.tables.columns.codes import is_among
+from utility_core.tables.columns.labels import SUPPRESSED
+from utility_core.tables.columns.values import matches
+from utility_core.tables.reading import Kind, Variable
 
-_ZOOMS = 3
-_DAYS_IN_SPAN = 8192
-_LARGEST = 1e100
-_MOST_KEYS = 20_000
-
-
-@dataclass(frozen=True, eq=False)
-class Labels:
-    """Each label is a state. The last state stands for blanks and for all other labels."""
-
-    labels: list[str]
-
-    @property
-    def size(self) -> int:
-        return len(self.labels) + 1
-
-    def states(self, column: Column) -> np.ndarray:
-        """The state of each of the column's distinct cells."""
-        return pd.Index(self.labels, dtype="str").get_indexer(column.labels) % self.size
-
-    def cells(self, column: Column, states: np.ndarray, random: np.random.Generator) -> pd.Categorical:
-        return cells(states, [*self.labels, ""])
-
-    def to_json(self, column: Column) -> dict[str, Any]:
-        return {"categories": len(self.labels)}
+MOST_LABEL_STATES = 300
+"""The rarest labels beyond these share a state."""
+RARE = " (rare)"
+"""Stands for the labels that were not found, and is written as `*`. No cell starts with a space."""
+_CLEAR_BLANKS, _CLEAR_CODES = 4, 2
+"""The deviations of noise by which blanks, and missing codes, must stand out to be kept."""
 
 
 @dataclass(frozen=True, eq=False)
 class Ranges:
-    """Sorted ranges of numbers, of which neighbours share a state. The last state stands for blanks."""
+    """Sorted ranges of numbers. Both ends belong to a range, and count steps of 1 / `scale`."""
 
-    low: np.ndarray
-    high: np.ndarray
-    """Both ends belong to a range, and count steps of 1 / `scale`."""
-    mass: np.ndarray
-    state: np.ndarray
+    low: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    high: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    mass: np.ndarray = field(default_factory=lambda: np.zeros(0))
     scale: float = 1.0
-    covered: float = math.inf
-    """A high estimate of how many rows lie in the ranges."""
 
-    @classmethod
-    def of_values(cls, values: np.ndarray, covered: float = math.inf) -> "Ranges":
-        return cls(values, values, np.ones(len(values)), np.arange(len(values)), covered=covered)
+    def cut(self, starts: np.ndarray) -> "Ranges":
+        """With a new range from each of `starts` that lies inside one. Mass goes by width."""
+        inside = starts[np.searchsorted(self.low, starts) > np.searchsorted(self.high, starts)]
+        low, high = np.union1d(self.low, inside), np.union1d(self.high, inside - 1)
+        if len(low) != len(high):  # numbers so large that a step is lost in them
+            return self
+        whole = np.searchsorted(self.low, low, "right") - 1
+        density = self.mass / (self.high - self.low + 1)
+        return Ranges(low, high, density[whole] * (high - low + 1), self.scale)
 
-    @property
-    def size(self) -> int:
-        return int(self.state.max(initial=-1)) + 2
+    def without(self, steps: np.ndarray) -> "Ranges":
+        """The mass of these single values moves to the rest of their range."""
+        parts = self.cut(np.union1d(steps, steps + 1))
+        free = ~np.isin(parts.low, steps)
+        low, high, mass = parts.low[free], parts.high[free], parts.mass[free]
+        whole = np.searchsorted(self.low, low, "right") - 1
+        return Ranges(low, high, mass * self.mass[whole] / np.bincount(whole, mass)[whole], self.scale)
 
-    def states(self, column: Column) -> np.ndarray:
-        """A number outside every range counts as the nearest."""
-        values = cell_values(column)
-        nearest = np.searchsorted((self.high[:-1] + self.low[1:]) / 2, values * self.scale)
-        return np.where(np.isnan(values), self.size - 1, np.append(self.state, 0)[nearest])
+    def with_points(self, points: pd.Series) -> "Ranges":
+        """`points` leads from single values to their mass."""
+        rest = self.without(steps := points.index.to_numpy(float))
+        low, high, mass = np.r_[rest.low, steps], np.r_[rest.high, steps], np.r_[rest.mass, points]
+        order = np.argsort(low)
+        return Ranges(low[order], high[order], mass[order], self.scale)
 
-    def cells(self, column: Column, states: np.ndarray, random: np.random.Generator) -> pd.Categorical:
-        values = np.full(len(states), np.nan)
-        for state in range(self.size - 1):
-            rows, own = np.flatnonzero(states == state), np.flatnonzero(self.state == state)
-            drawn = random.choice(own, len(rows), p=self.mass[own] / self.mass[own].sum())
-            steps = np.floor(random.random(len(rows)) * (self.high - self.low + 1)[drawn])
-            values[rows] = (self.low[drawn] + steps) / self.scale
-        return value_cells(column, np.clip(values, *_limits(column)))
-
-    def to_json(self, column: Column) -> dict[str, Any]:
-        ends = np.clip(np.append(self.low[:1], self.high[-1:]) / self.scale, *_limits(column))
-        return {"bounds": [value_text(column, end) for end in ends.tolist()] or None}
-
-
-def _limits(column: Column) -> tuple[float, float]:
-    """The first and last day that can be written, or the largest numbers."""
-    return (-719_162, 2_932_896) if column.kind == "date" else (-_LARGEST, _LARGEST)
-
-
-def cell_values(column: Column) -> np.ndarray:
-    """Each distinct cell's number. `90+` is 90: `Column.value` would take the other end from the data."""
-    low = np.where(np.isinf(column.low), column.high, column.low)
-    high = np.where(np.isinf(column.high), low, column.high)
-    middle = low / 2 + high / 2
-    return np.where(np.isfinite(middle), np.clip(middle, *_limits(column)), np.nan) + 0.0
-
-
-def queries(column: Column) -> int:
-    """The most queries that finding a column's values takes."""
-    return 3 + _ZOOMS if column.ordered else 1
+    def bands(self, most: int, starts: np.ndarray) -> np.ndarray:
+        """Each range's band. They have about equal mass, a spike takes one, and one begins at each start."""
+        if len(self.mass) <= (max(most, MOST_CODES) if (self.low == self.high).all() else most):
+            return np.arange(len(self.mass))
+        weight = self.mass
+        for _ in range(10):
+            weight = np.minimum(self.mass, weight.sum() / most)
+        even = (np.cumsum(weight) - weight / 2) * most // weight.sum()
+        return np.unique(even + np.searchsorted(starts, self.low, "right"), return_inverse=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
-class Finder:
-    budget: Budget
-    rows: float
-    """The noisy row count."""
-    rho: float
-    delta_share: float
-    """What each query may spend."""
-    most_states: int
+class Domain:
+    """A column's atoms are its ranges and then its labels. Each has a `mass`, and belongs to a `state`."""
 
-    def labels(self, column: Column, counts: np.ndarray) -> Labels:
-        """counts: the rows that hold each of the column's distinct cells."""
-        named = ~column.missing
-        return Labels(self._common(column.labels[named], counts[named]).index.tolist())
+    declared: Variable
+    """With the missing codes that were found, too."""
+    form: Form | None
+    ranges: Ranges
+    labels: tuple[str, ...]
+    """The last stands for all other cells, and is "" or `RARE`."""
+    mass: np.ndarray
+    state: np.ndarray
+    covered: float = math.inf
+    """A high estimate of how many rows lie in the ranges, or have one of the labels."""
 
-    def numbers(self, column: Column, counts: np.ndarray, bounds: Sequence[float] | None) -> Ranges:
-        values = cell_values(column)
-        values = values if bounds is None else np.clip(values, bounds[0], bounds[1])
-        if (codes := self._codes(values, counts)) is not None:
-            return Ranges.of_values(codes.index.to_numpy(float), self._at_most(codes.to_numpy()))
-        values, counts = values[~np.isnan(values)], counts[~np.isnan(values)]
-        scale = self._scale(column, values, counts, bounds)
-        steps = np.round(values * scale)
-        if bounds is None:
-            ranges = self._magnitudes(steps, counts, _DAYS_IN_SPAN * scale if column.kind == "date" else None)
-        else:
-            first, last = math.ceil(round(bounds[0] * scale, 6)), math.floor(round(bounds[1] * scale, 6))
-            ranges = np.array([[min(first, last), last, self.rows]], float)
-        coarse = np.ones(len(ranges), bool)
-        for _ in range(_ZOOMS):
-            if coarse.any():
-                ranges = self._split(ranges, coarse, steps, counts)
-            coarse = (ranges[:, 0] < ranges[:, 1]) & (ranges[:, 2] > self.rows / (2 * self.most_states))
-        low, high, mass = ranges.T
-        return Ranges(low, high, mass, _even_states(mass, self.most_states), scale, self._at_most(mass))
-
-    def _at_most(self, noisy: np.ndarray) -> float:
-        """A sum of noisy counts plus its deviation, so that noise alone seldom raises a warning."""
-        return noisy.sum() + self.budget.sigma(self.rho) * math.sqrt(len(noisy))
-
-    def _common(self, keys: Any, counts: np.ndarray) -> pd.Series:
-        totals = pd.Series(counts).groupby(keys, sort=False).sum()
-        return self.budget.common(totals, self.rho, self.delta_share, int(self.rows / _MOST_KEYS))
-
-    def _codes(self, values: np.ndarray, counts: np.ndarray) -> pd.Series | None:
-        """The values with their counts, if a few cover nearly all rows."""
-        found = self._common(np.where(np.isnan(values), np.inf, values), counts)
-        codes = found.drop(np.inf, errors="ignore")
-        slack = 0.01 * self.rows + 3 * self.budget.sigma(self.rho) * math.sqrt(len(found) + 1)
-        return codes if 0 < len(codes) <= MOST_CODES and self.rows - found.sum() < slack else None
-
-    def _scale(
-        self, column: Column, values: np.ndarray, counts: np.ndarray, bounds: Sequence[float] | None
-    ) -> float:
-        """The finest step that clearly many cells need."""
-        steps = scales(column)
-        noisy = self.budget.counts(np.bincount(precision(column, values), counts, len(steps)), self.rho)
-        needed = np.flatnonzero(noisy.counts > max(4.5 * noisy.sigma, 0.02 * self.rows))
-        if len(needed):
-            return steps[needed[-1]]
-        narrow = bounds is not None and column.kind == "numeric" and bounds[1] - bounds[0] <= 1
-        return 100.0 if narrow else 1.0
-
-    def _magnitudes(self, steps: np.ndarray, counts: np.ndarray, span: float | None) -> np.ndarray:
-        """Shape (n_ranges, 3): the low, high and mass of the common powers of two, or spans of time.
-
-        Their neighbours join them with no mass: once named, a range needs fewer people to show.
-        """
-        found = self._common(
-            (np.floor(steps / span) if span else np.sign(steps) * np.frexp(steps)[1]) + 0.0, counts
+    @classmethod
+    def of(
+        cls,
+        declared: Variable,
+        labels: pd.Series,
+        form: Form | None = None,
+        ranges: Ranges | None = None,
+        covered: float = math.inf,
+    ) -> "Domain":
+        """`labels` gives each one's mass. Each range is a state, until they are `banded`."""
+        ranges = ranges or Ranges()
+        listed = [code for code in declared.missing if code not in labels.index]
+        labels = pd.concat(
+            [labels.drop(["", SUPPRESSED] if form else "", errors="ignore"), pd.Series(1.0, listed)]
         )
-        keys = found.index.to_numpy(float)
-        near = np.unique([keys - 1, keys, keys + 1])
-        near = near if span or (keys < 0).any() else near[near >= 0]
-        if span:
-            ends = np.array([near * span, (near + 1) * span - 1])
-        else:
-            ends = np.sign(near) * [2 ** (np.abs(near) - 1), 2 ** np.abs(near) - 1]
-        return np.column_stack([ends.min(axis=0), ends.max(axis=0), found.reindex(near, fill_value=0.0)])
+        rank = (-labels.where(~labels.index.isin(declared.missing), np.inf)).rank(method="first").to_numpy()
+        own = np.unique(np.minimum(rank, MOST_LABEL_STATES), return_inverse=True)[1]
+        state = np.r_[np.arange(len(ranges.low)), len(ranges.low) + np.r_[own, own.max(initial=-1) + 1]]
+        mass = np.r_[ranges.mass, np.maximum(labels.to_numpy(float), 1e-3), 1]
+        return cls(declared, form, ranges, (*labels.index, ""), mass, state.astype(np.int64), covered)
 
-    def _split(
-        self, ranges: np.ndarray, coarse: np.ndarray, steps: np.ndarray, counts: np.ndarray
-    ) -> np.ndarray:
-        """Cut the `coarse` ranges into equal parts, and keep the parts that stand out of the noise."""
-        sigma = self.budget.sigma(self.rho)
-        parts = []
-        for low, high, mass in ranges[coarse]:
-            count = np.clip(mass // (6 * max(sigma, 4)), 4 if mass > 0.6 * self.rows else 2, 64)
-            width = np.ceil((high - low + 1) / count)
-            starts = np.unique(low + width * np.arange(math.ceil((high - low + 1) / width)))
-            parts.append(np.column_stack([starts, np.append(starts[1:] - 1, high)]))
-        low, high = np.concatenate(parts).T
-        part = np.searchsorted(low, steps, "right") - 1
-        inside = (part >= 0) & (steps <= high[part])
-        noisy = self.budget.counts(np.bincount(part[inside], counts[inside], len(low)), self.rho).counts
-        kept = [ranges[~coarse]]
-        masses = np.split(noisy, np.cumsum([len(own) for own in parts])[:-1])
-        for whole, own, mass in zip(ranges[coarse], parts, masses, strict=True):
-            # A faint part counts if a run of such parts ties it to a strong one.
-            faint = mass > 1.5 * sigma
-            run = np.cumsum(~faint)
-            clear = faint & np.isin(run, run[mass > 3.5 * sigma])
-            kept.append(np.column_stack([own, mass])[clear] if mass[clear].sum() > whole[2] / 2 else [whole])
-        found = np.concatenate(kept)
-        found = found[found[:, 2] > 0]
-        return found[np.argsort(found[:, 0])]
+    @property
+    def kind(self) -> Kind:
+        return self.form.kind if self.form else self.declared.kind or "categorical"
 
+    @property
+    def written_as(self) -> Kind:
+        """As `kind`, but a few values that all look like numbers are numbers."""
+        texts = pd.Index(
+            [label for label in self.labels if label not in ("", RARE, *self.declared.missing)], dtype="str"
+        )
+        plain = len(texts) and matches(texts, r"-?(0|[1-9]\d*)(\.\d+)?").all()
+        return "numeric" if plain and not self.form and not self.declared.kind else self.kind
 
-def _even_states(mass: np.ndarray, most: int) -> np.ndarray:
-    """Group neighbours into states of about equal mass. A spike takes one state, and leaves the rest."""
-    if len(mass) <= most:
-        return np.arange(len(mass))
-    weight = mass
-    for _ in range(10):
-        weight = np.minimum(mass, weight.sum() / most)
-    return np.unique((np.cumsum(weight) - weight / 2) * most // weight.sum(), return_inverse=True)[1]
+    @property
+    def size(self) -> int:
+        return int(self.state.max()) + 1
+
+    def banded(self, most: int, edges: Sequence[tuple[float, bool]] = ()) -> "Domain":
+        """Neighbouring ranges share a state. A band ends below each of `edges`, or at it if that is true."""
+        scale, count = self.ranges.scale, len(self.ranges.low)
+        steps = [(round(edge * scale, 6), at) for edge, at in edges]
+        starts = np.unique([float(math.floor(step) + 1 if at else math.ceil(step)) for step, at in steps])
+        ranges = self.ranges.cut(starts)
+        bands = ranges.bands(most, starts)
+        state = np.r_[bands, self.state[count:] - count + bands.max(initial=-1) + 1]
+        return replace(self, ranges=ranges, mass=np.r_[ranges.mass, self.mass[count:]], state=state)
+
+    def starred(self) -> "Domain":
+        """With `RARE` for the labels that were not found, where a blank would claim that there is none."""
+        if len(self.ranges.low):
+            return self
+        labels, state = (*self.labels, RARE), np.append(self.state, self.size)
+        return replace(self, labels=labels, mass=np.append(self.mass, 1), state=state)
+
+    def without_faint(self, margin: Noisy) -> tuple["Domain", np.ndarray]:
+        """Blanks and missing codes that do not stand out of the noise count as the commonest state.
+
+        The array marks the states that are kept.
+        """
+        needed = np.full(self.size, -np.inf)
+        for label, state in zip(self.labels, self.state[len(self.ranges.low) :], strict=True):
+            if label in ("", RARE, *self.declared.missing):
+                needed[state] = _CLEAR_CODES if label in self.declared.missing else _CLEAR_BLANKS
+        kept = margin.counts > needed * margin.sigma
+        kept[-1] |= not kept.any()
+        counts = margin.counts[kept]
+        state = np.where(kept, np.cumsum(kept) - 1, counts.argmax())[self.state]
+        return replace(self, mass=self.mass * kept[self.state], state=state), kept
+
+    def states(self, cells: Cells) -> np.ndarray:
+        """Each row's state. A number outside every range counts as the nearest."""
+        ranges, label = self.ranges, pd.Index(self.labels, dtype="str").get_indexer(cells.texts)
+        atom = len(ranges.low) + label % len(self.labels)
+        if self.form and len(ranges.low):
+            values = np.where(cells.missing | (label >= 0), np.nan, self.form.values(cells.texts))
+            nearest = np.searchsorted(ranges.high[:-1] / 2 + ranges.low[1:] / 2, values * ranges.scale)
+            atom = np.where(np.isnan(values), atom, nearest)
+        return self.state[atom].astype(np.int16)[cells.codes]
+
+    def draw(self, states: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """A cell for each of these states."""
+        atoms = np.flatnonzero(self.mass)[np.argsort(self.state[self.mass > 0], kind="stable")]
+        shares = self.mass[atoms] / np.bincount(self.state, self.mass)[self.state[atoms]]
+        place = np.searchsorted(np.cumsum(shares), states + 1e-9 + (1 - 2e-9) * random.random(len(states)))
+        atom, ranges = atoms[np.minimum(place, len(atoms) - 1)], self.ranges
+        texts = np.array([*[""] * len(ranges.low), *self.labels], object)[atom]
+        if (ranged := atom < len(ranges.low)).any():
+            low, high = ranges.low[atom[ranged]], ranges.high[atom[ranged]]
+            texts[ranged] = self.texts(
+                (low + np.floor(random.random(len(low)) * (high - low + 1))) / ranges.scale
+            )
+        return texts
+
+    def texts(self, values: np.ndarray) -> np.ndarray:
+        """Numbers as cells, within what is declared. One that equals a missing code would be read as one."""
+        assert self.form
+        values = np.round(values) if self.declared.schema_type == "integer" else values
+        codes, distinct = pd.factorize(np.clip(values, self.declared.minimum, self.declared.maximum))
+        texts = pd.Index([*map(self.form.text, distinct.tolist()), ""], dtype="str")
+        return np.where(is_among(texts, self.declared.missing), "", texts.to_numpy(object))[codes]
+
+    def state_texts(self) -> list[str]:
+        """What each state stands for: a label, a range, or `*` for several labels."""
+        texts, ranges = [], self.ranges
+        for state in range(self.size):
+            atoms = np.flatnonzero((self.state == state) & (self.mass > 0))
+            if self.form and atoms[0] < len(ranges.low):
+                low, high = map(
+                    self.form.text,
+                    (ranges.low[atoms[0]] / ranges.scale, ranges.high[atoms[-1]] / ranges.scale),
+                )
+                texts.append(low if low == high else f"[{low}, {high}]" if self.form.style else SUPPRESSED)
+            else:
+                texts.append(self.labels[atoms[0] - len(ranges.low)] if len(atoms) == 1 else SUPPRESSED)
+        return texts
+
+    def to_json(self) -> dict[str, Any]:
+        if not self.form:
+            return {"categories": sum(label not in ("", RARE) for label in self.labels)}
+        ends = np.append(self.ranges.low[:1], self.ranges.high[-1:]) / self.ranges.scale
+        return {"bounds": [*map(self.form.text, ends.tolist())] or None}

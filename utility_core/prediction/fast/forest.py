@@ -10,7 +10,7 @@ import numpy as np
 
 from utility_core.compiled import compiled
 from utility_core.prediction.fast.bootstrap import Urn, resample
-from utility_core.prediction.fast.histograms import ROW_BITS, ROW_MASK, Histograms, make_histograms
+from utility_core.prediction.fast.histograms import AT_ONCE, ROW_BITS, ROW_MASK, Histograms, make_histograms
 from utility_core.prediction.fast.splitting import find_split
 from utility_core.prediction.fast.tree import Groups, Growth, Sample, Tree, make_tree, step
 
@@ -32,7 +32,7 @@ def grow_forest(
     sample = Sample(fixed_weight.copy(), urn.size.copy(), load, moment, np.zeros(count, np.uint32))
     tree = make_tree(2 * min(count, growth.max_leaves), groups.classes)
     sums = make_histograms(groups, 0 if growth.rebalance else urn.draws)
-    _grow(sums, groups, growth, sample, tree, urn, seeds, test.T.copy(), votes, stop)
+    _grow(sums, groups, growth, sample, tree, urn, seeds, test.T.astype(np.float32, order="C"), votes, stop)
     return votes
 
 
@@ -51,7 +51,7 @@ def _grow(
 ) -> None:
     drawn, left = np.zeros(len(sample.weight), np.int64), np.zeros(groups.classes)
     tested, spare = np.zeros(len(votes), np.uint32), np.zeros(max(len(votes), len(drawn)), np.uint32)
-    order = np.zeros(len(groups.bins), np.int64)
+    order, batch = np.zeros(len(groups.bins), np.int64), np.zeros((2, AT_ONCE), np.int64)
     for state in seeds:
         if stop[0]:
             break
@@ -65,7 +65,7 @@ def _grow(
             tested[pattern] = pattern
         for f in range(len(order)):
             order[f] = f
-        tree.test_end[0], sums.top[0] = len(tested), 0
+        tree.test_end[0] = len(tested)
 
         frontier = [(0.0, 0)]
         frontier.pop()
@@ -73,13 +73,14 @@ def _grow(
         while True:
             for node in range(examined, made):
                 state, decrease = find_split(
-                    sums, groups, growth, sample, tree, node, whole, order, left, state
+                    sums, groups, growth, sample, tree, node, whole, order, batch, left, state
                 )
                 if decrease + _EPSILON >= growth.min_decrease:
                     heapq.heappush(frontier, (-decrease, node))
             if not frontier or (made + 1) // 2 >= growth.max_leaves:
                 break
-            _divide(tree, heapq.heappop(frontier)[1], made, sample, groups, tested, test_values, spare)
+            node = heapq.heappop(frontier)[1]
+            _divide(sums, tree, node, made, sample, groups, tested, test_values, spare)
             examined, made = made, made + 2
         _vote(tree, made, tested, votes)
 
@@ -112,8 +113,8 @@ def _plant(tree: Tree, sample: Sample, groups: Groups, exact: bool) -> float:
             whole, rows = whole + sample.weight[g], rows + sample.rows[g]
             ones += sample.weight[g] * groups.share[g]
         totals[0], totals[1] = whole - ones, ones
-    elif exact and groups.classes == 2:
-        for k in range(2):
+    elif exact and groups.classes <= 8:  # a pass for each class, which the compiler vectorises
+        for k in range(groups.classes):
             summed = 0
             for group in range(len(sample.load)):
                 summed += sample.load[group] * (groups.y_train[group] == k)
@@ -132,6 +133,7 @@ def _plant(tree: Tree, sample: Sample, groups: Groups, exact: bool) -> float:
 
 @step
 def _divide(
+    sums: Histograms,
     tree: Tree,
     node: int,
     child: int,
@@ -143,15 +145,18 @@ def _divide(
 ) -> None:
     """Make the node's two children. The test patterns go down the tree as the groups do."""
     f, right, tree.child[node] = tree.feature[node], child + 1, child
-    _partition(
-        sample.member, spare, tree.start, tree.end, node, child, groups.bins[f], np.uint32(tree.cut[node])
-    )
+    if sums.packed[f]:  # its cells are in the cache already
+        last = np.uint32(((tree.cut[node] + 1) << sums.shift) - 1)
+        _partition(sample.member, spare, tree.start, tree.end, node, child, sums.cells[f], last)
+    else:
+        last = np.uint32(tree.cut[node])
+        _partition(sample.member, spare, tree.start, tree.end, node, child, groups.bins[f], last)
     _partition(
         tested, spare, tree.test_start, tree.test_end, node, child, test_values[f], tree.threshold[node]
     )
     tree.rows[child], tree.rows[right] = tree.left_rows[node], tree.rows[node] - tree.left_rows[node]
     for own in range(child, child + 2):
-        tree.parent[own], tree.child[own] = node, 0
+        tree.child[own] = 0
         tree.depth[own], tree.constant[own] = tree.depth[node] + 1, tree.constant[node]
     for k in range(groups.classes):
         tree.totals[child, k] = tree.left_totals[node, k]

@@ -1,4 +1,4 @@
-"""Elastic-net logistic regression by a primal-dual Newton method.
+"""Elastic-net logistic regression by a primal-dual Newton method, each step found by conjugate gradients.
 
 It minimises scikit-learn's objective divided by C:
 
@@ -6,26 +6,36 @@ It minimises scikit-learn's objective divided by C:
 
 One-hot columns are collinear and the default penalty is tiny, which stalls coordinate and gradient methods.
 Here |w| is smoothed as an interior-point method smooths it, and the smoothing shrinks to nothing.
+
+Every fit starts from the classes' shares. Where labels separate, the optimum is so flat that a start from
+another fold's weights would carry what that fold learnt from this one's test rows.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 
 from utility_core.compiled import compiled
-from utility_core.prediction.fast.elimination import Elimination, worthwhile
-from utility_core.prediction.size import Size
+from utility_core.prediction.fast.preconditioner import Preconditioner
+from utility_core.prediction.fast.products import Matrix, from_blocks, to_blocks, zeros
 from utility_core.prediction.split import Design
 
-_TOLERANCE = 1e-11
-# With more weights than this, the Hessian is not formed and conjugate gradients find each step.
-_MOST_FACTORED = 1600
-_MOST_STEPS = 300
-_DAMPING = 0.01
-_JITTERS = (1e-13, 1e-10, 1e-7, 1e-4)
+_TOLERANCE = 1e-8
+"""The last step's Newton decrement, as a share of the objective.
+
+The decrement is about twice the Kullback-Leibler divergence between the predictions before and after the
+step. So by Pinsker's inequality, with a loss of 1 a row, they moved by 0.00005 (root mean square) or less.
+"""
+_GAP = 1e-9
+"""The most that the smoothing may cost, as a share of the objective."""
+_MOST_STEPS, _MOST_PRODUCTS = 300, 200
+# These set the speed, not the result. They were chosen on Adult and a census table, with 2 to 13 classes.
+_DAMPING, _EASING, _FORCING = 0.01, 3, 0.3
+_BEYOND_QUADRATIC = 0.55
+"""A full step gains half its decrement on a parabola, and 1 - 1/e of it on the tail of a separated class."""
+
+Operator = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,15 +46,30 @@ class Solution:
 
 
 def probabilities(scores: np.ndarray) -> np.ndarray:
-    return np.exp(_log_probabilities(scores))
-
-
-def _log_probabilities(scores: np.ndarray) -> np.ndarray:
     if scores.shape[1] == 1:
-        softplus = np.log1p(np.exp(-np.abs(scores)))
-        return np.hstack([-np.maximum(scores, 0) - softplus, np.minimum(scores, 0) - softplus])
-    scores = scores - scores.max(axis=1, keepdims=True)
-    return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
+        scores = np.hstack([np.zeros_like(scores), scores])
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+class _Loss:
+    """The sum of log-losses. Its derivatives are those at the scores that it was last called with."""
+
+    def __init__(self, matrix: Matrix, targets: np.ndarray, outputs: int) -> None:
+        self.matrix, self.outputs = matrix, outputs
+        self.totals, self.observed = targets.sum(axis=1), to_blocks(targets[:, -outputs:])
+        self.y_proba, self.residual, self.curvature = (zeros(*self.observed.shape) for _ in range(3))
+
+    def __call__(self, scores: np.ndarray) -> float:
+        outputs = self.y_proba, self.residual, self.curvature
+        return _log_loss(scores, self.observed, self.totals, self.outputs, *outputs)
+
+    def gradient(self) -> np.ndarray:
+        return self.matrix.transposed_times(self.residual)
+
+    def hessian(self, diagonal: np.ndarray) -> Operator:
+        """What multiplies by the Hessian, with `diagonal` added."""
+        return lambda move: self.matrix.hessian_times(self.y_proba, self.totals, move) + diagonal * move
 
 
 def solve(
@@ -60,209 +85,140 @@ def solve(
 
     With `intercept`, the last column has no penalty. `checkpoint` is called often, and raises to stop.
     """
-    matrix, totals = design.matrix(), targets.sum(axis=1)
     outputs = 1 if targets.shape[1] == 2 else targets.shape[1]
-    elimination, transposed = Elimination.of(design, outputs), matrix.T
-    weights = np.zeros((design.width, outputs))
-    lasso, ridge = np.full(weights.shape, l1), np.full(weights.shape, l2)
+    preconditioner = Preconditioner(design, outputs)
+    matrix, columns = preconditioner.matrix, preconditioner.columns
+    loss = _Loss(matrix, targets[preconditioner.rows], outputs)
+    start, penalised = np.zeros((design.width, outputs)), np.ones((design.width, outputs))
     if intercept:
-        lasso[-1] = ridge[-1] = 0
         prior = np.log(np.maximum(targets.sum(axis=0), 1e-12))
-        weights[-1] = prior[1] - prior[0] if outputs == 1 else prior - prior.mean()
+        start[-1], penalised[-1] = prior[1] - prior[0] if outputs == 1 else prior - prior.mean(), 0
+    weights, lasso, ridge = (to_blocks(own[columns]) for own in (start, l1 * penalised, l2 * penalised))
+    rounding = 1e-14 * targets.sum()
 
-    def objective(w: np.ndarray, smoothing: float) -> tuple[float, np.ndarray]:
-        logs = _log_probabilities(matrix @ w)
-        size = smoothing + np.hypot(smoothing, w)
+    def cost(w: np.ndarray, smoothing: float) -> float:
+        size = smoothing + np.sqrt(smoothing**2 + w * w)
         if smoothing:
             size -= smoothing * np.log(size)
-        return float(-(targets * logs).sum() + (lasso * size + ridge * w * w / 2).sum()), logs
+        return float((lasso * size + ridge * w * w / 2).sum())
 
-    smoothing, dual, converged = 1.0, np.zeros(weights.shape), False
-    value, logs = objective(weights, smoothing)
-    for _ in range(min(max_iter, _MOST_STEPS)):
-        checkpoint()
-        y_proba = np.exp(logs)
-        root = np.hypot(smoothing, weights)
+    def along(length: float) -> float:
+        return loss(scores + length * change) + cost(weights + length * step, smoothing)
+
+    smoothing, damping, dual, converged = 1.0, _DAMPING, np.zeros(weights.shape), False
+    scores = matrix.times(weights)
+    value = loss(scores) + cost(weights, smoothing)
+    for number in range(min(max_iter, _MOST_STEPS)):
+        root = np.sqrt(smoothing**2 + weights**2)
         size = smoothing + root
-        residual = (y_proba * totals[:, None] - targets)[:, -outputs:]
-        gradient = transposed @ residual + ridge * weights + lasso * weights / size
+        gradient = loss.gradient() + ridge * weights + lasso * weights / size
         bend = (1 - dual * weights / root) / size
         # A rare class all but separates, and a plain Newton step would then leap. The damping fades with
-        # the gradient, so the last steps are Newton's own.
-        damping = _DAMPING * np.abs(gradient).max()
-        penalty = ridge + lasso * bend + damping
-        if elimination:
-            step = _eliminated_step(elimination, y_proba, totals, penalty, gradient)
-        else:
-            step = _newton_step(design, y_proba, totals, penalty, gradient, checkpoint)
-        decrease = -float((gradient * step).sum())
-
-        length = 1.0
-        while length > 1e-12:
-            trial, trial_logs = objective(weights + length * step, smoothing)
-            if trial <= value - 1e-4 * length * decrease + 1e-14 * abs(value):
-                break
-            length /= 2
-        else:
-            converged = decrease < 1e-7 * max(abs(value), 1)
+        # the gradient and with each whole step, so the last steps are Newton's own.
+        diagonal = ridge + lasso * bend + damping * np.abs(gradient).max() + rounding
+        scale, gap = max(abs(value), 1), smoothing * lasso.sum()
+        # With several classes it only guides the conjugate gradients, and one step's serves the next too.
+        if outputs == 1 or number % 2 == 0:
+            inverse = preconditioner.at(loss.curvature, diagonal, checkpoint)
+        step = _conjugate_gradients(
+            loss.hessian(diagonal), inverse, -gradient, _TOLERANCE * scale, checkpoint
+        )
+        decrement, change = -float(np.vdot(gradient, step)), matrix.times(step)
+        length, value = _line_search(along, value, decrement)
+        if not length:  # rounding hides any further gain
+            converged = decrement < 10 * _TOLERANCE * scale
             break
         # The dual estimates each weight's sign. Letting it lag keeps the steps from overshooting zero.
         wanted = weights / size + bend * step
         dual = np.clip(wanted, dual - 0.99 * (1 + dual), dual + 0.99 * (1 - dual))
-        weights, value, logs = weights + length * step, trial, trial_logs
-
-        tolerance, gap = _TOLERANCE * max(abs(value), 1), smoothing * lasso.sum()
-        if decrease < tolerance and gap < tolerance:
-            converged = True
+        weights, scores = weights + length * step, scores + length * change
+        damping /= _EASING if length >= 1 else length
+        if converged := decrement < _TOLERANCE * scale and gap < _GAP * scale:
             break
-        if gap >= tolerance and decrease < 10 * gap and length > 0.2:
+        if gap >= _GAP * scale and decrement < 10 * gap and length > 0.2:
+            value += cost(weights, smoothing / 10) - cost(weights, smoothing)
             smoothing /= 10
-            value, logs = objective(weights, smoothing)
 
     # Weights that the L1 term holds at zero must be exactly zero, or their noise would rank the rows.
     sparse = np.where((lasso > 0) & (np.abs(weights) < min(1e-4, 1e4 * smoothing)), 0, weights)
-    better = objective(sparse, 0)[0] <= objective(weights, 0)[0] + _TOLERANCE * max(abs(value), 1)
-    return Solution(sparse if better else weights, converged)
+    with_zeros, without = (loss(matrix.times(own)) + cost(own, 0) for own in (sparse, weights))
+    best = sparse if with_zeros <= without + 1e-11 * max(without, 1) else weights
+    return Solution(from_blocks(best, outputs)[np.argsort(columns)], bool(converged))
 
 
-def step_seconds(size: Size) -> float:
-    """Roughly the CPU time of one Newton step, by whichever way `solve` would take."""
-    rows, outputs, columns = size.groups, size.outputs, len(size.widths) + 1
-    width, labels = int(size.widths.sum()) + 1, int(size.widths.max())
-    always = 2e-4 + 5e-8 * (rows + width) * outputs
-    if worthwhile(rows, labels, width - labels, outputs, 3 * rows / labels):
-        span = (width - labels) * outputs
-        return always + rows * span * (1.5e-8 + 4e-11 * span)
-    if width * outputs <= _MOST_FACTORED:
-        return always + 2e-11 * (width * outputs) ** 3 + 2e-10 * rows * (columns * outputs) ** 2
-    blocks = 4e-11 * width**3 + 1e-8 * width**2 if outputs > 1 and width <= _MOST_FACTORED else 0
-    return always + outputs * (blocks + 1e-7 * rows * columns)
+def _line_search(along: Callable[[float], float], value: float, decrement: float) -> tuple[float, float]:
+    """A step's length, or 0, and the objective there, which is where `along` was last called."""
+    length, reached = 1.0, along(1.0)
+    if value - reached > _BEYOND_QUADRATIC * decrement:
+        return (2.0, further) if (further := along(2.0)) < reached else (1.0, along(1.0))
+    while not reached <= value - 1e-4 * length * decrement + 1e-13 * abs(value):
+        if (length := length / 2) < 1e-12:
+            return 0.0, value
+        reached = along(length)
+    return length, reached
 
 
-def _eliminated_step(
-    elimination: Elimination,
-    y_proba: np.ndarray,
-    totals: np.ndarray,
-    penalty: np.ndarray,
-    gradient: np.ndarray,
-) -> np.ndarray:
-    for jitter in _JITTERS:
-        with suppress(linalg.LinAlgError):
-            return -elimination.solve(y_proba, totals, penalty, gradient, jitter)
-    return -gradient / (totals.sum() + penalty)
-
-
-def _newton_step(
-    design: Design,
-    y_proba: np.ndarray,
-    totals: np.ndarray,
-    penalty: np.ndarray,
-    gradient: np.ndarray,
+def _conjugate_gradients(
+    multiply: Operator,
+    precondition: Operator,
+    residual: np.ndarray,
+    tolerance: float,
     checkpoint: Callable[[], None],
 ) -> np.ndarray:
-    width, outputs = gradient.shape
-    if gradient.size > _MOST_FACTORED:
-        return _iterative_step(design, y_proba, totals, penalty, gradient, checkpoint)
-    hessian = _hessian(design.index, design.value, np.ascontiguousarray(y_proba), totals, width, outputs)
-    diagonal = hessian.diagonal() + penalty.ravel()
-    for jitter in _JITTERS:
-        np.fill_diagonal(hessian, diagonal * (1 + jitter) + jitter)
-        try:
-            factor = linalg.cho_factor(hessian.T, lower=True, check_finite=False)
-        except linalg.LinAlgError:
-            continue
-        return -linalg.cho_solve(factor, gradient.ravel(), check_finite=False).reshape(gradient.shape)
-    return -gradient / (diagonal.reshape(gradient.shape) + 1e-12)
+    """It stops by what is left to gain. SciPy's stops by the residual, which overlooks rare labels."""
+    step, direction = np.zeros(residual.shape), precondition(residual)
+    left, gained = np.vdot(residual, direction), 0.0
+    for _ in range(_MOST_PRODUCTS):
+        checkpoint()
+        product = multiply(direction)
+        if not (bend := np.vdot(direction, product)) > 0:
+            break
+        length, before = left / bend, left
+        step, residual, gained = (
+            step + length * direction,
+            residual - length * product,
+            gained + length * left,
+        )
+        guess = precondition(residual)
+        # A step that would end the fit is found closely, lest it be small only for being unfinished.
+        forcing = _FORCING if gained > tolerance else _FORCING / 10
+        if (left := np.vdot(residual, guess)) <= forcing**2 * gained:
+            break
+        direction = guess + left / before * direction
+    return step
 
 
-@compiled
-def _hessian(
-    index: np.ndarray, value: np.ndarray, y_proba: np.ndarray, totals: np.ndarray, width: int, outputs: int
-) -> np.ndarray:
-    """The loss's Hessian on and above its diagonal, which is all that the factorisation reads."""
-    if outputs == 1:
-        hessian = np.zeros((width, width))
-        for row in range(len(index)):
-            bend = totals[row] * y_proba[row, 0] * y_proba[row, 1]
-            for a in range(index.shape[1]):
-                place, own = np.uint64(index[row, a]), value[row, a]
-                for b in range(np.uint64(a), np.uint64(index.shape[1])):
-                    hessian[place, np.uint64(index[row, b])] += own * value[row, b] * bend
-        return hessian
-    pairs = outputs * (outputs + 1) // 2
-    blocks, curvature = np.zeros((width, width, pairs)), np.zeros(pairs)
-    for row in range(len(index)):
-        pair = 0
-        for k in range(outputs):
-            curvature[pair] = totals[row] * y_proba[row, k] * (1 - y_proba[row, k])
-            for m in range(k + 1, outputs):
-                curvature[pair + m - k] = -totals[row] * y_proba[row, k] * y_proba[row, m]
-            pair += outputs - k
-        for a in range(index.shape[1]):
-            for b in range(a, index.shape[1]):
-                i, j, product = index[row, a], index[row, b], value[row, a] * value[row, b]
-                for pair in range(pairs):
-                    blocks[i, j, pair] += product * curvature[pair]
-    hessian = np.zeros((width * outputs, width * outputs))
-    for i in range(width):
-        for j in range(i, width):
-            pair = 0
-            for k in range(outputs):
-                for m in range(k, outputs):
-                    hessian[i * outputs + k, j * outputs + m] = blocks[i, j, pair]
-                    hessian[i * outputs + m, j * outputs + k] = blocks[i, j, pair]
-                    pair += 1
-    return hessian
-
-
-def _iterative_step(
-    design: Design,
-    y_proba: np.ndarray,
+@compiled(error_model="numpy")
+def _log_loss(
+    scores: np.ndarray,
+    observed: np.ndarray,
     totals: np.ndarray,
-    penalty: np.ndarray,
-    gradient: np.ndarray,
-    checkpoint: Callable[[], None],
-) -> np.ndarray:
-    from scipy.sparse.linalg import LinearOperator, cg
+    outputs: int,
+    y_proba: np.ndarray,
+    residual: np.ndarray,
+    curvature: np.ndarray,
+) -> float:
+    """Also fills the last three: the probabilities, and the loss's first and second derivative by a score.
 
-    matrix, own = design.matrix(), y_proba[:, -gradient.shape[1] :]
-    weighted = own * totals[:, None]
-    diagonal = matrix.power(2).T @ (weighted * (1 - own)) + penalty
-    jitter = 1e-12 * (diagonal + 1)
-
-    def multiply(vector: np.ndarray) -> np.ndarray:
-        checkpoint()
-        direction = vector.reshape(gradient.shape)
-        scores = matrix @ direction
-        change = weighted * (scores - (own * scores).sum(axis=1, keepdims=True))
-        return (matrix.T @ change + (penalty + jitter) * direction).ravel()
-
-    def operator(action: Callable[[np.ndarray], np.ndarray]) -> LinearOperator:
-        return LinearOperator((gradient.size, gradient.size), action, dtype=float)
-
-    inverses = []
-    for k in range(gradient.shape[1] if gradient.shape[1] > 1 and len(gradient) <= _MOST_FACTORED else 0):
-        checkpoint()
-        block = _hessian(
-            design.index, design.value, np.c_[own[:, k], 1 - own[:, k]], totals, len(gradient), 1
-        )
-        np.fill_diagonal(block, diagonal[:, k] + 100 * jitter[:, k])
-        factor, failed = linalg.lapack.dpotrf(block.T, lower=True)
-        inverses.append(
-            np.diag(1 / block.diagonal()) if failed else linalg.lapack.dpotri(factor, lower=True)[0]
-        )
-
-    def precondition(vector: np.ndarray) -> np.ndarray:
-        """Each class by itself, which undoes collinear columns; with too many columns, each weight."""
-        residual = vector.reshape(gradient.shape)
-        if inverses:
-            columns = zip(inverses, residual.T, strict=True)
-            guess = np.column_stack([linalg.blas.dsymv(1.0, a, x, lower=True) for a, x in columns])
-        else:
-            guess = residual / (diagonal + jitter)
-        if gradient.shape[1] > 1:  # adding one amount to every class's weight changes only the penalty
-            guess += (residual.sum(axis=1) / (penalty + jitter).sum(axis=1))[:, None]
-        return guess.ravel()
-
-    step, _ = cg(operator(multiply), -gradient.ravel(), rtol=1e-2, maxiter=200, M=operator(precondition))
-    return step.reshape(gradient.shape)
+    A single output is the score of the second class, where the first has 0.
+    """
+    blocks, rows, length = scores.shape
+    loss = 0.0
+    for row in range(rows):
+        top = 0.0 if outputs == 1 else -np.inf
+        for block in range(blocks):
+            for k in range(min(length, outputs - block * length)):
+                top = max(top, scores[block, row, k])
+        odds, own = (np.exp(-top) if outputs == 1 else 0.0), totals[row] * top
+        for block in range(blocks):
+            for k in range(min(length, outputs - block * length)):
+                y_proba[block, row, k] = np.exp(scores[block, row, k] - top)
+                odds += y_proba[block, row, k]
+                own -= observed[block, row, k] * scores[block, row, k]
+        loss += own + totals[row] * np.log(odds)
+        for block in range(blocks):
+            for k in range(min(length, outputs - block * length)):
+                y_proba[block, row, k] = chance = y_proba[block, row, k] / odds
+                residual[block, row, k] = totals[row] * chance - observed[block, row, k]
+                curvature[block, row, k] = totals[row] * chance * (1 - chance)
+    return loss

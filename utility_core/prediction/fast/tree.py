@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from utility_core.compiled import compiled
 
@@ -36,7 +37,7 @@ class Growth(NamedTuple):
 
 def make_groups(train: np.ndarray, y_train: np.ndarray) -> Groups:
     """`y_train` holds classes, or floats from 0 to 1."""
-    columns = [np.unique(column, return_inverse=True) for column in train.T]
+    columns = [pd.factorize(column, sort=True)[::-1] for column in train.T]
     values = np.zeros((len(columns), max(len(distinct) for distinct, _ in columns)))
     for place, (distinct, _) in enumerate(columns):
         values[place, : len(distinct)] = distinct
@@ -55,7 +56,6 @@ class Tree(NamedTuple):
     test_start: np.ndarray
     test_end: np.ndarray
     """Its test patterns, likewise."""
-    parent: np.ndarray
     child: np.ndarray
     """Its children are `child` and `child + 1`; 0 for a leaf."""
     depth: np.ndarray
@@ -73,7 +73,7 @@ class Tree(NamedTuple):
 
 
 def make_tree(nodes: int, classes: int) -> Tree:
-    wholes, totals = np.zeros((12, nodes), np.int64), np.zeros((2, nodes, classes))
+    wholes, totals = np.zeros((11, nodes), np.int64), np.zeros((2, nodes, classes))
     return Tree._make([*wholes, np.zeros(nodes), *totals])
 
 

@@ -30,3 +30,8 @@ def models_for(task: str) -> dict[str, Model]:
 
 def baseline_model() -> Model:
     return next(model for model in MODELS.values() if model.baseline)
+
+
+def model_in_sentence(name: str) -> str:
+    """Where a model is known by name only. A user's own is in no registry, and goes by its name."""
+    return MODELS[name].in_sentence if name in MODELS else f"'{name}'"

@@ -10,7 +10,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from utility_core.prediction.size import Size
 from utility_core.prediction.split import Split
 
 Params = Mapping[str, Any]
@@ -95,12 +94,6 @@ class Model:
     """Models are fitted in this order, the quickest first."""
     weight_for_each_label: bool = False
     """Whether its work grows steeply with the number of categories times the number of classes."""
-    seconds: Callable[[Size, Params, bool], float] = lambda size, params, fast: (
-        1e-6 * (size.groups if fast else size.rows)
-    )
-    """Roughly the CPU time of one fold, in the fast engine or the other."""
-    cheaper: str = ""
-    """What a user can do, short of switching it off, where it would take minutes."""
 
     @property
     def in_sentence(self) -> str:

@@ -33,8 +33,4 @@ MODEL = Model(
     trial={"max_iter": 1, "early_stopping": False},
     enabled=False,
     cost=3,
-    seconds=lambda size, params, fast: (
-        params["max_iter"] * size.outputs * (1e-3 + 1e-8 * size.rows * (len(size.values) + 5))
-    ),
-    cheaper="lower its max_iter",
 )

@@ -27,8 +27,10 @@ def _fit(split: Split, params: Params, preprocessing: Params) -> Predictions:
 
     centred = LinearOperator(matrix.shape, forward, backward, dtype=float)
     limit = 1000 + 10 * matrix.shape[1]
-    coefficients, status = lsqr(centred, root * (split.y_train - offset), 0, 1e-10, 1e-10, 1e8, limit)[:2]
-    y_pred = test_matrix @ coefficients - centre @ coefficients + offset
+    unit = np.abs(split.y_train - offset).max() or 1.0  # one of the solver's tests to stop is absolute
+    target = root * (split.y_train - offset) / unit
+    coefficients, status = lsqr(centred, target, 0, 1e-10, 1e-10, 1e8, limit)[:2]
+    y_pred = unit * (test_matrix @ coefficients - centre @ coefficients) + offset
     return Predictions(y_pred[:, None], status != _ITERATION_LIMIT)
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from utility_core.errors import InputError, suggest
 from utility_core.prediction.models.base import Model, Params, Predictions, Setting, linear_encoders
-from utility_core.prediction.size import Size
 from utility_core.prediction.split import Split, class_weights, one_hot
 
 _PENALTIES = {"l1": 1.0, "l2": 0.0, "elasticnet": None, "none": None}
@@ -49,24 +48,15 @@ def _fit(split: Split, params: Params, preprocessing: Params) -> Predictions:
     targets, mass = np.zeros((len(first), len(classes))), split.count * split.weight
     np.add.at(targets, (row, y_train), mass * class_weights(params.get("class_weight"), split.y_train, mass))
 
-    train = train[first]
+    train = train.T.take(first, axis=1).T
     levels = split.levels(train)
     if intercept := bool(params.get("fit_intercept", True)):
-        train, test = (np.column_stack([values, np.ones(len(values))]) for values in (train, test))
+        train, test = (np.vstack([values.T, np.ones(len(values))]).T for values in (train, test))
         levels.append(None)
     design, test_design = one_hot(train, test, levels)
     l1, l2 = params["l1_ratio"] / params["C"], (1 - params["l1_ratio"]) / params["C"]
     solution = logistic.solve(design, targets, l1, l2, intercept, params["max_iter"], split.raise_if_stopped)
     return Predictions(logistic.probabilities(test_design.matrix() @ solution.weights), solution.converged)
-
-
-def _seconds(size: Size, params: Params, fast: bool) -> float:
-    if not fast:
-        passes = params["max_iter"] if params["solver"] in ("saga", "sag") else 20
-        return 1e-7 * passes * size.rows * len(size.widths) * size.outputs
-    from utility_core.prediction.fast.logistic import step_seconds
-
-    return min(params["max_iter"], 30) * step_seconds(size)
 
 
 MODEL = Model(
@@ -109,7 +99,5 @@ MODEL = Model(
     resolve=_resolve,
     converged=lambda estimator: np.max(estimator.n_iter_) < estimator.max_iter,
     weight_for_each_label=True,
-    seconds=_seconds,
-    cheaper="leave out or generalise the predictors that have the most categories",
     trial={"max_iter": 1},
 )

@@ -37,16 +37,13 @@ def _counted(split: Split, design: Design, test: Any, alpha: float) -> np.ndarra
 
 def _fit(split: Split, params: Params, preprocessing: Params) -> Predictions:
     train, test = split.imputed()
-    levels: list[np.ndarray | None] = []
-    for place, categorical in enumerate(split.categorical):
+    levels = split.levels(train)
+    for place in np.flatnonzero(~split.categorical):
         column = train[:, place]
-        if categorical:
-            levels.append(np.unique(column))
-            continue
         edges = _bin_edges(column, split.count, preprocessing)
         for values in (train, test):
             values[:, place] = np.searchsorted(edges[1:-1], values[:, place], side="right")
-        levels.append(np.arange(max(1, len(edges) - 1)))
+        levels[place] = np.arange(max(1, len(edges) - 1))
     design, test_design = one_hot(train, test, levels)
     matrix = test_design.matrix()
     matrix.eliminate_zeros()

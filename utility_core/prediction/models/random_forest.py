@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from utility_core.prediction.models.base import Model, Params, Predictions, Setting
-from utility_core.prediction.size import Size
-from utility_core.prediction.split import Split, class_weights
+from utility_core.prediction.split import Split, class_weights, places
 
 _UNLIMITED = 1 << 40
 _CRITERIA = ("gini", "entropy", "log_loss")
@@ -32,12 +31,10 @@ def _fit(split: Split, params: Params, preprocessing: Params) -> Predictions:
     from utility_core.prediction.fast.tree import Growth, make_groups
 
     train, test = split.imputed()
-    for place in np.flatnonzero(split.categorical):
-        seen, train[:, place] = np.unique(train[:, place], return_inverse=True)
-        test[:, place] = np.where(np.isin(test[:, place], seen), np.searchsorted(seen, test[:, place]), -1)
-    train, test = (
-        np.ascontiguousarray(x.astype(np.float32), float) for x in (train, test)
-    )  # as scikit-learn
+    for place, known in enumerate(split.levels(train)):
+        if known is not None:
+            train[:, place], test[:, place] = places(known, train[:, place]), places(known, test[:, place])
+    train, test = (x.astype(np.float32).astype(float) for x in (train, test))  # as scikit-learn
     if not (np.isfinite(train).all() and np.isfinite(test).all()):
         raise ValueError("a value is too large for a tree")
 
@@ -83,18 +80,9 @@ def _resolve(params: dict[str, Any], given: Params) -> dict[str, Any]:
 
 
 def _uncovered(params: Params) -> str | None:
-    return next((name for name, own in _COVERED.items() if params.get(name, own[0]) not in own), None)
-
-
-def _seconds(size: Size, params: Params, fast: bool) -> float:
-    leaves = min(params["max_leaf_nodes"] or _UNLIMITED, size.groups / 3 + 2)
-    tried = min(_features(params["max_features"], len(size.values)), len(size.values))
-    visits = tried * math.log2(leaves)
-    if not fast:
-        return params["n_estimators"] * (1e-3 + 5e-9 * visits * size.rows * np.log2(size.values + 1).mean())
-    cuts = np.minimum(size.values * 2 * leaves * tried, size.groups * visits).mean()
-    sums, search = size.groups * (8e-9 + 1.5e-9 * visits), 2e-9 * cuts * (size.outputs + 1)
-    return params["n_estimators"] * (sums + search + 2e-7 * leaves * tried)
+    return next(
+        (name for name, covered in _COVERED.items() if params.get(name, covered[0]) not in covered), None
+    )
 
 
 MODEL = Model(
@@ -155,6 +143,4 @@ MODEL = Model(
     trial={"n_estimators": 1},
     first_trees=10,
     cost=2,
-    seconds=_seconds,
-    cheaper="lower its n_estimators",
 )

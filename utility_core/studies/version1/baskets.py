@@ -8,14 +8,15 @@ from typing import Any
 
 import pandas as pd
 
-from utility_core.api.mine import file_summary
 from utility_core.errors import InputError
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.rules.layout import ID_NAME, ITEM_NAME
-from utility_core.rules.read import BasketOptions, read_baskets
-from utility_core.rules.thresholds import exact
+from utility_core.rules.read import BasketOptions
+from utility_core.rules.thresholds import Thresholds, exact
 from utility_core.rules.wording import layout_warnings
+from utility_core.serialise import plain
 from utility_core.studies.archive import read_parquet, tuples
+from utility_core.studies.raw_files import earlier_baskets, earlier_encoding, earlier_reading
 from utility_core.studies.version1.old import OldStudy
 from utility_core.workspace.inputs import BasketSource, Inputs
 from utility_core.workspace.requests.rules import Hide, Mine
@@ -33,31 +34,36 @@ Page = Mapping[str, Any]
 def migrate(old: OldStudy) -> None:
     page, cards = old.page("rule_hiding"), old.page("scorecard")
     if "source" in page:
-        old.inputs = replace(old.inputs, baskets=_source(page["source"], old.files["rule_hiding/source"]))
+        names = [name for name in old.files if name.startswith("rule_hiding/") and name.endswith(".parquet")]
+        stored = [page, *(read_parquet(old.files[name], "the study").to_pandas() for name in names)]
+        source = _source(page["source"], old.files["rule_hiding/source"], stored)
+        old.inputs = replace(old.inputs, baskets=source)
     if page:
         _mined(old, page)
         _hidden(old, page)
     _patterns(old, page, cards.get(ScorePatterns.family.key, {}))
     for kind in (ScoreClassifier, ScoreClusters):
-        if own := cards.get(kind.family.key):
-            _tables(old, kind, own)
+        if entry := cards.get(kind.family.key):
+            _tables(old, kind, entry)
     old.memory |= {"rule_hiding/find": page.get("find", ""), "scorecard/family": cards.get("family", "")}
 
 
-def _source(about: Page, content: bytes) -> BasketSource:
+def _source(about: Page, content: bytes, stored: Any = ()) -> BasketSource:
     """With the options that read it as format 1 did, which recognised fewer columns of keys and items."""
-    options = BasketOptions(**tuples(about["options"]))
+    source = BasketSource(about["name"], content, BasketOptions(**tuples(about["options"])))
+    source = earlier_encoding(source, stored)
+    options = source.options
     with suppress(InputError):
-        file = read_baskets(content, options, about["name"])
+        file = earlier_reading(source)
         if file.layout == "pairs" and len(file.header) > 2 and not options.item_column:
             if named := list(filter(ITEM_NAME.fullmatch, file.header)):
                 options = replace(options, item_column=named[0])
             elif not options.layout:
                 options = replace(options, layout="table")
-        late_key = any(ID_NAME.fullmatch(own) and own not in file.baskets.items for own in file.header[1:])
+        late_key = any(ID_NAME.fullmatch(name) and name not in file.baskets.items for name in file.header[1:])
         if file.layout == "matrix" and late_key and not (options.layout or options.id_column):
             options = replace(options, layout="table")
-    return BasketSource(about["name"], content, options)
+    return earlier_baskets(replace(source, options=options))
 
 
 def _share(percent: float) -> float:
@@ -90,10 +96,17 @@ def _frame(old: OldStudy, name: str) -> pd.DataFrame:
 
 def _mined(old: OldStudy, page: Page) -> None:
     if mined := page.get("mined"):
-        asked = Mine(**_mining(mined["inputs"]))
+        given, file = _mining(mined["inputs"]), old.reader.baskets(old.inputs)
+        asked = Mine(**given)
         stored: dict[str, Any] = {name: _frame(old, f"mined/{name}") for name in ("rules", "itemsets")}
         stored["summary"] = {
-            **file_summary(old.reader.baskets(old.inputs), asked.thresholds()),
+            "transactions": len(file.baskets),
+            "items": len(file.baskets.items),
+            "unknown_cells": file.baskets.unknown_cells,
+            "layout": file.layout,
+            "consequents": asked.consequents,
+            "thresholds": plain(Thresholds.of(**given).stated),
+            "warnings": file.warnings,
             **{key: mined[key] for key in ("itemsets", "rules", "possible_rules")},
             "possible_itemsets": len(stored["itemsets"]),
         }
@@ -110,7 +123,7 @@ def _hidden(old: OldStudy, page: Page) -> None:
             {
                 "summary": {
                     **summary,
-                    "thresholds": asked.thresholds().to_json(),
+                    "thresholds": plain(asked.thresholds().stated),
                     "warnings": [*file.warnings, *summary["warnings"], *layout_warnings(file.layout)],
                 },
                 **{n: _frame(old, f"hidden/{summary['algorithm']}/{n}") for n in ("marks", "lost", "ghosts")},
@@ -121,30 +134,31 @@ def _hidden(old: OldStudy, page: Page) -> None:
     old.keep(Hide(**_hiding(page), algorithm=None if page["algorithm"] == "all" else page["algorithm"]))
 
 
-def _priorities(own: Page) -> dict[str, Any]:
+def _requirements(entry: Page) -> dict[str, Any]:
     return {
-        field: {key: float(value) for key, value in own[field].items()}
+        field: {key: float(value) for key, value in entry[field].items()}
         for field in ("limits", "weights")
-        if own
+        if entry
     }
 
 
-def _keep_card(old: OldStudy, asked: ScoreFamily, own: Page, about: Page, current: bool = True) -> None:
-    stored = {"card": {**own["card"], **about}, "picture": own["picture"]}
+def _keep_card(old: OldStudy, asked: ScoreFamily, entry: Page, about: Page, current: bool = True) -> None:
+    stored = {"card": {**entry["card"], **about}, "picture": entry["picture"]}
     old.keep(asked, asked.restore(stored, old.context), current=current)
 
 
-def _patterns(old: OldStudy, page: Page, own: Page) -> None:
-    if "card" in own and own["inputs"]["source"] != page.get("source"):
+def _patterns(old: OldStudy, page: Page, entry: Page) -> None:
+    if "card" in entry and entry["inputs"]["source"] != page.get("source"):
         old.drop(ScorePatterns)
-    elif "card" in own:
-        asked = ScorePatterns(**_hiding(own["inputs"]), **_priorities(own))
-        _keep_card(old, asked, own, {"data": page["source"]["name"], "settings": asked.hiding_arguments()})
-    if page or own:
-        old.keep(ScorePatterns(**(_hiding(page) if page else {}), **_priorities(own)))
+    elif "card" in entry:
+        settings = _hiding(entry["inputs"])
+        asked = ScorePatterns(**settings, **_requirements(entry))
+        _keep_card(old, asked, entry, {"data": page["source"]["name"], "settings": settings})
+    if page or entry:
+        old.keep(ScorePatterns(**(_hiding(page) if page else {}), **_requirements(entry)))
 
 
-def _request(kind: type[ScoreTables], given: Page, own: Page) -> ScoreTables:
+def _request(kind: type[ScoreTables], given: Page, entry: Page) -> ScoreTables:
     family = kind.family
     more = {"folds": given["folds"]} if kind is ScoreClassifier else tuples({"columns": given.get("columns")})
     return kind(
@@ -152,17 +166,17 @@ def _request(kind: type[ScoreTables], given: Page, own: Page) -> ScoreTables:
         settings={name: given[name] for name in family.settings(family.standard)},
         constraints=tuple(line for line in given.get("constraints", "").splitlines() if line.strip()),
         **more,
-        **_priorities(own),
+        **_requirements(entry),
     )
 
 
-def _tables(old: OldStudy, kind: type[ScoreTables], own: Page) -> None:
+def _tables(old: OldStudy, kind: type[ScoreTables], entry: Page) -> None:
     table = old.inputs.table
-    if "card" in own and (table is None or own["inputs"]["table"] != table.digest):
+    if "card" in entry and (table is None or entry["inputs"]["table"] != table.digest):
         old.drop(kind)
-    elif table and "card" in own:
-        given, manifest = own["inputs"], old.manifest
-        asked, roles = _request(kind, given, own), given["roles"]
+    elif table and "card" in entry:
+        given, manifest = entry["inputs"], old.manifest
+        asked, roles = _request(kind, given, entry), given["roles"]
         reading = manifest["tables"][manifest["original"]]["options"]
         current = (roles, given["reading"]) == (manifest["roles"], reading)
         settings = kind.family.values(asked.settings, asked.contenders) | {"constraints": asked.constraints}
@@ -174,5 +188,5 @@ def _tables(old: OldStudy, kind: type[ScoreTables], own: Page) -> None:
             settings |= {"target": roles["target"], "n_folds": config.n_folds, "models": config.models}
         else:
             settings |= {"quasi_identifiers": given["columns"]}
-        _keep_card(old, asked, own, {"data": table.name, "settings": settings}, current)
-    old.keep(_request(kind, own["settings"], own))
+        _keep_card(old, asked, entry, {"data": table.name, "settings": settings}, current)
+    old.keep(_request(kind, entry["settings"], entry))

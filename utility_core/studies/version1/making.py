@@ -8,18 +8,12 @@ from typing import Any
 import pandas as pd
 
 from utility_core.anonymization.method import usual_ks
-from utility_core.api.anonymize import AnonymizationResult
-from utility_core.api.sweep import SweepResult
-from utility_core.disclosure.stored import checked
 from utility_core.errors import InputError
-from utility_core.measures import QUALITY
 from utility_core.studies.archive import read_parquet
 from utility_core.studies.version1.old import OldStudy, old_digest
-from utility_core.sweeps.points import View
-from utility_core.sweeps.run import Candidates
-from utility_core.sweeps.table import LOADED
+from utility_core.sweeps.candidates import LOADED
 from utility_core.tables.table import Table, arrow_cells
-from utility_core.workspace.requests.anonymise import Anonymise, as_made
+from utility_core.workspace.requests.anonymise import Anonymise
 from utility_core.workspace.requests.sweep import Sweep
 
 # Format 1's methods, with the controls that its pages showed for each.
@@ -54,9 +48,8 @@ def _anonymise(old: OldStudy, page: Mapping[str, Any]) -> None:
     if not _has_result(old, page, Anonymise):
         return
     stored = page["result"]
-    document = _measured(checked({key: value for key, value in stored.items() if key != "original_risk"}))
-    table = _table(old, "anonymise-release.parquet", document)
-    result = AnonymizationResult(table, document, {"original_risk": checked(stored["original_risk"])})
+    table = _table(old, "anonymise-release.parquet")
+    result = old.restored(request, {"table": table, "document": stored, "context": stored, "preview": None})
     hierarchies = "suppression" in asked and old.hierarchy_version
     read = old_digest(old.data_digest, asked, hierarchies, asked.get("for_target") and old.model_settings)
     old.keep(request, result, current=read == page["inputs"])
@@ -99,19 +92,17 @@ def _trade_off(old: OldStudy, page: Mapping[str, Any]) -> None:
         return
     document = {k: value for k, value in page["result"].items() if k not in ("view", "recommendation")}
     loaded, entries, tables, gone = old.inputs.releases, [], {}, []
-    for stored in document["releases"]:
-        entry = _measured({**stored, "risk": checked(stored["risk"])})
+    for entry in map(dict, document["releases"]):
         alike = [table.name for table in loaded if table.digest == entry["digest"]]
         if entry["method"] != LOADED:
-            tables[entry["name"]] = _table(old, f"sweep-{entry['digest'][:16]}.parquet", entry)
+            tables[entry["name"]] = _table(old, f"sweep-{entry['digest'][:16]}.parquet")
         elif not alike:
             gone.append(entry["name"])
         elif entry["name"] not in alike:
             entry["loaded_as"] = alike[0]
         entries.append(entry)
-    document |= {"releases": entries, "original_risk": checked(document["original_risk"])}
-    result = SweepResult(Candidates(document, tables), View())._without(gone)
-    if result is None:
+    stored = {"document": document | {"releases": entries}, "tables": tables, "evaluation": None}
+    if (result := request.without(old.restored(request, stored), gone)) is None:
         old.drop(Sweep)
         return
     read = old_digest(old.data_digest, typed, old.hierarchy_version, old.model_settings)
@@ -152,16 +143,8 @@ def _has_result(old: OldStudy, page: Mapping[str, Any], kind: type[Anonymise] | 
     return bool(page.get("result"))
 
 
-def _measured(entry: Mapping[str, Any]) -> dict[str, Any]:
-    """With a reason for each measure of quality that format 1 lacked."""
-    quality = dict(entry["quality"])
-    for key in QUALITY.keys() - quality.keys():
-        quality |= {key: None, f"{key}_reason": "the study was saved before it was measured"}
-    return {**entry, "quality": quality}
-
-
-def _table(old: OldStudy, file: str, entry: Mapping[str, Any]) -> Table:
+def _table(old: OldStudy, file: str) -> Table:
     assert old.inputs.table is not None
     stored = read_parquet(old.files[file], "the study")
     columns = {name: arrow_cells(stored.column(name), verbatim=True) for name in stored.column_names}
-    return as_made(Table(entry["name"], pd.DataFrame(columns), made_from=old.inputs.table.digest), entry)
+    return Table(file, pd.DataFrame(columns), made_from=old.inputs.table.digest)

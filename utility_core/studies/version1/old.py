@@ -2,14 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from utility_core.prediction.runner import Runner
+from utility_core.studies.old_results import upgraded
+from utility_core.studies.version1.frozen import pairing, release, table
+from utility_core.tables.pairing import Pairing
+from utility_core.tables.table import Table
 from utility_core.workspace.inputs import Inputs
 from utility_core.workspace.reader import Reader
 from utility_core.workspace.request import Context, Request, Run
+
+T = TypeVar("T")
+_PAIRING_ROLES = ("quasi_identifiers", "target", "id_column", "kinds")
 
 
 def old_digest(*parts: Any) -> str:
@@ -29,6 +36,24 @@ class OldStudy:
     runs: dict[str, Run[Any]] = field(default_factory=dict)
     memory: dict[str, Any] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    frozen: Mapping[Table, table.Table] = field(default_factory=dict)
+    """Each table as the frozen code reads it."""
+    _pairs: dict[tuple[Table, str], tuple[release.Release, pairing.Pairing]] = field(default_factory=dict)
+
+    def paired(self, inputs: Inputs, loaded: Table) -> tuple[release.Release, pairing.Pairing]:
+        """A release as format 1 read and paired it under those inputs' roles."""
+        assert inputs.table is not None
+        roles = {key: getattr(inputs.roles, key) for key in _PAIRING_ROLES}
+        if (key := (loaded, old_digest(roles))) not in self._pairs:
+            read = release.Release(self.frozen[loaded], release.Original(self.frozen[inputs.table], roles))
+            self._pairs[key] = read, pairing.pair(read)
+        return self._pairs[key]
+
+    def pair(self, inputs: Inputs, tables: Iterable[Table]) -> Context:
+        """A context in which those releases are paired as format 1 paired them."""
+        for loaded in tables:
+            self.reader.release(inputs, loaded, Pairing(**vars(self.paired(inputs, loaded)[1])))
+        return Context(inputs, self.reader, Runner())
 
     def page(self, name: str) -> Mapping[str, Any]:
         return self.manifest["pages"].get(name, {})
@@ -62,8 +87,13 @@ class OldStudy:
         """Take a page's settings, and its result if it has one. `inputs` are by default the study's own."""
         self.requests[request.slot] = request
         if result is not None:
-            context = Context(inputs or self.inputs, self.reader, Runner())
+            inputs = inputs or self.inputs
+            context = self.pair(inputs, request.reads(inputs, result).releases)
             self.runs[request.slot] = Run.of(request, context, result, not current)
+
+    def restored(self, request: Request[T], stored: Mapping[str, Any]) -> T:
+        """A result from the document that format 2 would have held."""
+        return request.restore(upgraded(request.slot, stored), self.context)
 
     def drop(self, kind: type[Request[Any]]) -> None:
         """Say that a result is left out, since its data was no longer in the study."""

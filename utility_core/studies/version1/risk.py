@@ -1,17 +1,7 @@
 """Format 1 measured any table in a box on the Anonymise page."""
 
-from utility_core.api.risk import RiskResult
-from utility_core.disclosure.stored import upgraded
 from utility_core.studies.version1.old import OldStudy, old_digest
 from utility_core.workspace.requests.risk import THE_ORIGINAL, MeasureRisk
-
-_UNMEASURED: dict[str, object] = {
-    "exposing_columns": [],
-    "exposed_rows": [],
-    "guessing": {},
-    "membership_advantage": None,
-    "inference": None,
-}
 
 
 def migrate(old: OldStudy) -> None:
@@ -25,16 +15,13 @@ def migrate(old: OldStudy) -> None:
             old.keep(request)
         return
     loose = result["risk"]["missing_matches_any"]
-    table = next((own for own in old.inputs.releases if own.name == result["name"]), None)
+    table = next((loaded for loaded in old.inputs.releases if loaded.name == result["name"]), None)
     table = table if result["original_risk"] else None
     if page["inputs"] != old_digest(old.data_digest, old.hierarchy_version, table and table.digest, loose):
         # Nothing says whether it was the data or the roles that had changed since.
         old.keep(request)
         old.drop(MeasureRisk)
         return
-    document = upgraded(result["risk"]) | _UNMEASURED | {"name": result["name"], "quality": result["quality"]}
-    document["original_risk"] = result["original_risk"] and upgraded(result["original_risk"])
-    old.keep(
-        MeasureRisk(table=table.name if table else THE_ORIGINAL, missing_matches_any=loose),
-        RiskResult(document),
-    )
+    document = result["risk"] | {key: result[key] for key in ("name", "quality", "original_risk")}
+    request = MeasureRisk(table=table.name if table else THE_ORIGINAL, missing_matches_any=loose)
+    old.keep(request, old.restored(request, document))

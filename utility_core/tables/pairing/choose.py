@@ -7,14 +7,14 @@ from typing import Literal
 import numpy as np
 
 from utility_core.errors import InputError, quoted, suggest
-from utility_core.tables.columns import Column
+from utility_core.tables.columns.column import Column
+from utility_core.tables.columns.released import released_column
+from utility_core.tables.columns.values import POINT, plain_numbers
 from utility_core.tables.original import Original
 from utility_core.tables.pairing.compare import Comparison, as_recoding, compare
 from utility_core.tables.pairing.confirm import Confirmation, confirm
 from utility_core.tables.pairing.search import Search
-from utility_core.tables.released import released_column
 from utility_core.tables.table import Table
-from utility_core.tables.values import POINT, plain_numbers
 
 Method = Literal["id", "position", "subsequence", "matching", "unpaired"]
 
@@ -53,7 +53,7 @@ def pair(original: Original, release: Table, read: Callable[[str], Column], blan
     if (
         release.rows == original.table.rows
         and shared
-        and all(_same(original.table, release, c) for c in shared)
+        and all(_same(original, release, c, read) for c in shared)
     ):
         return Pairing("position", "every shared cell equals the original's", np.arange(release.rows), True)
 
@@ -106,7 +106,7 @@ def pair(original: Original, release: Table, read: Callable[[str], Column], blan
             check = confirmed(rows)
             if check.firm and check.clean:
                 return accept("position", rows, check)
-            if check.firm or check.likely:
+            if check.firm or check.likely or check.followed:
                 likely = likely or accept("position", rows, check)
         if columns and (
             searched := _search(
@@ -117,13 +117,27 @@ def pair(original: Original, release: Table, read: Callable[[str], Column], blan
     return likely or _unpaired(original, release, columns, warnings)
 
 
-def _same(original: Table, release: Table, name: str) -> bool:
-    same_labels = original.labels(name).equals(release.labels(name))
-    return same_labels and np.array_equal(original.codes(name), release.codes(name))
+def _same(original: Original, release: Table, name: str, read: Callable[[str], Column]) -> bool:
+    """Whether every row has the original's cell, or the same number or date in another spelling."""
+    table = original.table
+    if table.labels(name).equals(release.labels(name)):
+        return np.array_equal(table.codes(name), release.codes(name))
+    own, column = original.column(name), read(name)
+    ends = ((own.low, column.low), (own.high, column.high))
+    return (
+        own.ordered
+        and column.ordered
+        and all(np.array_equal(a[own.codes], b[column.codes], equal_nan=True) for a, b in ends)
+    )
 
 
 def _is_counter(numbers: np.ndarray) -> bool:
     return bool(numbers[0] in (0, 1) and (np.diff(numbers) == 1).all())
+
+
+def _is_measured(column: Column) -> bool:
+    """Fractions are no ids, however they are written."""
+    return column.kind == "numeric" and bool((column.distinct % 1).any())
 
 
 def _ids(
@@ -150,8 +164,10 @@ def _ids(
         numbers = plain_numbers(release.labels(name), POINT)[release.codes(name)]
         if _is_counter(numbers) and name != named:
             continue
-        if len(table.labels(home)) == table.rows and (name == named or not (numbers % 1 > 0).any()):
-            own = original.column(home)
+        if len(table.labels(home)) == table.rows and (
+            name == named or not _is_measured(original.column(home))
+        ):
+            own = original.key_column(home)
             column = compare(name, own, released_column(release, name, own))
             if column.treatment == "untouched" and not column.free.any():
                 row_of_rank = np.zeros(column.width, np.int64)
@@ -225,7 +241,7 @@ def _search(
 
 def _rests_on_one_column(search: Search, confirmed: Callable[..., Confirmation]) -> bool:
     """One column's values fit in any order, so they are no evidence where all the others contradict them."""
-    if len(search.used) != 1 or search.used[0] is search.target or not search.clashing:
+    if len(search.used) != 1 or search.used[0] is search.target:
         return False
     match = search.match()
     check = match and confirmed(match.rows, without=search.used[0].name)

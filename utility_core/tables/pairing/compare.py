@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from utility_core.tables.columns import Column
+from utility_core.tables.columns.column import Column
 
 Treatment = Literal["hidden", "untouched", "generalised", "relabelled", "changed"]
 
@@ -19,11 +19,11 @@ class Comparison:
     release: Column
     treatment: Treatment
     ranks: np.ndarray
-    """The rank of each original row's value."""
+    """The `state_rank` of each original row."""
     low: np.ndarray
     high: np.ndarray
     free: np.ndarray
-    """The label says nothing that can be checked: it is missing, or a name unknown to the original."""
+    """The label says nothing that can be checked: it is blank, or a name unknown to the original."""
     slack: np.ndarray
     """1 for a range, as some hierarchies put a value just outside its label (20 in `10-19`)."""
     is_set: np.ndarray
@@ -45,7 +45,7 @@ class Comparison:
 
 def compare(name: str, original: Column, release: Column) -> Comparison:
     values, labels = original.distinct, len(release.labels)
-    width = len(values) + 1
+    width = original.state_ranks
     slack, is_set, set_keys = np.zeros(labels, np.int32), np.zeros(labels, bool), []
     if release.ordered:
         free = release.missing
@@ -54,8 +54,8 @@ def compare(name: str, original: Column, release: Column) -> Comparison:
         slack[release.low < release.high] = 1
         slack[original.labels.get_indexer(release.labels) >= 0] = 0
         # A range that the original has too (a top-coded 80+) is one of its values.
-        own = (release.low < release.high) & (slack == 0)
-        low[own] = high[own] = np.searchsorted(values, release.value[own])
+        inherited = (release.low < release.high) & (slack == 0)
+        low[inherited] = high[inherited] = np.searchsorted(values, release.value[inherited])
     else:
         low, high, free = np.zeros(labels, np.int64), np.zeros(labels, np.int64), np.ones(labels, bool)
         for place, members in release.members.items():
@@ -64,14 +64,17 @@ def compare(name: str, original: Column, release: Column) -> Comparison:
             if len(ranks) > 1:
                 is_set[place] = True
                 set_keys += [place * width + rank for rank in ranks]
+    coded = release.coded & (release.state < len(original.missing_codes))
+    low[coded] = high[coded] = len(values) + 1 + release.state[coded]
+    free = free & ~coded
     low, high = np.where(free, 0, low), np.where(free, width - 1, high)
 
     single = ~free & (slack == 0) & ~is_set
-    available = np.bincount(original.rank, original.counts, width)
+    available = np.bincount(original.state_rank, original.counts, width)
     found = single & (low == high)
     asked = np.bincount(low[found], release.counts[found], width)
     treatment: Treatment
-    if release.missing.all():
+    if (release.missing & free).all():
         treatment = "hidden"
     elif (single & ~found).any() or (asked > available).any():
         treatment = "changed"
@@ -84,7 +87,7 @@ def compare(name: str, original: Column, release: Column) -> Comparison:
         original,
         release,
         treatment,
-        original.rank[original.codes],
+        original.state_rank[original.codes],
         low.astype(np.int32),
         high.astype(np.int32),
         free,
@@ -101,14 +104,15 @@ def as_recoding(column: Comparison) -> Comparison | None:
     The release's i-th smallest cell is then the original's i-th smallest, or a later one by as many rows as
     the release hides or lacks.
     """
-    own, release = column.original, column.release
+    source, release = column.original, column.release
     if column.treatment != "changed" or not release.ordered:
         return None
-    theirs = np.cumsum(np.bincount(own.rank, own.counts)[: len(own.distinct)])
+    theirs = np.cumsum(np.bincount(source.rank, source.counts)[: len(source.distinct)])
     sizes = np.bincount(release.rank, release.counts)[: len(release.distinct)]
     ends, hidden = np.cumsum(sizes), theirs[-1] - sizes.sum()
     if hidden < 0 or (hidden == 0 and not np.isin(ends, theirs).all()):
         return None
     low = np.append(np.searchsorted(theirs, ends - sizes, side="right"), 0)[release.rank]
     high = np.append(np.searchsorted(theirs, ends + hidden), column.width - 1)[release.rank]
+    low, high = np.where(release.missing, column.low, low), np.where(release.missing, column.high, high)
     return replace(column, treatment="generalised", low=low, high=high, slack=np.zeros_like(column.slack))

@@ -1,10 +1,11 @@
 """The two searches of pairing, compiled. An original's row is a point, and a release's row a box."""
 
 import numpy as np
-from numba import njit
+
+from utility_core.compiled import compiled
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _inside(point: np.ndarray, low: np.ndarray, high: np.ndarray, sets: np.ndarray, keys: np.ndarray) -> bool:
     """`sets` is -1, or where the members of the box's set are found in the sorted `keys`."""
     for axis in range(len(point)):
@@ -24,7 +25,7 @@ def _inside(point: np.ndarray, low: np.ndarray, high: np.ndarray, sets: np.ndarr
     return True
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def follow(
     points: np.ndarray,
     low: np.ndarray,
@@ -46,7 +47,7 @@ def follow(
     return placed
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def claim(
     points: np.ndarray,
     node_low: np.ndarray,

@@ -96,8 +96,8 @@ class Search:
     @property
     def unique(self) -> bool:
         """Whether the untouched columns leave no choice for any row that is not suppressed."""
-        own = self.key[self.size :][~self.blank]
-        return not self.blank.any() and bool((np.bincount(self.key[: self.size])[own] == 1).all())
+        keys = self.key[self.size :][~self.blank]
+        return not self.blank.any() and bool((np.bincount(self.key[: self.size])[keys] == 1).all())
 
     @property
     def telling(self) -> bool:

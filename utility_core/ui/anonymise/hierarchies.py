@@ -4,12 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from utility_core.errors import InputError
-from utility_core.example import example_hierarchies
-from utility_core.tables.automatic_hierarchy import STYLES, build_hierarchy, styles_for
-from utility_core.tables.columns import Column
-from utility_core.tables.hierarchy import Hierarchy, read_hierarchy
+from utility_core.example import credited
+from utility_core.tables.columns.column import Column
+from utility_core.tables.hierarchies.automatic import STYLES, build_hierarchy, styles_for
+from utility_core.tables.hierarchies.hierarchy import Hierarchy, read_hierarchy
 from utility_core.tables.original import Original
 from utility_core.ui import form, state, widgets
+from utility_core.ui.risk.findings import show_notes
 
 _MOST_EDITED = 5000
 _NEW = "New level"
@@ -37,7 +38,7 @@ def hierarchy_box(original: Original) -> bool:
         with right, widgets.reported():
             pending = _show(column, hierarchy_of(original, column.name))
     if pending:
-        widgets.show_warnings(
+        show_notes(
             [f"Your edits to the hierarchy of '{column.name}' are not in use yet. Apply or discard them."]
         )
     return pending
@@ -69,7 +70,8 @@ def _choose(original: Original) -> Column:
         key=f"hierarchy-style-{column.name}",
         help="How **Build afresh** makes a hierarchy from the column's own values.",
     )
-    default = example_hierarchies().get(column.name) if state.workspace().state.credit else None
+    example = credited(state.workspace().state.credit)
+    default = example.hierarchies().get(column.name) if example else None
     held = original.hierarchies.get(column.name)
     with widgets.reported(), st.container(horizontal=True):
         if st.button("Build afresh", icon=":material/auto_fix_high:"):
@@ -92,9 +94,9 @@ def _choose(original: Original) -> Column:
 
 
 def _show(column: Column, hierarchy: Hierarchy) -> bool:
-    st.caption(
-        widgets.md(f"From {hierarchy.name}: {hierarchy.size:,} values, levels 0 to {hierarchy.height}.")
-    )
+    source = f"{hierarchy.name} ({hierarchy.encoding})" if hierarchy.encoding else hierarchy.name
+    st.caption(widgets.md(f"From {source}: {hierarchy.size:,} values, levels 0 to {hierarchy.height}."))
+    widgets.show_warnings(hierarchy.warnings)
     frame = edited = hierarchy.frame()
     if hierarchy.size > _MOST_EDITED:
         st.dataframe(frame.head(_MOST_EDITED), height=280, hide_index=True)

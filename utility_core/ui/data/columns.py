@@ -9,8 +9,8 @@ import pandas as pd
 import streamlit as st
 
 from utility_core.glossary import TERMS
-from utility_core.tables.columns import KINDS
-from utility_core.tables.overview import ColumnOverview, overview
+from utility_core.tables.columns.column import KINDS
+from utility_core.tables.columns.overview import ColumnOverview, overview
 from utility_core.tables.roles import COLUMN_ROLES, Roles
 from utility_core.tables.table import Table, name_key
 from utility_core.ui import state
@@ -27,6 +27,9 @@ _CHOICES = (
     ("features",),
     ("features", "sensitive"),
     ("sample_weight",),
+    ("quasi_identifiers", "person"),
+    ("pseudonyms",),
+    ("person", "pseudonyms"),
     *((key, *removed) for key in ("person", "household", "id_column") for removed in ((), ("identifiers",))),
 )
 _ROLE_HELP = "\n\n".join(
@@ -34,7 +37,9 @@ _ROLE_HELP = "\n\n".join(
         *(f"**{term}:** {TERMS[term]}" for term in ("Quasi-identifier", "Target", "Sensitive column")),
         f"**Direct identifier:** {TERMS['Direct identifier']} Releases made here leave it out.",
         "**Predictor:** The models use it too, but it is not anonymised.",
-        "**Person or household key:** The same in all of one person's or household's rows.",
+        "**Person or household key:** The same in all of one person's or household's rows. A person's key "
+        "may be several columns together, such as two names and a date of birth.",
+        "**Pseudonym:** A key that was already replaced, and names nobody.",
         "**Id for pairing:** Says which row of a release is which row of the original.",
     ]
 )
@@ -49,7 +54,7 @@ def column_table(table: Table) -> None:
     if not names:
         st.caption("No column has such a name or role.")
         return
-    choices = {_title(own): own for own in (*_CHOICES, *map(roles.of, names))}
+    choices = {_title(held): held for held in (*_CHOICES, *map(roles.of, names))}
     frame = pd.DataFrame([_row(table, roles, name) for name in names])
     key = _editor_key(frame)
     config = st.column_config
@@ -115,7 +120,7 @@ def _assign_all(names: list[str], choices: Mapping[str, tuple[str, ...]]) -> Non
             _apply(names, {row: {"Role": title} for row in range(len(names))}, choices)
 
     several = {"quasi_identifiers", "sensitive", "identifiers", "features"}
-    titles = [title for title, own in choices.items() if set(own) <= several]
+    titles = [title for title, held in choices.items() if set(held) <= several]
     st.selectbox(f"Role for all {len(names):,} shown", titles, None, key=key, on_change=assign, width=280)
 
 
@@ -124,25 +129,37 @@ def _title(roles: tuple[str, ...]) -> str:
     return ", ".join(words).capitalize() or _NO_ROLE
 
 
+def _missing_codes(roles: Roles, name: str) -> tuple[str, ...]:
+    codebook = state.workspace().inputs.codebook
+    declared = codebook.variable(name).missing if codebook else ()
+    return tuple(dict.fromkeys((*declared, *roles.missing.get(name, ()))))
+
+
 def _overview(table: Table, roles: Roles, name: str) -> ColumnOverview:
-    known: dict[Any, ColumnOverview] = state.workspace().memo("columns", table_key(table), dict)
-    settings = name, roles.kinds.get(name), roles.missing.get(name, ()), name in roles.merge_spellings
+    workspace = state.workspace()
+    codebook = workspace.inputs.codebook
+    described, known = workspace.memo(
+        "columns",
+        (table_key(table), codebook and codebook.digest),
+        lambda: (codebook.applied(table) if codebook else table, dict[Any, ColumnOverview]()),
+    )
+    settings = name, roles.kinds.get(name), _missing_codes(roles, name), name in roles.merge_spellings
     if settings not in known:
-        known[settings] = overview(table, *settings)
+        known[settings] = overview(described, *settings)
     return known[settings]
 
 
 def _row(table: Table, roles: Roles, name: str) -> dict[str, Any]:
-    own = _overview(table, roles, name)
+    summary = _overview(table, roles, name)
     return {
         "Column": name,
         "Role": _title(roles.of(name)),
-        "Type": own.kind,
-        "Examples": " | ".join(own.examples),
-        "Distinct": own.distinct,
-        "Missing": own.missing,
-        "Missing codes": ", ".join(roles.missing.get(name, ())),
-        "Remarks": " ".join(own.remarks),
+        "Type": summary.kind,
+        "Examples": " | ".join(summary.examples),
+        "Distinct": summary.distinct,
+        "Missing": summary.missing,
+        "Missing codes": ", ".join(_missing_codes(roles, name)),
+        "Remarks": " ".join(summary.remarks),
     }
 
 
@@ -157,8 +174,8 @@ def _editor_key(frame: pd.DataFrame) -> str:
     edits = st.session_state.get(_current_editor_key(), {}).get("edited_rows", {})
     if shown != names or any(
         frame.at[int(row), field] != (value or "")
-        for row, own in edits.items()
-        for field, value in own.items()
+        for row, edit in edits.items()
+        for field, value in edit.items()
     ):
         turn += 1
     st.session_state["columns editor"] = turn, names
@@ -170,20 +187,20 @@ def _apply(names: list[str], edits: Mapping[Any, Mapping[str, Any]], choices: Ma
     table, before = workspace.inputs.table, workspace.inputs.roles
     if table is None or not set(names) <= set(table.columns):  # another tab has replaced it
         return
-    roles = before
-    for row, own in edits.items():
+    roles, missing = before, {}
+    for row, edit in edits.items():
         name = names[int(row)]
         # Edits that were applied earlier are still among them.
-        new = {field: value for field, value in own.items() if value != _row(table, before, name)[field]}
+        new = {field: value for field, value in edit.items() if value != _row(table, before, name)[field]}
         if "Role" in new:
             roles = roles.assigned(name, choices.get(new["Role"], ()))
         if "Missing codes" in new:
-            codes = tuple(filter(None, re.split(r"\s*[,;]\s*", (new["Missing codes"] or "").strip())))
-            others = {column: held for column, held in roles.missing.items() if column != name}
-            roles = replace(roles, missing=others | ({name: codes} if codes else {}))
+            missing[name] = tuple(filter(None, re.split(r"\s*[,;]\s*", (new["Missing codes"] or "").strip())))
         if "Type" in new:
             roles = replace(roles, kinds={c: kind for c, kind in roles.kinds.items() if c != name})
             if new["Type"] not in (None, _overview(table, roles, name).kind):
                 roles = replace(roles, kinds={**roles.kinds, name: new["Type"]})
     if roles != before:
         workspace.set_roles(**vars(roles))
+    for name, codes in missing.items():
+        workspace.set_missing_codes(name, codes)

@@ -5,15 +5,14 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from utility_core.disclosure.risk import measure_risk
-from utility_core.disclosure.wording import Document, status_sentence
+from utility_core.assessment import Assessment
 from utility_core.errors import InputError
+from utility_core.tables.reading import DECLARED_KINDS, DeclaredKind
 from utility_core.tables.receipt import describe_reading, pairing_sentence, suppression_sentence
-from utility_core.tables.release import Release
 from utility_core.tables.table import Table
 from utility_core.ui import form, state
 from utility_core.ui.data import uploads
-from utility_core.ui.risk.findings import show_findings
+from utility_core.ui.risk.findings import count_findings
 from utility_core.ui.widgets import md, show_error, show_warnings
 
 
@@ -29,7 +28,7 @@ def list_releases(paired: bool) -> int:
                     line, warnings = pairing_sentence(release), release.warnings
                     if release.dropped_rows or release.suppressed.any():
                         line += f" {suppression_sentence(release)}"
-                    risk = _risk(release)
+                    risk = Assessment(release).risk()
             except InputError as raised:
                 error, unusable = raised, unusable + 1
         with st.container(border=True):
@@ -45,17 +44,10 @@ def list_releases(paired: bool) -> int:
                 )
             if error:
                 show_error(error)
-            if risk and risk["status"] == "stop":
-                stops = [finding for finding in risk["findings"] if finding["severity"] == "stop"]
-                show_findings({**risk, "findings": stops}, f"data-{place}")
-            elif risk:
-                st.caption(md(f"{status_sentence(risk)} The Risk page has the details."))
+            if risk:
+                count_findings(risk, table.name, f"data-{place}")
             show_warnings(warnings)
     return unusable
-
-
-def _risk(release: Release) -> Document:
-    return state.workspace().memo(f"risk of {release.name}", release, lambda: measure_risk(release).to_json())
 
 
 def show_original(table: Table) -> None:
@@ -87,10 +79,32 @@ def holdout_controls() -> None:
     show_warnings(holdout.reading.warnings)
 
 
-def epsilon_controls() -> None:
+def claim_controls() -> None:
     for table in state.workspace().inputs.releases:
         if not table.made_from:
-            _epsilon_control(table)
+            with st.container(horizontal=True):
+                _kind_control(table)
+                _epsilon_control(table)
+
+
+def _kind_control(table: Table) -> None:
+    def declare(kind: DeclaredKind | None) -> None:
+        declared = replace(table, options=replace(table.options, kind=kind))
+        state.workspace().replace_release(table.name, declared)
+
+    form.control(
+        st.selectbox,
+        md(f"Declared kind of {table.name}"),
+        table.options.kind,
+        declare,
+        key=f"kind-{table.name}",
+        options=DECLARED_KINDS,
+        index=None,
+        format_func=str.capitalize,
+        placeholder="Tell from its rows",
+        width=360,
+        help="What its maker says that it is. Every check still runs, so 'synthetic' hides no copy.",
+    )
 
 
 def _epsilon_control(table: Table) -> None:

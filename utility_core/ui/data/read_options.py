@@ -6,7 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from utility_core.tables.delimited import SEPARATORS
+from utility_core.options import READING
+from utility_core.tables.formats.separator import SEPARATORS
 from utility_core.tables.reading import Reading, ReadOptions
 
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "iso8859_2", "mac_roman", "cp932", "gb18030")
@@ -19,10 +20,10 @@ def ask_options(
     key = f"{key}-{hash(options)}"  # the form shows the options in use, also after an undo
     chosen: dict[str, Any] = {}
 
-    def choose(option: str, label: str, titles: Mapping[Any, str], purpose: str, **more: Any) -> None:
+    def choose(option: str, titles: Mapping[Any, str], **more: Any) -> None:
         current = getattr(options, option)
         titles = {None: "Guess", **({} if current is None else {current: str(current)}), **titles}
-        place = list(titles).index(current)
+        place, label, purpose = list(titles).index(current), READING[option].label, READING[option].sentence
         chosen[option] = st.selectbox(
             label, list(titles), place, lambda one: titles.get(one, one), f"{option}-{key}", purpose, **more
         )
@@ -33,30 +34,27 @@ def ask_options(
         st.form(f"read-{key}", border=False),
     ):
         if has_file and reading.members:
-            choose("member", "Table in the file", {m: m for m in reading.members}, "Which one to read.")
+            choose("member", {m: m for m in reading.members})
         if has_file and reading.sheets:
-            choose("sheet", "Sheet", {s: s for s in reading.sheets}, "Which sheet holds the table.")
+            choose("sheet", {s: s for s in reading.sheets})
         if has_file and (unknown or reading.separator):
             marks = {mark: word.capitalize() for word, mark in SEPARATORS.items()}
-            choose("separator", "Separator", marks, "What stands between cells.", accept_new_options=True)
+            choose("separator", marks, accept_new_options=True)
         if has_file and reading.format not in ("workbook", "Parquet"):
-            purpose = "Try another if accents look wrong."
-            choose("encoding", "Encoding", {e: e for e in _ENCODINGS}, purpose, accept_new_options=True)
+            choose("encoding", {e: e for e in _ENCODINGS}, accept_new_options=True)
         if has_file and (unknown or reading.format in ("text", "workbook")):
             chosen["header_row"] = st.number_input(
-                "Header row",
+                READING["header_row"].label,
                 min_value=0,
                 value=options.header_row,
                 placeholder="Guess",
                 key=f"header-{key}",
-                help="The line that holds the column names, counted from 1. Give 0 if there is none.",
+                help=READING["header_row"].sentence,
             )
-        choose(
-            "decimal", "Decimal mark", {".": "Point (1.5)", ",": "Comma (1,5)"}, "It decides what 1,234 is."
-        )
+        choose("decimal", {".": "Point (1.5)", ",": "Comma (1,5)"})
         orders = {"dmy": "Day first", "mdy": "Month first"}
-        choose("date_order", "Date order", orders, "It decides what 01/02/2024 is.")
+        choose("date_order", orders)
         if counts:
             columns = {"": "None"} | {column: column for column in counts}
-            choose("count_column", "Count column", columns, "It says how many people each row stands for.")
+            choose("count_column", columns)
         return replace(options, **chosen) if st.form_submit_button("Read again", type="primary") else None

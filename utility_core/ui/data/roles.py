@@ -3,7 +3,10 @@
 import streamlit as st
 
 from utility_core.errors import InputError, quoted
-from utility_core.tables.doubts import Doubt
+from utility_core.options import OPTIONS
+from utility_core.tables.columns.doubts import Doubt
+from utility_core.tables.original import Original
+from utility_core.tables.reading import Kind
 from utility_core.tables.roles import COLUMN_ROLES, Roles
 from utility_core.tables.suggest import changed_columns
 from utility_core.tables.table import Table
@@ -11,6 +14,9 @@ from utility_core.ui import form, state
 from utility_core.ui.data.columns import column_table
 from utility_core.ui.widgets import md
 from utility_core.workspace.inputs import table_key
+
+_MOST_OFFERED = 200
+"""Of a wider table's other columns only those with a role are looked at, as each must be read."""
 
 
 def show_roles() -> None:
@@ -26,12 +32,24 @@ def show_roles() -> None:
             further_roles(inputs.table)
 
 
+def say_if_suggested() -> None:
+    """Every risk figure rests on the quasi-identifiers, and a guess at them may miss the ones that matter."""
+    now, place = state.workspace().state, st.empty()  # a box below would close if its own place changed
+    if now.roles_chosen or not (names := now.inputs.roles.quasi_identifiers):
+        return
+    guess = md(f"The quasi-identifiers are only a guess: {quoted(names, 10)}.")
+    advice = "Under **Columns**, mark all that an outsider could know."
+    with place.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f":orange[:material/warning:] {guess} {advice}", width="stretch")
+        st.button("They are right", on_click=lambda: state.workspace().set_roles())
+
+
 def roles_sentence(roles: Roles) -> str:
     parts = []
     for role, title in COLUMN_ROLES.items():
         held = getattr(roles, role)
         if names := [held] if isinstance(held, str) else held:
-            plural = "s" * (len(names) > 1 and role != "sensitive")
+            plural = "s" * (len(names) > 1 and role not in ("sensitive", "person"))
             parts.append(f"{title.capitalize()}{plural}: {quoted(names, 10)}.")
     return (
         " ".join(parts + ["All other columns are predictors."] * roles.all_features)
@@ -58,6 +76,24 @@ def _settle(doubt: Doubt) -> None:
         workspace.set_roles(merge_spellings=(*roles.merge_spellings, doubt.column))
 
 
+def offer_codes(original: Original) -> None:
+    """One offer for all the columns that may hold codes. Either answer sets their type, and ends it."""
+    names = dict.fromkeys((*original.table.columns[:_MOST_OFFERED], *original.columns_in_use))
+    if not (proposal := original.proposed_codes(names)):
+        return
+
+    def read_as(kind: Kind) -> None:
+        workspace = state.workspace()
+        workspace.set_roles(kinds={**workspace.inputs.roles.kinds, **dict.fromkeys(proposal.columns, kind)})
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(md(str(proposal.message)), icon=":material/info:")
+        st.button("Read as categories", key="codes-accept", on_click=read_as, args=("categorical",))
+        st.button(
+            "Keep as numbers", key="codes-decline", type="tertiary", on_click=read_as, args=("numeric",)
+        )
+
+
 def offer_changed_columns(table: Table) -> None:
     """A release never changes the roles by itself, as k would change with them."""
     workspace = state.workspace()
@@ -65,7 +101,7 @@ def offer_changed_columns(table: Table) -> None:
     loaded = [release for release in workspace.inputs.releases if not release.made_from]
     changed = workspace.memo(
         "changed columns",
-        [table_key(own) for own in (table, *loaded)],
+        [table_key(one) for one in (table, *loaded)],
         lambda: changed_columns(table, loaded, table.columns),
     )
     declined, decline = form.remembered("data/declined", list[str]())
@@ -96,34 +132,34 @@ def further_roles(table: Table) -> None:
     left, middle, right = st.columns(3)
     with left:
         form.choice(
-            "Predict the target as",
+            OPTIONS["task"].label,
             roles.task or "",
             {"": "Whatever its values suggest", "classification": "Classes", "regression": "A number"},
             lambda task: state.workspace().set_roles(task=task or None),
             key="task",
-            help="Classes are scored by AUC, and a number by R².",
+            help=OPTIONS["task"].sentence,
         )
     with middle:
         form.control(
             st.number_input,
-            "Population",
+            OPTIONS["population"].label,
             roles.population,
             set_population,
             key="population",
             value=None,
             step=1,
             placeholder="Unknown",
-            help="How many people the table is a sample of, if no column holds sample weights.",
+            help=OPTIONS["population"].sentence,
         )
     with right:
         form.choices(
-            "Merge spellings in",
+            OPTIONS["merge_spellings"].label,
             roles.merge_spellings,
             {name: name for name in table.columns},
             lambda names: state.workspace().set_roles(merge_spellings=names),
             key="merge-spellings",
             placeholder="No column",
-            help="'MALE' and 'male.' are then read, and released, as the commonest such spelling.",
+            help=OPTIONS["merge_spellings"].sentence,
         )
     form.control(
         st.checkbox,

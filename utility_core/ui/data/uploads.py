@@ -6,20 +6,22 @@ from typing import Literal
 import streamlit as st
 
 from utility_core.errors import InputError, Message
-from utility_core.tables.file_kinds import NotATable
-from utility_core.tables.hierarchy import declared_hierarchies
-from utility_core.tables.read import read_table
+from utility_core.tables.formats.file_kinds import NotATable
+from utility_core.tables.formats.read import read_table
+from utility_core.tables.formats.source import ChoiceNeeded
+from utility_core.tables.hierarchies.hierarchy import declared_hierarchies
 from utility_core.tables.reading import Reading, ReadOptions
-from utility_core.tables.source import ChoiceNeeded
 from utility_core.tables.suggest import declared_roles
 from utility_core.tables.table import Table
 from utility_core.ui import form, state
 from utility_core.ui.data.read_options import ask_options
-from utility_core.ui.widgets import md, show_error
+from utility_core.ui.widgets import md, show_error, show_warnings
+from utility_core.workspace.inputs import is_built_in
 
 Slot = Literal["original", "release", "holdout"]
 
 _FORMATS = "CSV, Excel, Parquet, SPSS, Stata, SAS, R or an ARX project, also packed as gzip or zip."
+_UNRELATED = "unrelated original"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,9 @@ def _failures() -> list[_Failure]:
 def uploader(label: str, slot: Slot, purpose: str) -> None:
     files = form.uploads(label, f"upload-{slot}", several=slot == "release", help=f"{purpose} {_FORMATS}")
     if files:
-        _failures()[:] = [own for own in _failures() if own.attempt.slot != slot]
+        if slot == "original":
+            state.workspace().scratch.pop(_UNRELATED, None)
+        _failures()[:] = [failure for failure in _failures() if failure.attempt.slot != slot]
         for name, content in files:
             _read(_Attempt(slot, name, content))
         st.rerun()
@@ -57,17 +61,57 @@ def uploader(label: str, slot: Slot, purpose: str) -> None:
 def _read(attempt: _Attempt) -> None:
     """On failure, whatever was loaded stays loaded."""
     mine = attempt.slot, attempt.name
-    _failures()[:] = [own for own in _failures() if (own.attempt.slot, own.attempt.name) != mine]
+    _failures()[:] = [
+        failure for failure in _failures() if (failure.attempt.slot, failure.attempt.name) != mine
+    ]
     try:
         with st.spinner(md(f"Reading {attempt.name}")):
             table = read_table(attempt.content, name=attempt.name, options=attempt.options)
-            _put(replace(table, upload=attempt.content), attempt.slot, attempt.again)
+            table = replace(table, upload=attempt.content)
+            if attempt.slot == "original" and not attempt.again and _is_unrelated(table):
+                state.workspace().scratch[_UNRELATED] = table
+            else:
+                _put(table, attempt.slot, attempt.again)
     except InputError as error:
         choices = error.choices if isinstance(error, ChoiceNeeded) else ()
         offered = Reading(sheets=choices) if "sheet" in error.parameters else Reading(members=choices)
         hopeless = isinstance(error, NotATable) or attempt.again
         # The error itself is not kept: its traceback holds all that was read.
         _failures().append(_Failure(attempt, error.message, None if hopeless else offered))
+
+
+def _is_unrelated(table: Table) -> bool:
+    """Whether there is work to lose, and the table lacks most of the columns of all that is loaded."""
+    now = state.workspace().state
+    inputs = now.inputs
+    if inputs.table is None or not (inputs.releases or any(run.inputs.table for run in now.runs.values())):
+        return False
+    if is_built_in(inputs) and all(run.request.repeatable for run in now.runs.values()):
+        return False
+    loaded = (inputs.table, *inputs.releases)
+    return all(2 * sum(bool(table.find(name)) for name in one.columns) < len(one.columns) for one in loaded)
+
+
+def confirm_original() -> None:
+    """Ask before a table that seems unrelated takes the original's place."""
+    workspace = state.workspace()
+    table, old = workspace.scratch.get(_UNRELATED), workspace.inputs.table
+    if table is None or old is None:
+        return
+    fits = ", and no release fits it" * bool(workspace.inputs.releases)
+    show_warnings(
+        [
+            f"'{table.name}' has other columns than '{old.name}'{fits}. "
+            "Replacing the original removes its results."
+        ]
+    )
+    with st.container(horizontal=True):
+        keep = st.button(md(f"Keep '{old.name}'"), type="primary", key="keep-original")
+        if st.button("Replace the original") or keep:
+            del workspace.scratch[_UNRELATED]
+            if not keep:
+                _put(table, "original", False)
+            st.rerun()
 
 
 def _put(table: Table, slot: Slot, again: bool) -> None:
@@ -97,7 +141,7 @@ def _put(table: Table, slot: Slot, again: bool) -> None:
 
 
 def show_failures(*slots: Slot) -> None:
-    for failure in [own for own in _failures() if own.attempt.slot in slots]:
+    for failure in [failure for failure in _failures() if failure.attempt.slot in slots]:
         attempt = failure.attempt
         key = f"failed-{attempt.slot}-{attempt.name}"
         show_error(f"{failure.message}{' It stays as it was read before.' * attempt.again}")
@@ -119,7 +163,11 @@ def read_again_button(table: Table, slot: Slot) -> None:
     if options is None:
         return
     if options == table.options:
-        _failures()[:] = [own for own in _failures() if (own.attempt.slot, own.attempt.again) != (slot, True)]
+        _failures()[:] = [
+            failure
+            for failure in _failures()
+            if (failure.attempt.slot, failure.attempt.again) != (slot, True)
+        ]
     elif table.upload is None:
         _put(replace(table, options=options), slot, True)
     else:

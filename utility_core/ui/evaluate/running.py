@@ -5,16 +5,17 @@ from contextlib import suppress
 import streamlit as st
 
 from utility_core.errors import InputError
-from utility_core.evaluation.plan import Plan
 from utility_core.prediction.scoring import CLASSIFICATION, Scoring
 from utility_core.prediction.task import PredictionTask
 from utility_core.ui import state, work
-from utility_core.ui.widgets import md
+from utility_core.workspace.requests.compare import CompareRequest
 from utility_core.workspace.requests.evaluate import Evaluate
 
 BUTTON = "Evaluate"
-_LIVE_SECONDS = 5.0
-"""Fits that are expected to take longer wait for the button."""
+_LIVE_SECONDS = 15.0
+"""After an evaluation that took longer, a changed setting waits for the button."""
+_QUICK_ROWS = 500_000
+"""Over all the tables. With no time to go by, the fast engine starts by itself on up to so many rows."""
 
 
 def scoring() -> Scoring:
@@ -30,32 +31,37 @@ def evaluate_button() -> None:
     work.run_button(Evaluate, BUTTON, "play_arrow")
 
 
+def needs_button() -> bool:
+    workspace = state.workspace()
+    incomplete = (result := workspace.state.result(Evaluate)) and result.setup.missing_models
+    return not workspace.is_working_on(Evaluate) and bool(incomplete or not work.is_current(Evaluate))
+
+
 def follow_settings() -> None:
-    """Once there is an evaluation, it follows a changed setting wherever that is quick."""
+    """The evaluation follows a changed setting wherever that is quick."""
+    work.follow(Evaluate, is_quick)
+
+
+def start_what_is_quick() -> None:
+    """The evaluation, and only after it the overview's estimates, so that no curve waits for those."""
+    started = work.start_once(Evaluate, is_quick)
+    if work.is_current(Evaluate):
+        started = work.start_once(CompareRequest, _small)
+    if started:
+        st.rerun()  # the frame then shows its progress
+
+
+def _small() -> bool:
+    inputs = state.workspace().inputs
+    return sum(table.rows for table in (inputs.table, *inputs.releases) if table) <= _QUICK_ROWS
+
+
+def is_quick() -> bool:
     workspace = state.workspace()
-
-    def quick() -> bool:
-        if Evaluate.slot not in workspace.state.runs:
-            return False
-        with suppress(InputError):  # the run itself says what is wrong
-            return sum(_plan().seconds_left(workspace.runner).values()) <= _LIVE_SECONDS
-        return True
-
-    work.follow(Evaluate, quick)
-
-
-def warn_if_slow() -> None:
-    workspace, notice = state.workspace(), None
-    if workspace.state.status(Evaluate) == "current" or workspace.is_working_on(Evaluate):
-        return
-    with suppress(InputError):
-        version = workspace.inputs.digest, workspace.state.runs.get(Evaluate.slot)
-        notice = workspace.memo("evaluate/slow", version, lambda: _plan().slow_notice(workspace.runner))
-    if notice:
-        st.warning(md(notice), icon=":material/hourglass_top:")
-
-
-def _plan() -> Plan:
-    workspace = state.workspace()
-    releases = [workspace.release(table) for table in workspace.inputs.releases]
-    return Plan(workspace.original(), releases, workspace.config)
+    if not workspace.inputs.releases or workspace.inputs.roles.target is None:
+        return False
+    took = workspace.durations.get(Evaluate.slot)
+    if took is None or Evaluate.slot not in workspace.state.runs:
+        return _small() and workspace.config.engine == "fast"
+    # A first evaluation also pairs rows, checks the risk and may compile, none of which is done again.
+    return took <= _LIVE_SECONDS or (Evaluate.slot in workspace.first_runs and _small())

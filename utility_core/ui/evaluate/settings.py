@@ -9,12 +9,13 @@ import streamlit as st
 
 from utility_core.errors import InputError
 from utility_core.glossary import TERMS
+from utility_core.options import OPTIONS
 from utility_core.prediction.config import ClassificationConfig
-from utility_core.prediction.models import MODELS
+from utility_core.prediction.models import MODELS, baseline_model, models_for
 from utility_core.prediction.models.base import Model, Setting
 from utility_core.ui import form, state
 from utility_core.ui.evaluate.running import follow_settings, scoring
-from utility_core.ui.widgets import reported
+from utility_core.ui.evaluate.view import tuned_model
 from utility_core.ui.work import download_state
 from utility_core.workspace.requests.evaluate import Evaluate
 
@@ -22,12 +23,12 @@ _WORDS = {"none": None, "": None, "true": True, "false": False}
 
 
 def _use(config: ClassificationConfig, model: str | None = None) -> None:
-    """The charts turn to the `model` whose setting this changes."""
+    """The page stays on the `model` whose setting this changes, even if another then becomes the best."""
     workspace = state.workspace()
     before = workspace.inputs.digest
     workspace.set_config(config)
     if workspace.inputs.digest != before:
-        if model and not MODELS[model].baseline and config._enabled(model):
+        if model and not MODELS[model].baseline:
             workspace.ask(Evaluate, model=model)
         follow_settings()
 
@@ -36,7 +37,7 @@ def _setter(*path: str) -> Callable[[Any], None]:
     """Sets one value of the configuration, as it is written out."""
 
     def apply(value: Any) -> None:
-        settings = place = state.workspace().config._written_out()
+        settings = place = state.workspace().config.written_out()
         for step in path[:-1]:
             place = place[step]
         place[path[-1]] = value
@@ -45,67 +46,80 @@ def _setter(*path: str) -> Callable[[Any], None]:
     return apply
 
 
-def tolerance_control(**options: Any) -> None:
-    form.percent(
-        scoring().kept.title.replace("kept", "to keep"),
-        state.workspace().config.tolerance,
-        _setter("tolerance"),
-        key="tolerance",
-        help=f"{TERMS['Tolerance']} {TERMS['Verdict']}",
-        **options,
-    )
-
-
 def settings_sidebar() -> None:
-    now, task = state.workspace().config._written_out(), scoring().task
+    now, task = state.workspace().config.written_out(), scoring().task
     typed, remember = form.remembered("evaluate/typed", False)
     with st.sidebar:
-        st.subheader("Settings", anchor=False)
+        model = _choose_model(task)
+        _model(model, now["classifiers"][model.name], task, typed)
+        with st.expander("More parameters"):
+            _others(model, now["classifiers"][model.name], task)
+            purpose = "Boxes in place of the sliders and lists, for any value that scikit-learn takes."
+            form.control(st.toggle, "Type exact values", typed, remember, key="typed", help=purpose)
+        form.percent(
+            scoring().kept.title.replace("kept", "to keep"),
+            state.workspace().config.tolerance,
+            _setter("tolerance"),
+            key="tolerance",
+            help=f"{TERMS['Tolerance']} {TERMS['Verdict']}",
+        )
         with st.expander("Cross-validation"):
             _folds(now)
-        for name, model in MODELS.items():
-            if model.serves(task) and not (model.baseline and task == "regression"):
-                with st.expander(model.title):
-                    _model(model, now["classifiers"][name], task, typed)
-        purpose = "Boxes in place of the sliders and lists, for any value that scikit-learn takes."
-        form.control(st.toggle, "Type exact values", typed, remember, key="typed", help=purpose)
+        if task == "classification":
+            baseline = baseline_model()
+            with st.expander(f"Baseline ({baseline.title})"):
+                st.caption(baseline.about)
+                _model(baseline, now["classifiers"][baseline.name], task, typed)
+                _others(baseline, now["classifiers"][baseline.name], task)
         _files()
 
 
+def _choose_model(task: str) -> Model:
+    models, tuned = models_for(task), tuned_model()
+    name = form.choice(
+        "Model",
+        tuned,
+        {name: model.title for name, model in models.items()},
+        lambda name: state.workspace().ask(Evaluate, model=name),
+        key="tuned-model",
+        help=f"The model that is shown and tuned. {models[tuned].about}",
+    )
+    return models[name]
+
+
 def _folds(now: dict[str, Any]) -> None:
-    def enter(widget: Any, label: str, name: str, purpose: str, **options: Any) -> None:
+    def enter(widget: Any, name: str, more: str = "", **options: Any) -> None:
+        label, purpose = OPTIONS[name].label, f"{OPTIONS[name].sentence} {more}".strip()
         form.control(widget, label, now[name], _setter(name), key=f"config-{name}", help=purpose, **options)
 
-    purpose = "The rows are dealt into this many parts. A model trained on the rest predicts each."
-    enter(st.number_input, "Folds", "n_folds", purpose, min_value=2, step=1)
-    enter(st.toggle, "Shuffle", "shuffle", "Deal the rows at random, not in the file's order.")
-    purpose = "The same seed gives the same folds and the same models. Left empty, one is drawn afresh."
-    enter(st.number_input, "Seed", "random_state", purpose, min_value=0, step=1, value=None)
-    purpose = (
-        "reference is the protocol in plain scikit-learn, and can take many minutes. fast gives the same "
-        "answers in seconds, and hands any setting that it does not cover to reference."
-    )
-    enter(st.radio, "Engine", "engine", purpose, options=["fast", "reference"], horizontal=True)
+    enter(st.number_input, "n_folds", min_value=2, step=1)
+    purpose = "Deal the rows at random, not in the file's order."
+    form.control(st.toggle, "Shuffle", now["shuffle"], _setter("shuffle"), key="config-shuffle", help=purpose)
+    drawn = "Left empty, one is drawn and saved in the download."
+    enter(st.number_input, "random_state", drawn, min_value=0, step=1, value=None)
+    enter(st.radio, "engine", options=OPTIONS["engine"].choices, horizontal=True)
 
 
 def _model(model: Model, now: dict[str, Any], task: str, typed: bool) -> None:
-    st.caption(model.about)
     if not model.baseline:
         apply, purpose = _setter("classifiers", model.name, "enabled"), "A model that is off is not fitted."
         form.control(
             st.toggle, f"Use {model.in_sentence}", now["enabled"], apply, key=model.name, help=purpose
         )
-    for setting in model.settings:
+    for setting in sorted(model.settings, key=lambda setting: not setting.steps):  # the sliders first
         value = now[setting.section][setting.name]
         if not (task == "regression" and model.for_classes_only(setting.name, value)):
             _control(model, setting, value, typed)
-    own = {name: now["params"][name] for name in model.defaults()}
-    others = {name: value for name, value in now["params"].items() if name not in own}
+
+
+def _others(model: Model, now: dict[str, Any], task: str) -> None:
+    settings = {name: now["params"][name] for name in model.defaults()}
+    others = {name: value for name, value in now["params"].items() if name not in settings}
     form.control(
         st.text_area,
         "Other parameters",
         json.dumps(others) if others else "",
-        lambda text: _setter("classifiers", model.name, "params")(own | _other_parameters(model, text)),
+        lambda text: _setter("classifiers", model.name, "params")(settings | _other_parameters(model, text)),
         key=f"{model.name}-others",
         placeholder='{"name": value}',
         height=68,
@@ -168,8 +182,15 @@ def _parsed(text: str) -> Any:
         return _WORDS.get(text.casefold(), text)
 
 
+def _apply_file(name: str, content: bytes) -> None:
+    workspace, config = state.workspace(), ClassificationConfig.from_file(content, name=name)
+    _use(config)
+    roles = " and the columns' roles" if config.role_arguments() else ""
+    later = " The roles will apply to the table that you load." * bool(roles and not workspace.inputs.table)
+    workspace.notices = [f"The settings{roles} of '{name}' were applied.{later}"]
+
+
 def _files() -> None:
-    workspace = state.workspace()
     with st.expander("Configuration file"):
         download_state(
             "Download the configuration",
@@ -180,17 +201,7 @@ def _files() -> None:
             help="The settings, the tolerance, and the columns' roles and types.",
         )
         purpose = "A classification_config.json. Any roles that it names replace the present ones."
-        files = form.uploads("Upload a configuration", "config", help=purpose)
-    for name, content in files:
-        with reported():
-            config = ClassificationConfig.from_file(content, name=name)
-            _use(config)
-            roles = " and the columns' roles" if config._role_arguments() else ""
-            later = " The roles will apply to the table that you load." * bool(
-                roles and not workspace.inputs.table
-            )
-            workspace.notices = [f"The settings{roles} of '{name}' were applied.{later}"]
-            st.rerun()
+        form.upload("Upload a configuration", "config", _apply_file, help=purpose)
     st.button(
         "Reset the settings",
         icon=":material/restart_alt:",
@@ -201,4 +212,6 @@ def _files() -> None:
 
 def _reset() -> None:
     form.drop_drafts()
+    form.drop_refusal("config")
+    state.workspace().notices = []
     _use(ClassificationConfig())

@@ -7,17 +7,20 @@ from typing import Any
 import streamlit as st
 
 from utility_core.errors import InputError
+from utility_core.rules.choices import LAYOUTS
 from utility_core.rules.example import EXAMPLE_NAME, EXAMPLE_THRESHOLDS, example_baskets
-from utility_core.rules.layout import LAYOUTS
 from utility_core.rules.read import BasketFile, BasketOptions, read_baskets
 from utility_core.rules.write import basket_bytes
-from utility_core.tables.delimited import SEPARATORS
+from utility_core.tables.formats.file_kinds import NotATable
+from utility_core.tables.formats.separator import SEPARATORS
 from utility_core.ui import form, state
 from utility_core.ui.rule_hiding import settings
-from utility_core.ui.widgets import md
+from utility_core.ui.widgets import md, show_error
 from utility_core.workspace.inputs import BasketSource
 from utility_core.workspace.requests.rules import Hide
 from utility_core.workspace.requests.scorecard import ScorePatterns
+
+_REFUSED = "refused baskets"
 
 
 def baskets() -> BasketFile:
@@ -48,6 +51,35 @@ def _load_table() -> None:
         _load(BasketSource(table.name, kept.to_parquet(index=False), BasketOptions("table"), table.digest))
 
 
+def _try(source: BasketSource) -> None:
+    """A file is read before it replaces anything."""
+    workspace = state.workspace()
+    workspace.scratch.pop(_REFUSED, None)
+    try:
+        if workspace.inputs.baskets:
+            read_baskets(source.content, source.options, source.name)
+    except InputError as error:
+        workspace.scratch[_REFUSED] = error.message, None if isinstance(error, NotATable) else source
+    else:
+        _load(source)
+
+
+def show_refusal() -> None:
+    """Why the last upload replaced nothing."""
+    scratch, held = state.workspace().scratch, state.workspace().inputs.baskets
+    if held is None or _REFUSED not in scratch:
+        return
+    why, source = scratch[_REFUSED]
+    show_error(f"{why} The baskets '{held.name}' and their results stay.")
+    with st.container(horizontal=True):
+        if source and st.button("Load it anyway, to choose how it is read"):
+            _load(source)
+            st.rerun()
+        if st.button("Dismiss", type="tertiary"):
+            del scratch[_REFUSED]
+            st.rerun()
+
+
 def offer_baskets() -> None:
     inputs = state.workspace().inputs
     for name, content in form.uploads(
@@ -58,7 +90,7 @@ def offer_baskets() -> None:
     ):
         held = inputs.baskets
         if not held or (held.name, held.content) != (name, content):
-            _load(BasketSource(name, content))
+            _try(BasketSource(name, content))
         st.rerun()
     with st.container(horizontal=True):
         st.button(
@@ -84,7 +116,10 @@ def _read_again(**changes: Any) -> None:
     if source := state.workspace().inputs.baskets:
         other = replace(source, options=replace(source.options, **changes))
         with suppress(InputError):
-            if baskets().baskets.same_as(read_baskets(other.content, other.options, other.name).baskets):
+            if (
+                baskets().baskets.digest
+                == read_baskets(other.content, other.options, other.name).baskets.digest
+            ):
                 return
         _load(other)
 
@@ -114,11 +149,16 @@ def reading_options(source: BasketSource, file: BasketFile | None) -> None:
     with st.container(horizontal=True):
         for label, field, titles, purpose in (
             ("Transaction column", "id_column", names, "The column that names each basket."),
-            ("Item column", "item_column", names, "Where each row is one item, the column that holds it."),
+            (
+                "Item column",
+                "item_column",
+                names,
+                "The column that holds each row's item, or its list of items.",
+            ),
             ("Sheet", "sheet", {}, "Type the name of a workbook's sheet."),
         ):
             pick(label, field, titles, purpose, accept_new_options=True)
-    if used.layout not in ("lines", "pairs"):
+    if used.layout not in ("lines", "pairs", "lists"):
         form.choices(
             "Columns to use",
             used.columns,

@@ -10,39 +10,29 @@ from utility_core.api.baskets import read_rules
 from utility_core.api.mine import MiningResult
 from utility_core.figures.rules import mined_rules
 from utility_core.rules.search import find_rules, sides
-from utility_core.rules.wording import interval
+from utility_core.rules.wording import interval, listing
 from utility_core.ui import form, state, work
 from utility_core.ui.rule_hiding import loading, settings
-from utility_core.ui.widgets import chart
+from utility_core.ui.widgets import chart, show
 from utility_core.workspace.requests.rules import Hide, Mine
 
 SHOWN = 2000
 
 
 def _laid_out(frame: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """Rules or itemsets. A rule's sides have a column each, so that a long one cannot push the rest away."""
+    """A rule's sides have a column each, so that a long one cannot push the rest away."""
     frame, text = frame.head(SHOWN), st.column_config.TextColumn
-    measures = {"sup": "Support", "conf": "Confidence"} if "rule" in frame else {"sup": "Support"}
-    sure = all(frame[f"min{end}"].equals(frame[f"max{end}"]) for end in measures)
-    config: dict[str, Any] = {"itemset": text("Itemset")}
-    shown = sides(frame["rule"]) if "rule" in frame else frame[["itemset"]].copy()
-    config |= {
-        "left": text("Baskets with", width=330 if sure else 220),
-        "right": text("also have", width=140),
-    }
-    for end, title in measures.items():
+    sure = frame["minsup"].equals(frame["maxsup"]) and frame["minconf"].equals(frame["maxconf"])
+    shown = sides(frame["rule"])
+    config = {"left": text("Baskets with", width=330 if sure else 220), "right": text("also have", width=140)}
+    for end, title in (("sup", "Support"), ("conf", "Confidence")):
         low, high = frame[f"min{end}"], frame[f"max{end}"]
         shown[end] = 100 * low if sure else list(map(interval, low, high))
         number = st.column_config.NumberColumn(title, format="%.2f%%", width=95)
         config[end] = number if sure else text(title, width=140)
-    if not sure and "state" in frame:
+    if not sure:
         shown["state"], config["state"] = frame["state"], text("State", width=80)
     return shown.reset_index(drop=True), config
-
-
-def share_table(frame: pd.DataFrame, **options: Any) -> None:
-    shown, config = _laid_out(frame)
-    st.dataframe(shown, hide_index=True, column_config=config, **options)
 
 
 def _sensitive() -> tuple[str, ...]:
@@ -79,8 +69,8 @@ def _tick_table(rules: pd.DataFrame) -> None:
 
 
 def show_mined(mined: MiningResult) -> None:
-    listing, picture, itemsets = st.tabs(["Rules", "Picture", "Frequent itemsets"])
-    with listing:
+    rules, picture, itemsets = st.tabs(["Rules", "Picture", "Frequent itemsets"])
+    with rules:
         wanted = form.control(
             st.text_input,
             "Find rules",
@@ -92,11 +82,17 @@ def show_mined(mined: MiningResult) -> None:
         )
         matching = find_rules(mined.rules, wanted)
         _tick_table(matching)
+        if mined.summary.possible_rules > mined.summary.rules:
+            st.caption(
+                "**Uncertain**: the rule passes the thresholds only if enough of the cells marked ? hold "
+                "their item. A recipient can neither confirm it nor rule it out, which is how a hidden rule "
+                "should look. **Visible**: it passes whatever those cells hold."
+            )
         work.download_result(Mine, "All rules", lambda result: result.rules, "rules.csv", type="tertiary")
     with picture:
         chart(mined_rules(matching, _sensitive()), "mined-rules")
     with itemsets:
-        share_table(mined.itemsets, height=283)
+        show(listing("Itemset", mined.itemsets, SHOWN))
         work.download_result(
             Mine, "All itemsets", lambda result: result.itemsets, "itemsets.csv", type="tertiary"
         )

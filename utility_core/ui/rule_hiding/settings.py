@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from utility_core.rules.hiding import ALGORITHMS, FULL_NAMES
+from utility_core.rules.choices import ALGORITHMS, FULL_NAMES
 from utility_core.ui import form, state
 from utility_core.workspace.request import Request
 from utility_core.workspace.requests.rules import Hide, Mine
@@ -18,12 +18,23 @@ SHARING: tuple[type[Request[Any]], ...] = (Hide, Mine, ScorePatterns)
 def ask(**changes: Any) -> None:
     """Change these fields in every request that has them."""
     for kind in SHARING:
-        own = {field.name for field in fields(kind)}
-        state.workspace().ask(kind, **{name: value for name, value in changes.items() if name in own})
+        names = {field.name for field in fields(kind)}
+        state.workspace().ask(kind, **{name: value for name, value in changes.items() if name in names})
 
 
 def _bound(field: str, convert: Callable[[Any], Any] = lambda new: new) -> dict[str, Any]:
     return {"apply": lambda new: ask(**{field: convert(new)}), "key": f"rules-{field}"}
+
+
+def decoys(kind: type[Request[Any]]) -> None:
+    """Not shared: hiding has them by default, and the scorecard judges the published algorithms."""
+    controls: form.Form[Any] = form.Form(kind)
+    form.control(
+        st.toggle, "Add decoy marks", bool(controls.request.decoys),
+        lambda on: controls.ask(decoys=float(on)), key=controls.key("decoys"),
+        help="For each real mark, also marks a random cell of the other value in the same column, so that "
+        "no one value restores the baskets. It costs more rules, and a filling may still bring a rule back.",
+    )  # fmt: skip
 
 
 def sidebar() -> None:
@@ -60,11 +71,7 @@ def sidebar() -> None:
         help="A rule is hidden once its lowest support or confidence is more than this many points below the "
         "threshold. Left empty, it is a third of the support, and 1 point at most.",
     )  # fmt: skip
-    form.control(
-        st.toggle, "Add decoy marks", bool(now.decoys), **_bound("decoys", float),
-        help="For each real mark, also marks a random cell of the other value in the same column, so that "
-        "no one value restores the baskets. It costs more rules, and a filling may still bring a rule back.",
-    )  # fmt: skip
+    decoys(Hide)
     form.control(
         st.toggle, "Finish CR2 with CR", now.finish_with_cr, **_bound("finish_with_cr"),
         help="CR2 can run out of baskets to mark. This hands such rules to CR.",

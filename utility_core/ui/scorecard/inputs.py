@@ -3,7 +3,7 @@
 import streamlit as st
 
 from utility_core.rules.example import EXAMPLE_SECRETS
-from utility_core.rules.wording import counted, thresholds_phrase
+from utility_core.scorecards.card import PatternSettings
 from utility_core.scorecards.clusters import numeric_columns
 from utility_core.ui import form, state
 from utility_core.ui.data.roles import show_roles
@@ -28,13 +28,9 @@ def _patterns() -> None:
                 st.button("Use the example baskets", type="primary", on_click=load_example, kwargs=example)
             st.page_link("pages/rule_hiding.py", label="Choose the rules", icon=":material/visibility_off:")
         st.stop()
-    about = (
-        f"{source.name}: {counted(len(asked.rules), 'sensitive rule')} at "
-        f"{thresholds_phrase(asked.thresholds().to_json())}, "
-        f"{'with' if asked.decoys else 'without'} decoy marks."
-    )
+    settings = PatternSettings(asked.rules, asked.thresholds().stated, asked.finish_with_cr, asked.decoys)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(md(about))
+        st.caption(md(f"{source.name}: {settings}."))
         st.page_link("pages/rule_hiding.py", label="Change these", icon=":material/edit:")
 
 

@@ -4,15 +4,18 @@ import re
 from pathlib import PurePath
 from typing import Any, Literal
 
+import pandas as pd
 import streamlit as st
 
 from utility_core.api.scorecard import ScorecardResult
+from utility_core.display import frame_table, text
 from utility_core.figures import scorecard as figures
 from utility_core.scorecards import tables
-from utility_core.scorecards.judging import Judgement
+from utility_core.scorecards.judging import Judgement, tone
+from utility_core.serialise import Undefined, plain
 from utility_core.ui import work
 from utility_core.ui.risk.findings import show_findings
-from utility_core.ui.widgets import Tone, chart, md, show_warnings
+from utility_core.ui.widgets import chart, md, show, show_warnings
 from utility_core.workspace.requests.scorecard import ScoreFamily
 
 BUTTON = "Score the methods"
@@ -27,26 +30,16 @@ _BADGES: dict[str, tuple[_Colour, str]] = {
 }
 
 
-def _tone(result: ScorecardResult) -> Tone:
-    """Green only if nothing speaks against any method that the sentence names."""
-    statuses = {own.status for own in result._judgements}
-    if "meets" not in statuses:
-        return "unsure" if "unchecked" in statuses else "bad"
-    if "stop" in statuses or any(own.cautions for own in result._judgements if own.status == "meets"):
-        return "unsure"
-    return "good" if result._priorities.limits else "neutral"
-
-
 def lead(kind: type[ScoreFamily], result: ScorecardResult) -> None:
-    work.lead(kind, BUTTON, result.conclusion, _tone(result))
+    work.lead(kind, BUTTON, result.conclusion, tone(result.judgements, result.requirements))
 
 
 def _verdict(judgement: Judgement, current: bool) -> None:
     (colour, icon), status = _BADGES[judgement.status], tables.STATUS[judgement.status]
     if judgement.status == "meets" and judgement.cautions:
         colour, icon, status = "orange", "warning", "meets, with caution"
-    score = "" if isinstance(judgement.score, str) else f" · score {judgement.score:.2f}"
-    st.markdown(f"**{md(judgement.method.title)}**{score}")
+    score = "" if isinstance(judgement.score, Undefined) else f" · score {judgement.score:.2f}"
+    st.markdown(f"**{md(judgement.measured.title)}**{score}")
     st.badge(status, icon=f":material/{icon}:", color=colour if current else "gray")
     for remark in judgement.reasons or judgement.cautions[:1]:
         st.caption(md(remark))
@@ -69,32 +62,44 @@ def _panels(figure: Any, key: str) -> None:
 
 
 def _findings(result: ScorecardResult) -> None:
-    checked = [own for own in result._card.methods if own.risk]
+    checked = [method for method in result.card.methods if method.risk]
     if not checked:
         return
     with st.expander("Whom each release could give away", icon=":material/person_search:"):
-        for tab, own in zip(st.tabs([md(own.title) for own in checked]), checked, strict=True):
+        for tab, method in zip(st.tabs([md(method.title) for method in checked]), checked, strict=True):
             with tab:
-                if own.risk and not own.risk["findings"]:
+                assert method.risk is not None
+                if not method.risk.findings:
                     st.markdown("The checks found nothing. They give a floor, and no proof of safety.")
-                show_findings(own.risk or {}, f"scorecard-{own.method}")
+                show_findings(method.risk, f"scorecard-{method.method}")
+
+
+def _sheet(result: ScorecardResult) -> pd.DataFrame:
+    """The table, followed by all that a reader needs to tell what was scored."""
+    lines = ["", f"Data: {result.card.subject}"]
+    for name, value in plain(result.card.settings).items():
+        shown = "; ".join(value) if isinstance(value, list) else value
+        lines.append(f"{name}: {'none' if shown in (None, '') else shown}")
+    return pd.concat([result.side_by_side(), pd.DataFrame({"Measure": [*lines, result.conclusion]})]).fillna(
+        ""
+    )
 
 
 def _downloads(kind: type[ScoreFamily], result: ScorecardResult) -> None:
-    data = re.sub(r"\W+", "-", PurePath(result._card.data).name.partition(".")[0]).strip("-")
+    data = re.sub(r"\W+", "-", PurePath(result.card.data).name.partition(".")[0]).strip("-")
     name = f"scorecard-{result.family}-{data}"
     with st.container(horizontal=True):
-        work.download_result(kind, "Table (CSV)", ScorecardResult._sheet, f"{name}.csv")
-        work.download_result(kind, "Exact figures (JSON)", lambda own: own.to_json().encode(), f"{name}.json")
+        work.download_result(kind, "Table (CSV)", _sheet, f"{name}.csv")
+        work.download_result(kind, "Exact figures (JSON)", lambda now: now.to_json().encode(), f"{name}.json")
 
 
 def show_results(kind: type[ScoreFamily], result: ScorecardResult) -> None:
-    card, table = result._card, result.table()
-    _verdicts(result._judgements, work.is_current(kind))
+    card, table = result.card, result.table()
+    _verdicts(result.judgements, work.is_current(kind))
     _panels(result.figure(), "scorecard-criteria")
     before = table.loc[table["measure"] == "original_privacy_level", "value"].dropna()
     beside = f" The original's privacy level is already {before.min():.1%}." if len(before) else ""
-    st.caption(md(f"A dashed line is your limit.{beside} {tables.subject(card)}"))
+    st.caption(md(f"A dashed line is your limit.{beside} {card.subject}"))
     show_warnings(card.warnings)
     _findings(result)
     if card.picture:
@@ -106,23 +111,14 @@ def show_results(kind: type[ScoreFamily], result: ScorecardResult) -> None:
         )
 
     st.subheader("Every measure", anchor=False)
-    st.dataframe(
-        result._side_by_side(),
-        hide_index=True,
-        height="content",
-        column_config={"Measure": {"pinned": True, "width": 200}, "Limit": {"width": 75}},
-    )
-    for note in tables.inapplicable(card, table):
-        st.caption(md(note))
+    show(frame_table(result.side_by_side()) + text("note", *tables.inapplicable(card)))
     with st.expander("What the measures mean"):
-        st.markdown(
-            "\n".join(f"- **{md(own.title)}.** {md(own.help)}" for own in card.family.measures.values())
-        )
+        st.markdown("\n".join(f"- **{md(one.title)}.** {md(one.help)}" for one in card.measures.values()))
         st.markdown(
             "The **score** is the weighted mean of the five criteria, each put on a scale from 0 to 1. One "
             "that does not apply is left out, with its weight. A method that hides nothing scores 0."
         )
-    if kinds := [of for of in ("rows", "rules") if any(own.growth.get(of) for own in card.methods)]:
+    if kinds := [of for of in ("rows", "rules") if any(method.growth.get(of) for method in card.methods)]:
         st.subheader("How the time grows", anchor=False)
         for column, of in zip(st.columns(len(kinds)), kinds, strict=True):
             with column:

@@ -1,20 +1,21 @@
 """The Scorecard's controls: the family, the user's requirements, and the methods' settings."""
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from utility_core.measures.measure import Measure
 from utility_core.rules.wording import listed
-from utility_core.scorecards.families import CRITERIA, FamilySetting
-from utility_core.ui import form
+from utility_core.scorecards.families import CRITERIA
+from utility_core.ui import form, state
+from utility_core.ui.anonymise.parameters import number_control
+from utility_core.ui.rule_hiding.settings import decoys
 from utility_core.ui.widgets import md
 from utility_core.workspace.requests.scorecard import (
     SCORECARDS,
     ScoreClassifier,
+    ScoreClusters,
     ScoreFamily,
-    ScorePatterns,
     ScoreTables,
 )
 
@@ -22,7 +23,10 @@ _UNITS = {"seconds": " (s)", "megabytes": " (MB)"}
 
 
 def choose_family() -> type[ScoreFamily]:
-    chosen, apply = form.remembered("scorecard/family", "")
+    inputs = state.workspace().inputs
+    for_table = ScoreClassifier if inputs.roles.target else ScoreClusters
+    default = for_table.family.key if inputs.table and not inputs.baskets else ""
+    chosen, apply = form.remembered("scorecard/family", default)
     family = form.choice(
         "What the method must do",
         chosen,
@@ -41,7 +45,7 @@ def _entry(controls: form.Form[Any], field: str, name: str) -> dict[str, Any]:
 
     def apply(value: float | None) -> None:
         held = {**getattr(controls.request, field), name: value}
-        controls.ask(**{field: {key: own for key, own in held.items() if own is not None}})
+        controls.ask(**{field: {key: entry for key, entry in held.items() if entry is not None}})
 
     return {"apply": apply, "key": controls.key(f"{field}-{name}")}
 
@@ -64,10 +68,9 @@ def requirements(kind: type[ScoreFamily]) -> None:
     st.subheader("Your requirements", anchor=False)
     for key in CRITERIA:
         _limit(controls, measures[key])
-    more = [measure for key, measure in measures.items() if key not in CRITERIA]
     with st.expander("More limits"):
-        for measure in more:
-            _limit(controls, measure)
+        for key in (key for key in measures if key not in CRITERIA):
+            _limit(controls, measures[key])
     with st.expander("Weights"):
         for key in CRITERIA:
             form.control(
@@ -81,44 +84,34 @@ def requirements(kind: type[ScoreFamily]) -> None:
             )
 
 
-def _setting(controls: form.Form[Any], name: str, setting: FamilySetting) -> None:
-    parameter, value = setting.parameter, controls.request.settings.get(name, setting.default)
-    options: dict[str, Any] = _entry(controls, "settings", name) | {"help": parameter.help}
-    if parameter.type == "share":
-        form.percent(parameter.title, value, **options)
-        return
-    number: Callable[[Any], Any] = int if parameter.type == "integer" else float
-    options |= {"value": None, "placeholder": "Automatic"} if setting.default is None else {}
-    options |= {"step": number(parameter.step), "format": "%d" if number is int else "%g"}
-    form.control(st.number_input, parameter.title, None if value is None else number(value), **options)
-
-
 def say_if_random(kind: type[ScoreFamily]) -> None:
-    asked = form.Form(kind).request
+    asked: Any = form.Form(kind).request
     if isinstance(asked, ScoreTables):
-        drawn = [own.title for own in asked.contenders if own.is_random]
+        drawn = [contender.title for contender in asked.contenders if contender.is_random]
     else:
-        drawn = ["The decoys"] if isinstance(asked, ScorePatterns) and asked.decoys else []
+        drawn = ["The decoys"] * bool(asked.decoys)
     if drawn:
         st.caption(md(f"{listed(drawn)}: drawn afresh in each run, so the figures vary from run to run."))
 
 
 def methods(kind: type[ScoreFamily]) -> None:
     if not issubclass(kind, ScoreTables):
+        decoys(kind)
         return
     controls, family = form.Form(kind), kind.family
     chosen = controls.request.contenders
     st.subheader("Methods", anchor=False)
     form.choices(
         "Methods to score",
-        [own.key for own in chosen],
-        {key: own.title for key, own in family.contenders.items()},
+        [contender.key for contender in chosen],
+        {key: contender.title for key, contender in family.contenders.items()},
         lambda keys: controls.ask(methods=keys),
         key=controls.key("methods"),
         help="Each is run several times to time it, so fewer are quicker.",
     )
     for name, setting in family.settings(chosen).items():
-        _setting(controls, name, setting)
+        value = controls.request.settings.get(name, setting.default)
+        number_control(setting.parameter, value, **_entry(controls, "settings", name))
     if kind is ScoreClassifier:
         purpose = "The Evaluate page and the command use 10, which takes three times as long."
         controls.enter(st.number_input, "Folds", "folds", min_value=2, max_value=20, help=purpose)

@@ -6,13 +6,13 @@ from typing import Any
 
 import streamlit as st
 
-from utility_core.anonymization.methods import METHODS
+from utility_core.anonymization.methods import METHODS, compared_methods
 from utility_core.anonymization.parameters import Parameter
 from utility_core.errors import InputError
-from utility_core.sweeps.grid import Grid, compared_methods, read_values
+from utility_core.sweeps.grid import Grid, read_values
 from utility_core.tables.original import Original
 from utility_core.ui import form, state
-from utility_core.ui.anonymise.parameters import parameter_control
+from utility_core.ui.anonymise.parameters import parameter_control, when_empty
 from utility_core.ui.estimates.choosing import choose_estimates
 from utility_core.workspace.requests.sweep import Sweep
 
@@ -27,13 +27,13 @@ def sidebar(original: Original) -> str | None:
     chosen = FORM.pick_many("Methods", "methods", titles, help="The ways to make releases.")
     methods, request = [METHODS[key] for key in chosen], FORM.request
     taken = {
-        name: own
-        for name, own in Grid(methods=chosen).taken().items()
-        if original.roles.sensitive or not own.needs_sensitive or name in request.parameters
+        name: parameter
+        for name, parameter in Grid(methods=chosen).taken().items()
+        if original.roles.sensitive or not parameter.needs_sensitive or name in request.parameters
     }
-    for name, own in taken.items():
-        if own.grid is not None:
-            _values(name, own, original.table.rows)
+    for name, parameter in taken.items():
+        if parameter.grid is not None:
+            _values(name, parameter, original.table.rows)
     if not original.roles.sensitive:
         st.caption("To require l or t, choose a sensitive column under **Columns**.")
     able = (method.goals_for(original.roles.target).items() for method in methods)
@@ -47,14 +47,16 @@ def sidebar(original: Original) -> str | None:
             key=FORM.key("goals"),
             help="How the levels of the hierarchies are chosen. Pick two to compare them.",
         )
-    single = {name: own for name, own in taken.items() if own.grid is None}
+    single = {name: parameter for name, parameter in taken.items() if parameter.grid is None}
     with st.expander("More settings", expanded=any(name in request.parameters for name in single)):
-        for name, own in single.items():
+        for name, parameter in single.items():
             default = next(
                 getattr(method, name) for method in METHODS.values() if name in method.parameters()
             )
             apply = partial(_set, name, default=default)
-            parameter_control(own, request.parameters.get(name, default), apply, FORM.key(name), original)
+            parameter_control(
+                parameter, request.parameters.get(name, default), apply, FORM.key(name), original
+            )
         secret = form.secret_input(Sweep.slot) if any(method.uses_secret for method in methods) else None
     if original.roles.target:
         st.caption("The models and folds are those of the Evaluate page.")
@@ -76,7 +78,7 @@ def _values(name: str, parameter: Parameter, rows: int) -> None:
         key=FORM.key(name),
         help=f"{parameter.help} Part values with commas."
         + ("" if usual else " Every release, loaded ones too, must meet the mildest."),
-        placeholder="" if usual else "Not required",
+        placeholder="" if usual else when_empty(parameter),
     )
 
 
@@ -87,19 +89,22 @@ def estimates_box(original: Original) -> None:
         choose_estimates(FORM, original)
 
 
-def warn_if_slow(original: Original) -> None:
+def is_first_on_the_example() -> bool:
+    """A sweep waits for its button, but for the usual one of a built-in example, which takes seconds."""
+    now = state.workspace().state
+    return now.credit is not None and Sweep.slot not in now.runs and FORM.request == Sweep()
+
+
+def plan_sentence(original: Original) -> str:
+    """What a sweep with these settings would make, and whether that is slow."""
     request = FORM.request
     with suppress(InputError):  # the run itself says what is wrong
-        count = len(
-            Grid(methods=request.methods, goals=request.goals, parameters=request.parameters).settings(
-                original
-            )
-        )
-        if count * original.table.rows >= _SLOW_ROWS:
-            st.caption(
-                f"{count} releases of {original.table.rows:,} rows may take minutes. Fewer values are "
-                "quicker, and so are fewer models or folds on the Evaluate page."
-            )
+        grid = Grid(methods=request.methods, goals=request.goals, parameters=request.parameters)
+        count = len(grid.settings(original))
+        slow = " That may take minutes: fewer values, models or folds are quicker."
+        slow *= count * original.table.rows >= _SLOW_ROWS
+        return f"The sweep makes {count} release{'s' * (count != 1)}, to rank with any that are loaded.{slow}"
+    return ""
 
 
 def compare_button(secret: str | None, *, disabled: bool) -> None:

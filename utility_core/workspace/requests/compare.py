@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from utility_core.api.compare import ComparisonResult, compare
 from utility_core.fidelity.analysis import Analysis
+from utility_core.options import ESTIMATES
+from utility_core.serialise import plain, restore
 from utility_core.workspace.inputs import Inputs
 from utility_core.workspace.request import Context, Request, Stored, view
 
@@ -14,36 +16,48 @@ class CompareRequest(Request[ComparisonResult]):
     slot = "compare"
     title = "The comparison"
     page = "estimates"
+    repeatable = True
+    release_field = "release"
 
     mean: tuple[str, ...] = ()
     share: tuple[str, ...] = ()
     by: str | None = None
     regress: str | None = None
     on: tuple[str, ...] = ()
+    strata: str | None = None
+    cluster: str | None = None
+    derive: tuple[str, ...] = ()
+    details: bool = False
+    """They wait to be asked for, as the overview reads this result too."""
     release: str | None = view()
 
     @property
     def analysis(self) -> Analysis:
         """Empty if the estimates are left to be picked."""
-        return Analysis(mean=self.mean, share=self.share, by=self.by, regress=self.regress, on=self.on)
+        return Analysis(**{name: getattr(self, name) for name in ESTIMATES})
 
     def reads(self, inputs: Inputs, result: ComparisonResult | None = None) -> Inputs:
-        return replace(inputs, holdout=None, config=None, baskets=None)
+        return replace(inputs.without_population(), holdout=None, config=None, baskets=None)
 
     def compute(self, context: Context) -> ComparisonResult:
         analysis = self.analysis.within(context.original)
-        return compare(context.original, context.releases, progress=context.progress, **analysis.arguments())
+        return compare(
+            context.original,
+            context.releases,
+            details=self.details,
+            progress=context.progress,
+            **analysis.arguments(),
+        )
 
     def without(self, result: ComparisonResult, releases: Collection[str]) -> ComparisonResult | None:
-        document = result._document
-        left = [own for own in document["releases"] if own["name"] not in releases]
-        warnings = [own for own in document["warnings"] if not any(f"'{name}'" in own for name in releases)]
-        return ComparisonResult({**document, "releases": left, "warnings": warnings}) if left else None
+        left = tuple(release for release in result.releases if release.name not in releases)
+        gone = {warning for release in result.releases for warning in release.warnings}
+        gone -= {warning for release in left for warning in release.warnings}
+        warnings = tuple(warning for warning in result.warnings if warning not in gone)
+        return replace(result, releases=left, warnings=warnings) if left else None
 
     def store(self, result: ComparisonResult) -> Stored:
-        return result._document
+        return plain(result)
 
     def restore(self, stored: Stored, context: Context) -> ComparisonResult:
-        result = ComparisonResult(stored)
-        result.table(), result.column_table(), result.association_table()  # these raise if a part is lacking
-        return result
+        return restore(ComparisonResult, stored)

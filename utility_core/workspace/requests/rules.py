@@ -2,20 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from functools import partial
+from typing import Any
 
-import pandas as pd
-
-from utility_core.api.baskets import read_thresholds
-from utility_core.api.hide import HidingResult, hide
-from utility_core.api.mine import MiningResult, mine
-from utility_core.errors import InputError, Message, suggest
-from utility_core.output import JSON_FORMAT_VERSION
+from utility_core.api.baskets import read_rules
+from utility_core.api.hide import HidingResult
+from utility_core.api.mine import MiningResult, MiningSummary, mine
+from utility_core.display import Block, Result, Tone, text
+from utility_core.errors import InputError, Message
 from utility_core.progress import part
-from utility_core.rules import mining, wording
+from utility_core.rules import hiding, mining, wording
+from utility_core.rules.assessment import HidingSummary
+from utility_core.rules.choices import ALGORITHMS, DEFAULT_DECOYS
 from utility_core.rules.example import EXAMPLE_THRESHOLDS
-from utility_core.rules.hiding import ALGORITHMS
-from utility_core.rules.thresholds import Thresholds, fitting_margin
+from utility_core.rules.thresholds import Consequents, Thresholds, fitting_margin
+from utility_core.serialise import plain, restore
 from utility_core.workspace.inputs import Inputs
 from utility_core.workspace.request import Context, Request, Stored
 
@@ -26,20 +27,17 @@ _RULE_COLUMNS = ["rule", "state", "minsup", "maxsup", "minconf", "maxconf"]
 class MiningSettings:
     min_support: float = EXAMPLE_THRESHOLDS[0]
     min_confidence: float = EXAMPLE_THRESHOLDS[1]
-    consequents: Literal["one", "any"] = "one"
+    consequents: Consequents = "one"
     max_items: int | None = None
 
     def __post_init__(self) -> None:
-        read_thresholds(**self._values(MiningSettings))
+        Thresholds.of(**self._mining())
 
     def reads(self, inputs: Inputs, result: Any = None) -> Inputs:
         return Inputs(baskets=inputs.baskets)
 
-    def thresholds(self) -> Thresholds:
-        return read_thresholds(**self._values(MiningSettings))
-
-    def _values(self, of: type) -> dict[str, Any]:
-        return {own.name: getattr(self, own.name) for own in fields(of)}
+    def _mining(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(MiningSettings)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,10 +54,7 @@ class HidingSettings(MiningSettings):
         return fitting_margin(self.min_support, self.min_confidence) if given is None else given
 
     def thresholds(self) -> Thresholds:
-        return read_thresholds(**self._values(MiningSettings), safety_margin=self.margin)
-
-    def hiding_arguments(self) -> dict[str, Any]:
-        return self._values(HidingSettings) | {"safety_margin": self.margin}
+        return Thresholds.of(**self._mining(), safety_margin=self.margin)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,24 +63,24 @@ class Mine(MiningSettings, Request[MiningResult]):
 
     def compute(self, context: Context) -> MiningResult:
         file = context.reader.baskets(context.inputs)
-        result = mine(file, **self._values(MiningSettings), progress=part(context.progress, 0, 2))
+        result = mine(file, **self._mining(), progress=part(context.progress, 0, 2))
         context.progress(0.5, "Naming the rules")
         # The page needs both tables at once, so they are made in the job.
         return self.restore(self.store(result), context)
 
     def store(self, result: MiningResult) -> Stored:
-        return {"summary": result._summary, "rules": result.rules, "itemsets": result.itemsets}
+        return {"summary": plain(result.summary), "rules": result.rules, "itemsets": result.itemsets}
 
     def restore(self, stored: Stored, context: Context) -> MiningResult:
         rules, itemsets = stored["rules"][_RULE_COLUMNS], stored["itemsets"][["itemset", "minsup", "maxsup"]]
-        result = MiningResult(stored["summary"], lambda: rules, lambda: itemsets)
-        if len(rules) != stored["summary"]["possible_rules"] or not result.conclusion:
+        summary = restore(MiningSummary, stored["summary"])
+        if len(rules) != summary.possible_rules:
             raise ValueError("the mined rules are not those that were counted")
-        return result
+        return MiningResult(summary, lambda: rules, lambda: itemsets)
 
 
 @dataclass(frozen=True, eq=False)
-class HidingComparison:
+class HidingComparison(Result):
     """The same rules, hidden by each algorithm that was asked for."""
 
     results: Mapping[str, HidingResult]
@@ -93,27 +88,29 @@ class HidingComparison:
     """Why an algorithm could not run. At least one did."""
 
     @property
-    def summaries(self) -> list[wording.Summary]:
-        return [result._summary for result in self.results.values()]
+    def summaries(self) -> list[HidingSummary]:
+        return [result.summary for result in self.results.values()]
 
     @property
     def conclusion(self) -> str:
-        refused = f"{wording.listed(map(str.upper, self.refused))} could not run." if self.refused else ""
-        parts = wording.comparison(self.summaries), wording.caveat(self.summaries), refused
-        return " ".join(filter(None, parts))
+        refused = f" {wording.listed(map(str.upper, self.refused))} could not run." if self.refused else ""
+        return wording.conclusion(self.summaries) + refused
 
-    def to_dict(self) -> dict[str, Any]:
-        results = {name: result.to_dict() for name, result in self.results.items()}
-        return {"format_version": JSON_FORMAT_VERSION, "results": results, "refused": dict(self.refused)}
+    @property
+    def tone(self) -> Tone:
+        tone = wording.tone(self.summaries)
+        return "unsure" if self.refused and tone == "neutral" else tone
 
-    def section(self) -> tuple[list[str], pd.DataFrame]:
-        """Sentences and a table for the report: counts and verdicts, with no rule and no basket."""
+    def blocks(self) -> list[Block]:
+        """Counts and verdicts, with no rule and no basket."""
         first = self.summaries[0]
-        about = (
-            f"{wording.counted(first['transactions'], 'basket')}, at "
-            f"{wording.thresholds_phrase(first['thresholds'])}. Hiding is no formal guarantee of privacy."
-        )
-        return [self.conclusion, about], pd.DataFrame(wording.cost_rows(self.summaries))
+        about = f"{wording.counted(first.transactions, 'basket')}, at {first.thresholds}."
+        limit = text("note", f"{about} Hiding is no formal guarantee of privacy.")
+        return [*text(self.tone, self.conclusion), *wording.cost_table(self.summaries), *limit]
+
+    def content(self) -> Any:
+        results = {name: result.to_dict() for name, result in self.results.items()}
+        return {"results": results, "refused": self.refused}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,33 +119,29 @@ class Hide(HidingSettings, Request[HidingComparison]):
 
     algorithm: str | None = None
     """None compares them all."""
+    decoys: float = DEFAULT_DECOYS
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.algorithm not in (None, *ALGORITHMS):
-            raise InputError(
-                f"There is no algorithm '{self.algorithm}'. {suggest(str(self.algorithm), ALGORITHMS)}"
-            )
+        if self.algorithm is not None:
+            hiding.check_algorithm(self.algorithm)
 
     def compute(self, context: Context) -> HidingComparison:
-        file, chosen = (
-            context.reader.baskets(context.inputs),
-            [self.algorithm] if self.algorithm else ALGORITHMS,
+        file, thresholds = context.reader.baskets(context.inputs), self.thresholds()
+        chosen = [self.algorithm] if self.algorithm else ALGORITHMS
+        rules = read_rules(self.rules, file.baskets)
+        hide = partial(
+            hiding.hide, finish_with_cr=self.finish_with_cr, decoys=self.decoys, secret=context.secret
         )
         steps = len(chosen) + 1
-        mined = mining.mine(file.baskets, self.thresholds(), part(context.progress, 0, steps))
+        mined = mining.mine(file.baskets, thresholds, part(context.progress, 0, steps))
         results: dict[str, HidingResult] = {}
         refused: dict[str, Message] = {}
         for step, algorithm in enumerate(chosen, start=1):
+            progress = part(context.progress, step, steps, f"{algorithm.upper()}: ")
             try:
-                results[algorithm] = hide(
-                    file,
-                    algorithm=algorithm,
-                    **self.hiding_arguments(),
-                    secret=context.secret,
-                    progress=part(context.progress, step, steps, f"{algorithm.upper()}: "),
-                    _mined=mined,
-                )
+                done = hide(file.baskets, rules, algorithm, thresholds, progress=part(progress, 0, 2))
+                results[algorithm] = HidingResult.of(file, mined, done, part(progress, 1, 2))
             except InputError as error:
                 refused[algorithm] = error.message
         if not results:
@@ -157,24 +150,21 @@ class Hide(HidingSettings, Request[HidingComparison]):
 
     def store(self, result: HidingComparison) -> Stored:
         results = [
-            {"summary": own._summary, "marks": own.marks, "lost": own.lost_rules, "ghosts": own.ghost_rules}
-            for own in result.results.values()
+            {"summary": plain(r.summary), "marks": r.marks, "lost": r.lost_rules, "ghosts": r.ghost_rules}
+            for r in result.results.values()
         ]
         return {"results": results, "refused": result.refused}
 
     def restore(self, stored: Stored, context: Context) -> HidingComparison:
         file, results = context.reader.baskets(context.inputs), {}
-        for own in stored["results"]:
-            marks, summary = own["marks"], own["summary"]
-            counts = (len(marks), len(file.baskets)) == (summary["marked_cells"], summary["transactions"])
+        for one in stored["results"]:
+            marks, summary = one["marks"], restore(HidingSummary, one["summary"])
+            counts = (len(marks), len(file.baskets)) == (summary.marked_cells, summary.transactions)
             fits = marks["basket"].between(1, len(file.baskets)) & marks["item"].isin(file.baskets.items)
-            if not (counts and fits.all() and summary["algorithm"] in ALGORITHMS):
+            if not (counts and fits.all() and summary.rules and summary.algorithm in ALGORITHMS):
                 raise ValueError("the marked cells do not fit the baskets")
-            lost, ghosts = own["lost"][_RULE_COLUMNS], own["ghosts"][_RULE_COLUMNS]
-            results[summary["algorithm"]] = HidingResult(lost, ghosts, marks, summary, file)
+            lost, ghosts = one["lost"][_RULE_COLUMNS], one["ghosts"][_RULE_COLUMNS]
+            results[summary.algorithm] = HidingResult(summary, lost, ghosts, marks, file)
         comparison = HidingComparison(results, stored["refused"])
-        # Wording it reads every field, so a damaged study fails here and not on a page.
-        comparison.section()
-        for summary in comparison.summaries:
-            wording.interval_rows(summary)
+        comparison.blocks()  # so that a damaged study fails here, and not on a page
         return comparison

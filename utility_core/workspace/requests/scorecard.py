@@ -1,18 +1,29 @@
 """Scoring the methods of each family."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, ClassVar
 
-import pandas as pd
-
-from utility_core.api.scorecard import ScorecardResult, scorecard
+from utility_core.api.baskets import read_rules
+from utility_core.api.scorecard import ScorecardResult
 from utility_core.errors import InputError
-from utility_core.scorecards import tables
-from utility_core.scorecards.card import Scorecard
-from utility_core.scorecards.clusters import numeric_columns, suggested_columns
-from utility_core.scorecards.families import ALL, CLASSIFIER, CLUSTERS, CRITERIA, PATTERNS, Contender, Family
-from utility_core.scorecards.judging import Priorities
+from utility_core.scorecards.card import Picture, Scorecard
+from utility_core.scorecards.classifier import score_classifier
+from utility_core.scorecards.clusters import numeric_columns, score_clusters, suggested_columns
+from utility_core.scorecards.families import (
+    ALL,
+    CLASSIFIER,
+    CLUSTERS,
+    CRITERIA,
+    FOLDS,
+    PATTERNS,
+    Contender,
+    Family,
+)
+from utility_core.scorecards.judging import Requirements
+from utility_core.scorecards.patterns import score_patterns
+from utility_core.serialise import plain, restore
 from utility_core.tables.original import Original
 from utility_core.workspace.inputs import Inputs
 from utility_core.workspace.request import Context, Request, Stored, view
@@ -32,22 +43,23 @@ class ScoreFamily(Request[ScorecardResult]):
     weights: Mapping[str, float] = view(factory=lambda: dict.fromkeys(CRITERIA, 1.0))
 
     def __post_init__(self) -> None:
-        Priorities(self.limits, self.weights).check(self.family)
+        Requirements.of(self.family, self.limits, self.weights)
 
     def viewed(self, result: ScorecardResult, inputs: Inputs) -> ScorecardResult:
         return result.judged(self.limits, self.weights)
 
     def store(self, result: ScorecardResult) -> Stored:
-        return {"card": result._card.to_json(), "picture": result._card.picture}
+        return {"card": plain(result.card), "picture": plain(result.card.picture)}
 
     def restore(self, stored: Stored, context: Context) -> ScorecardResult:
-        card = Scorecard.from_json(stored["card"], stored["picture"])
-        if card.family is not self.family or not card.methods:
+        picture = stored["picture"] and restore(Picture, stored["picture"])
+        card = replace(restore(Scorecard, stored["card"]), picture=picture)
+        if card.family != self.family.key or not card.methods:
             raise ValueError("the scorecard is not of its family")
-        result = ScorecardResult(card, Priorities(self.limits, self.weights))
-        # Wording it reads every field, so a damaged study fails here and not on a page.
-        scorecard_section(result)
-        return result
+        return self._result(card)
+
+    def _result(self, card: Scorecard) -> ScorecardResult:
+        return ScorecardResult(card, Requirements(self.limits, self.weights))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +74,11 @@ class ScorePatterns(HidingSettings, ScoreFamily):
 
     def compute(self, context: Context) -> ScorecardResult:
         file = context.reader.baskets(context.inputs)
-        return scorecard(file, **self.hiding_arguments(), secret=context.secret, progress=context.progress)
+        asked = file, PATTERNS.standard, read_rules(self.rules, file.baskets), self.thresholds()
+        options: dict[str, Any] = {"finish_with_cr": self.finish_with_cr, "decoys": self.decoys}
+        return self._result(
+            score_patterns(*asked, secret=context.secret, progress=context.progress, **options)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,17 +105,12 @@ class ScoreTables(ScoreFamily):
     def contenders(self) -> list[Contender]:
         return self.family.chosen(self.methods or ALL)
 
-    def _score(self, original: Original, context: Context, **more: Any) -> ScorecardResult:
-        return scorecard(
-            original,
-            family=self.family.key,
-            methods=self.methods or ALL,
-            constraints=self.constraints,
-            secret=context.secret,
-            progress=context.progress,
-            **self.family.values(self.settings, self.contenders),
-            **more,
-        )
+    def _score(
+        self, score: Callable[..., Scorecard], original: Original, context: Context
+    ) -> ScorecardResult:
+        asked = original, self.contenders, self.family.values(self.settings, self.contenders)
+        card = score(*asked, constraints=self.constraints, secret=context.secret, progress=context.progress)
+        return self._result(card)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,15 +118,16 @@ class ScoreClassifier(ScoreTables):
     slot, title, family = "scorecard-classifier", "The scorecard for stopping a classifier", CLASSIFIER
 
     limits: Mapping[str, float] = _limits(hiding_failure=0.7, data_quality=0.5)
-    folds: int = 3
+    folds: int = FOLDS
 
     def reads(self, inputs: Inputs, result: ScorecardResult | None = None) -> Inputs:
         config = inputs.config and inputs.config.replace(n_folds=self.folds)
-        return replace(inputs, releases=(), baskets=None, config=config)
+        return replace(inputs.without_population(), releases=(), baskets=None, config=config)
 
     def compute(self, context: Context) -> ScorecardResult:
         config = context.config.replace(n_folds=self.folds)
-        return self._score(context.original, context, config=config, _runner=context.runner)
+        score = partial(score_classifier, config=config, runner=context.runner)
+        return self._score(score, context.original, context)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,31 +145,18 @@ class ScoreClusters(ScoreTables):
         return list(self.columns)
 
     def reads(self, inputs: Inputs, result: ScorecardResult | None = None) -> Inputs:
-        return Inputs(table=inputs.table, roles=inputs.roles, holdout=inputs.holdout)
+        return Inputs(
+            table=inputs.table, roles=inputs.roles, holdout=inputs.holdout, codebook=inputs.codebook
+        ).without_population()
 
     def compute(self, context: Context) -> ScorecardResult:
         columns = self.columns_in(context.original)
         if len(columns) < 2:
             raise InputError("Clusters need two numeric columns. Choose more under Columns to distort.")
-        return self._score(context.original.with_roles(quasi_identifiers=columns, target=None), context)
+        original = context.original.with_roles(quasi_identifiers=columns, target=None)
+        return self._score(score_clusters, original, context)
 
 
 SCORECARDS: dict[str, type[ScoreFamily]] = {
     kind.family.key: kind for kind in (ScorePatterns, ScoreClassifier, ScoreClusters)
 }
-
-
-def scorecard_section(result: ScorecardResult) -> tuple[list[str], pd.DataFrame]:
-    """Sentences and a table for the report: the verdicts and the five criteria, with no rule and no cell."""
-    measures = result._card.family.measures
-    detail = [
-        own.title for key, own in measures.items() if key not in (*CRITERIA, *result._priorities.limits)
-    ]
-    table = result._side_by_side()
-    remarks = [
-        f"{own.method.title}: {remark}"
-        for own in result._judgements
-        if own.status != "not_run"
-        for remark in (*own.reasons, *own.cautions)
-    ]
-    return [result.conclusion, tables.subject(result._card), *remarks], table[~table["Measure"].isin(detail)]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from utility_core.errors import InputError
 from utility_core.evaluation.column_losses import LOSS_COLUMNS, column_losses
-from utility_core.output import JSON_FORMAT_VERSION, plain
+from utility_core.serialise import JSON_FORMAT_VERSION, plain
 from utility_core.workspace.inputs import Inputs
 from utility_core.workspace.request import Context, Request, Stored, view
 from utility_core.workspace.requests.evaluate import Evaluate
@@ -30,7 +30,7 @@ class ColumnLosses:
 @dataclass(frozen=True, kw_only=True)
 class MeasureColumns(Request[ColumnLosses]):
     slot = "columns"
-    title = "The columns' losses"
+    title = "The loss by column"
     page = "who_pays"
 
     release: str = view("")
@@ -44,7 +44,7 @@ class MeasureColumns(Request[ColumnLosses]):
         evaluation = context.current.get(Evaluate.slot)
         if evaluation is None:
             raise InputError("The evaluation is not up to date. Press Evaluate first.")
-        result = next(own for own in evaluation.releases if own.name == self.release)
+        result = next(release for release in evaluation.releases if release.name == self.release)
         table = column_losses(evaluation, result, self.model, context.runner, context.progress)
         tables = context.current.get(self.slot, ColumnLosses({})).tables
         return ColumnLosses({**tables, self.release: {**tables.get(self.release, {}), self.model: table}})

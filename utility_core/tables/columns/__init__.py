@@ -1,0 +1,1 @@
+"""Cells and columns: what the text of a table means."""

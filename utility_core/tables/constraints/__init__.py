@@ -1,0 +1,1 @@
+"""What every row must meet: one small language, its evaluation, and the search for such patterns."""

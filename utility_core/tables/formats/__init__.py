@@ -1,0 +1,1 @@
+"""File formats: bytes to a table, and a table to bytes."""

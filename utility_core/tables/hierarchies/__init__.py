@@ -1,0 +1,1 @@
+"""Generalisation hierarchies, from a file or from a column's own values."""
