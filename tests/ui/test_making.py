@@ -129,7 +129,8 @@ def test_the_steps_of_the_dial_have_the_figures_that_a_sweep_gives_and_a_study_k
 @pytest.mark.parametrize(("seconds", "follows"), [(8, True), (60, False)])
 def test_a_dial_is_followed_unless_the_last_release_was_slow(method, name, seconds, follows):
     screen = Screen()
-    loaded(FRAME, workspace=screen.workspace, **ROLES)
+    many = people(2000)[FRAME.columns]  # at this ε, dp refuses 400 people half of the time
+    loaded(many, workspace=screen.workspace, **ROLES)
     run(screen.workspace, Anonymise, method=method)
     screen.show("anonymise").workspace.waits[Anonymise.slot] = seconds
     screen.workspace.first_runs.clear()
