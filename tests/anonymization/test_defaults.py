@@ -62,3 +62,16 @@ def test_one_secret_gives_two_tables_unrelated_noise():
 def test_a_short_secret_is_refused(make):
     with pytest.raises(utility_core.InputError, match="at least 16 characters"):
         make(PATIENTS, secret="1", **ROLES)
+
+
+@pytest.mark.parametrize("method", ["mondrian", "full-domain"])
+def test_l_holds_in_a_file_whose_format_blanks_a_numeric_missing_code(method, tmp_path):
+    random = np.random.default_rng(3)
+    frame = pd.DataFrame({"age": random.integers(18, 80, 600), "town": random.choice(list("ABCDEF"), 600)})
+    frame["drugs"] = random.choice([1, 2, -9], 600, p=[0.5, 0.15, 0.35])
+    roles = {"quasi_identifiers": ["age", "town"], "sensitive": "drugs", "missing": {"drugs": "-9"}}
+    made = utility_core.anonymize(frame, method=method, **roles)
+    made.write(out := tmp_path / "release.csv")
+    written = pd.read_csv(out).query("age != '*' or town != '*'")
+    answers = written.groupby(["age", "town"])["drugs"].nunique()
+    assert answers[answers > 0].min() == made.risk.l == 2

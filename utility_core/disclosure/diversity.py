@@ -9,6 +9,7 @@ from utility_core.errors import InputError
 from utility_core.tables.columns.cells import hidden_labels
 from utility_core.tables.columns.codes import missing_tokens
 from utility_core.tables.columns.column import Column
+from utility_core.tables.columns.values import reads_as_number
 from utility_core.tables.hierarchies.hierarchy import Hierarchy
 from utility_core.tables.table import group_rows
 
@@ -33,8 +34,11 @@ class Sensitive:
     @classmethod
     def of(cls, column: Column, hierarchy: Hierarchy | None = None) -> "Sensitive":
         """A hierarchy that lacks one of the column's values, as it may for a release's, is not used."""
-        # A missing code is a value after all others, unless it only says "unknown".
+        # A missing code is a value after all others, unless it only says "unknown", or is a number: most
+        # formats get a blank for that, and l must hold in the file as it is written.
         unrecorded = hidden_labels(column) | column.blank | missing_tokens(column.labels)
+        if column.coded.any():
+            unrecorded[column.coded] |= reads_as_number(column.labels[column.coded])
         states, state = np.unique(column.state[column.coded & ~unrecorded], return_inverse=True)
         blank = len(column.distinct) + len(states)
         codes = np.where(unrecorded, blank, column.rank)

@@ -107,6 +107,11 @@ def plain_numbers(labels: pd.Index, style: NumberStyle) -> np.ndarray:
     return np.where(np.abs(values) < LARGEST, values, np.nan)
 
 
+def reads_as_number(labels: pd.Index) -> np.ndarray:
+    """With either decimal mark."""
+    return np.isfinite(np.fmax(plain_numbers(labels, POINT), plain_numbers(labels, COMMA)))
+
+
 def accounting_numbers(labels: pd.Index, style: NumberStyle) -> np.ndarray:
     """The labels that are negative numbers as accountants write them, `(1,004.00)`, with NaN for the rest."""
     values = np.full(len(labels), np.nan)

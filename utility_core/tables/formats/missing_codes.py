@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from utility_core.errors import quoted
-from utility_core.tables.columns.values import COMMA, POINT, plain_numbers
+from utility_core.tables.columns.values import reads_as_number
 from utility_core.tables.table import Table
 
 
@@ -19,7 +19,7 @@ def numeric_codes(table: Table, name: str) -> list[str]:
     if not (missing := table.variable(name).missing):
         return []
     cells = table.labels(name)[table.labels(name).isin(missing)]
-    return cells[np.isfinite(np.fmax(plain_numbers(cells, POINT), plain_numbers(cells, COMMA)))].tolist()
+    return cells[reads_as_number(cells)].tolist()
 
 
 def without_numeric_codes(table: Table) -> Table:
