@@ -182,3 +182,12 @@ def test_the_flag_keeps_its_commas_and_goes_into_a_draft(run_cli, tmp_path):
     assert json.loads(text)["constraints"] == ["code in (1, 2, 3)"]
     status, _, errors = run_cli("risk", path, "--qi", "age", "--constraint", "age >")
     assert (status, "--constraint" in errors) == (2, True)
+
+
+def test_a_numeric_missing_code_among_listed_codes_is_no_value():
+    frame = pd.DataFrame({"age": [30, 40, 5, 50], "work": [1, 2, -8, 3]})
+    field = {"name": "work", "type": "integer", "categories": [1, 2, 3], "missingValues": ["-8"]}
+    original = original_of(frame, codebook={"fields": [field]})
+    for released in (None, frame):
+        assert broken("work in (1, 2, 3)", released, original) == broken("work > 0", released, original) == []
+        assert broken("work != -8", released, original) == [2]

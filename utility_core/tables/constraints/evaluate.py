@@ -133,10 +133,12 @@ class Evaluator:
             named = [column.members.get(place, ()) for place in range(len(column.labels))]
         return [
             ()
-            if not label.strip("*") and label not in original.star_values
+            if is_state or (not label.strip("*") and label not in original.star_values)
             else tuple(known[int(value)] for value in values)
             or (label,) * (label in declared or (coded and _is_number(label)))
-            for label, values in zip(column.labels.tolist(), named, strict=True)
+            for label, values, is_state in zip(
+                column.labels.tolist(), named, column.coded.tolist(), strict=True
+            )
         ]
 
     def _cells(self, name: str) -> Interval:
