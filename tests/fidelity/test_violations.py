@@ -118,3 +118,26 @@ def test_filled_blanks_are_named(seed):
     (column,) = (column for column in found["columns"] if "missing_shares" in column)
     assert "its blanks go from 90.0% to 0.0%" in column["detail"]
     assert "the share of blanks in 'bmi'" in found["sentence"]
+
+
+@pytest.mark.parametrize("least", [55, 62, 69])
+def test_a_range_across_a_derived_condition_is_spread_evenly_and_not_left_out(least):
+    ages = np.repeat(np.arange(20, 80), 10)
+    frame = pd.DataFrame({"age": ages, "sex": ["F", "M"] * 300})
+    bands = frame.assign(age=[f"{low}-{low + 9}" for low in ages // 10 * 10])
+    found = estimates(frame, bands, **ROLES, derive=f"old=age >= {least}", mean="old", details=False)
+    assert found["Mean of old"]["release"]["estimate"] == pytest.approx((ages >= least).mean())
+
+
+def test_a_set_across_a_derived_condition_is_shared_out_and_a_suppressed_cell_is_left_out():
+    frame = pd.DataFrame({"age": range(120), "sex": ["F", "M"] * 60, "job": ["a", "b", "c"] * 40})
+    pooled = frame.assign(job=["{a, b}", "{a, b}", "c"] * 30 + ["*"] * 30)
+    found = estimates(frame, pooled, **ROLES, derive="first=job == 'a'", mean="first", details=False)
+    assert found["Mean of first"]["release"]["estimate"] == pytest.approx(1 / 3)
+
+
+def test_an_open_range_meets_a_derived_condition_by_the_end_that_it_states():
+    frame = pd.DataFrame({"age": np.arange(20, 120), "sex": ["F", "M"] * 50})
+    capped = frame.assign(age=[age if age < 80 else "80+" for age in frame["age"]])
+    found = estimates(frame, capped, **ROLES, derive="old=age >= 90", mean="old", details=False)
+    assert found["Mean of old"]["release"]["estimate"] == 0

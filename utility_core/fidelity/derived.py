@@ -11,6 +11,7 @@ from utility_core.fidelity.spread import release_spread, step
 from utility_core.tables.columns.column import Column
 from utility_core.tables.columns.dates import DateStyle
 from utility_core.tables.columns.labels import cells
+from utility_core.tables.constraints.constraint import with_codes
 from utility_core.tables.constraints.evaluate import Evaluator, Interval
 from utility_core.tables.constraints.syntax import Node, parse
 from utility_core.tables.original import Original
@@ -47,6 +48,8 @@ def release_with_derived(release: Release, definitions: Sequence[str]) -> Releas
             original = with_derived(release.original, [definition])
             name, tree = _parsed(definition, release.original)
             value = Evaluator(_closed_ranges(release), release.original.column).value(tree)
+            if value.type == "condition" and (value.low < value.high).any():
+                value = _settled(value, tree, release)
             release.known[key] = release.with_column(original, name, _cells(value))
         release = release.known[key]
     return release
@@ -80,6 +83,24 @@ def _closed_ranges(release: Release) -> Callable[[str], Column]:
         )
 
     return column
+
+
+def _settled(condition: Interval, tree: Node, release: Release) -> Interval:
+    """Where a range or set lies across a condition, its rows are spread evenly over it.
+
+    Leaving them out would shift every estimate, as the rows near the threshold are no random ones.
+    """
+    original, random, codes = release.original, np.random.default_rng(0), {}
+    doubtful = condition.low < condition.high
+    for name in tree.columns:
+        column = original.column(name)
+        rank = release_spread(release, name).dealt(random) if len(column.distinct) else np.array(-1)
+        label = np.zeros(len(column.distinct) + 1, np.int64)
+        label[column.rank] = np.arange(len(column.labels))
+        codes[name], doubtful = label[np.broadcast_to(rank, doubtful.shape)], doubtful & (rank >= 0)
+    dealt = Evaluator(with_codes(original, codes), original.column).value(tree)
+    low, high = np.where(doubtful, [dealt.low, dealt.high], [condition.low, condition.high])
+    return replace(condition, low=low, high=high)
 
 
 def _ends(value: Interval) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Which of the original's values each cell stands for. A range or a set is spread evenly over them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy import sparse
 from utility_core.tables.columns.column import Column
 from utility_core.tables.columns.values import matches
 from utility_core.tables.release import Release
-from utility_core.tables.table import group_rows
+from utility_core.tables.table import group_rows, random_ranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +103,16 @@ class Spread:
         """Shape (n_labels, n_distinct). A number that the original lacks goes to the nearest that it has."""
         values = self.original.distinct
         return self.over_cuts(values[:-1] / 2 + values[1:] / 2) if self.original.ordered else self.members
+
+    def dealt(self, random: np.random.Generator) -> np.ndarray:
+        """Shape (n_rows,). A rank of the original's for each row, or -1. A label's rows cover it evenly."""
+        low, high = np.where(self.open.any(axis=0), self.moments()[0], [self.low, self.high])
+        shares = replace(self, low=low, high=high).over_values()
+        reached = np.append(0, np.cumsum(shares.data))
+        start, stop = shares.indptr[self.codes], shares.indptr[self.codes + 1]
+        within = (random_ranks(self.codes, random) + 0.5) / self.counts[self.codes]
+        place = np.searchsorted(reached, reached[start] + within).clip(start + 1, stop) - 1
+        return np.where(start < stop, np.append(shares.indices, -1)[place], -1)
 
 
 def step(column: Column) -> float:

@@ -315,6 +315,16 @@ def group_rows(columns: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return group.astype(np.int32), member
 
 
+def random_ranks(group: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Number the rows of each group from 0, in a random order."""
+    order = random.permutation(len(group))
+    order = order[np.argsort(group[order], kind="stable")]
+    sizes = np.bincount(group)
+    ranks = np.empty(len(group), np.int64)
+    ranks[order] = np.arange(len(group)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return ranks
+
+
 def rows_decided(cause: np.ndarray, effect: np.ndarray) -> int:
     """How many rows have the code of `effect` that is the commonest beside their code of `cause`."""
     group, member = group_rows([cause, effect])

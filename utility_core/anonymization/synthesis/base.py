@@ -8,6 +8,7 @@ from utility_core.errors import quoted
 from utility_core.tables.columns.column import Column
 from utility_core.tables.columns.labels import cells, value_text
 from utility_core.tables.original import Original
+from utility_core.tables.table import random_ranks
 
 MOST_DECIMALS = 12
 """Only numbers so small that these would leave under six digits get more."""
@@ -33,16 +34,6 @@ def rows_of_each(people: np.ndarray, most: int, random: np.random.Generator) -> 
     if np.bincount(people).max() <= most:
         return np.arange(len(people))
     return np.flatnonzero(random_ranks(people, random) < most)
-
-
-def random_ranks(group: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Number the rows of each group from 0, in a random order."""
-    order = random.permutation(len(group))
-    order = order[np.argsort(group[order], kind="stable")]
-    sizes = np.bincount(group)
-    ranks = np.empty(len(group), np.int64)
-    ranks[order] = np.arange(len(group)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return ranks
 
 
 def decimal_steps() -> np.ndarray:

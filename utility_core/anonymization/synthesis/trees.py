@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from utility_core.anonymization.problem import Problem
-from utility_core.anonymization.synthesis.base import random_ranks, rows_of_each
+from utility_core.anonymization.synthesis.base import rows_of_each
 from utility_core.anonymization.synthesis.rare_values import FEWEST_PEOPLE, Source
+from utility_core.tables.table import random_ranks
 
 MOST_CLASSES = 40
 """The commonest labels that a tree tells apart. It takes the rest as one."""
