@@ -133,3 +133,19 @@ def test_people_who_are_counted_off_anew_have_pseudonyms():
     frame["income"] += np.arange(200)
     anew = np.tile(np.random.default_rng(0).permutation(100) + 1, 2)
     assert (rekeyed(frame, anew).severity, rekeyed(frame, frame["patient"]).severity) == ("caution", "stop")
+
+
+@pytest.mark.parametrize("order", [shuffled, lambda frame: frame])
+@pytest.mark.parametrize("form", ["{}", "{}.0", "E-{:08}"])
+def test_the_originals_numbers_in_another_spelling_are_no_pseudonyms(form, order):
+    numbers = np.random.default_rng(0).choice(90_000, 300, replace=False)
+    frame = survey(300).assign(patient=[f"{number:06}" for number in numbers])
+    release = frame[[*NAMED, "ill"]].assign(age="20-79", patient=[form.format(n) for n in numbers])
+    assert found(loaded(order(release), frame), "identifier").severity == "stop"
+
+
+@pytest.mark.parametrize("order", [shuffled, lambda frame: frame])
+def test_gapless_numbers_that_were_dealt_anew_under_a_letter_are_pseudonyms(order):
+    frame = survey(300).assign(patient=[f"A{number}" for number in range(1000, 1300)])
+    anew = [f"B{number}" for number in np.random.default_rng(0).permutation(300) + 1000]
+    assert found(loaded(order(frame.assign(patient=anew)), frame), "identifier").severity == "caution"

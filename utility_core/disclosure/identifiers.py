@@ -6,7 +6,7 @@ import numpy as np
 
 from utility_core.disclosure.findings import Finding, Outcomes, Remedy, Severity, count_people
 from utility_core.disclosure.free_text import mentions
-from utility_core.disclosure.pseudonyms import is_plain_hash, is_pseudonym
+from utility_core.disclosure.pseudonyms import is_plain_hash, is_pseudonym, is_respelt
 from utility_core.errors import Message, quoted
 from utility_core.provenance.keys import could_name, household_key, naming_parts
 from utility_core.provenance.provenance import Provenance
@@ -100,6 +100,8 @@ def _judge(provenance: Provenance, name: str) -> tuple[Severity, str, np.ndarray
         return "caution", "the pseudonyms", filled[codes]
     if not same and is_plain_hash(provenance, name):
         return "stop", f"hashes, which anyone can compute, of {what}", filled[codes]
+    if not same and is_respelt(provenance, name):
+        return "caution" if named else "stop", what, filled[codes]
     if is_pseudonym(provenance, name, digits_name="phone" in (before, now)):
         # Those made here are keyed by a secret. Of another tool's, someone may hold the list.
         return None if table.made_by else ("caution", "the pseudonyms", filled[codes])

@@ -14,6 +14,7 @@ _TOKEN = r"[\w+/=-]*\d[\w+/=-]*|[a-z]{12,}|[A-Z]{12,}"
 _SOCIAL_SECURITY = r"\d{3}-\d\d-\d{4}"
 _HASHES = ("md5", "sha1", "sha256", "sha512")
 _HASHED, _PREFIX = 200, 8
+_COMPARED = 2000
 _STANDARD_ERRORS = 4
 _NEXT_DIGIT = str.maketrans("0123456789", "1234567890")
 
@@ -30,6 +31,36 @@ def is_pseudonym(provenance: Provenance, name: str, *, digits_name: bool) -> boo
         return True
     sources = _sources(provenance, name)
     return not any(_shares_keys(labels.str.lower(), source.str.lower()) for source in sources)
+
+
+def is_respelt(provenance: Provenance, name: str) -> bool:
+    """Whether the keys are the original's numbers, with other letters, marks or leading zeros.
+
+    Where those run without gaps, people who were numbered anew have them too, and only their rows can tell.
+    """
+    table, original, partners = provenance.subject.table, provenance.original.table, provenance.partners
+    if not provenance.has_original:
+        return False
+    if partners is not None and provenance.exact and name in original.frame.columns:
+        rows = np.arange(0, table.rows, 1 + table.rows // _COMPARED)
+        own = _number(table.labels(name)[table.codes(name)[rows]])
+        true = _number(original.labels(name)[original.codes(name)[partners[rows]]])
+        return bool(((own == true) & (own != "")).mean() > 0.5)
+    labels = _keys(table.labels(name))
+    numbers = _number(labels[:: 1 + len(labels) // _COMPARED])
+    sources = (_number(source).drop("", errors="ignore") for source in _sources(provenance, name))
+    return any(
+        also_in(numbers, source).mean() - also_in(_neighbours(numbers), source).mean() > 0.5
+        for source in sources
+    )
+
+
+def _number(keys: pd.Index) -> pd.Index:
+    return keys.str.replace(r"\.0$|\D", "", regex=True).str.lstrip("0")
+
+
+def _neighbours(keys: pd.Index) -> pd.Index:
+    return keys.str[:-1] + keys.str[-1:].str.translate(_NEXT_DIGIT)
 
 
 def is_plain_hash(provenance: Provenance, name: str) -> bool:
@@ -66,8 +97,7 @@ def _shares_keys(labels: pd.Index, source: pd.Index) -> bool:
     shared = also_in(labels, source)
     if not shared.any() or shared.mean() > 0.5:
         return bool(shared.any())
-    others = labels[~shared]
-    chance = len(labels) * also_in(others.str[:-1] + others.str[-1].str.translate(_NEXT_DIGIT), source).mean()
+    chance = len(labels) * also_in(_neighbours(labels[~shared]), source).mean()
     # One hit may be chance where the keys are short, though the control has none.
     short = labels[shared].str.len().max() <= 8 and labels.str.len().max() <= 8
     return bool(shared.sum() > chance + _STANDARD_ERRORS * np.sqrt(2 * chance + short / 2))
