@@ -383,3 +383,30 @@ def test_pseudonyms_and_shifted_dates_raise_no_identifier_stop(shared):
     linked = next(finding for finding in result.risk.findings if finding.code == "linked_records")
     assert linked.people == (~histories.duplicated(keep=False)).sum()
     assert f"{linked.people:,}" in linked.sentence
+
+
+def test_a_column_that_the_table_has_gained_since_the_recipe_was_saved_is_named():
+    def warnings(frame, **roles):
+        return [text for text in replay(frame, saved, **roles).making.warnings if "has gained" in text]
+
+    saved, later = followed(people(), step("band", "age")).saved, people(seed=1)
+    assert warnings(later) == warnings(later.rename(columns={"note": "NOTE"})) == []
+    assert "has gained 'illness' since" in warnings(later.assign(illness="flu"))[0]
+    assert warnings(later.assign(illness="flu"), drop="illness") == []
+
+
+def test_a_step_says_what_may_be_misread_in_a_column_that_has_no_role(tmp_path):
+    pay = np.random.default_rng(0).integers(20_000, 90_000, 200)
+    frame = pd.DataFrame({"age": range(200), "pay": np.where(pay < 30_000, -9, pay)})
+    recipe = {"steps": [step("round", "pay", to=1000)]}
+    for result in (
+        utility_core.anonymize(frame, recipe=recipe, quasi_identifiers="age"),
+        utility_core.describe(frame),
+    ):
+        assert sum("mark them as missing" in text for text in result.warnings) == 1
+    frame.assign(pay=[f"{one / 1000:.3f}" for one in pay]).to_csv(
+        path := tmp_path / "pay.csv", sep=";", index=False
+    )
+    assert any("set the decimal mark" in text for text in utility_core.describe(path).warnings)
+    with pytest.raises(InputError, match=r"every number 0.*decimal mark"):
+        utility_core.anonymize(path, recipe=recipe, quasi_identifiers="age")

@@ -245,7 +245,11 @@ def measured(
         making=making,
         risk=risk,
         quality=made.quality,
-        warnings=(*risk.warnings, *making.warnings, *_warnings(made.release.original, made.method, given)),
+        warnings=tuple(
+            dict.fromkeys(
+                (*risk.warnings, *making.warnings, *_warnings(made.release.original, made.method, given))
+            )
+        ),
         release=made.release,
         order=row_order(made.table, secret) if shuffle else None,
         recipe=made.saved,

@@ -14,6 +14,8 @@ from utility_core.tables.codebook.codebook import Codebook
 from utility_core.tables.codebook.draft import draft_codebook
 from utility_core.tables.codebook.schema import codebook_bytes, codebook_document
 from utility_core.tables.codebook.wording import values_text
+from utility_core.tables.columns.column import original_column
+from utility_core.tables.columns.doubts import column_warnings
 from utility_core.tables.constraints.constraint import declared_constraints
 from utility_core.tables.formats.read import Source
 from utility_core.tables.original import Original
@@ -32,9 +34,14 @@ class Description(display.Result, Mapping[str, Any]):
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        untyped = (name for name, variable in self._codebook.variables.items() if variable.kind is None)
+        table, variables = self._table, self._codebook.variables
+        untyped = (name for name, variable in variables.items() if variable.kind is None)
+        bounded = (
+            original_column(table, name, one) for name, one in variables.items() if one.minimum is not None
+        )
         return (
-            *self._table.reading.warnings,
+            *table.reading.warnings,
+            *(warning for column in bounded for warning in column_warnings(table, column)),
             *(f"'{name}' has stray cells, so it has no type in the draft. Correct them." for name in untyped),
         )
 

@@ -16,6 +16,7 @@ from utility_core.recipes.step import Change, Step
 from utility_core.secret import generator, keyed_hashes
 from utility_core.tables.columns.cells import cell_codes
 from utility_core.tables.columns.column import Column, original_column
+from utility_core.tables.columns.doubts import column_warnings
 from utility_core.tables.columns.released import released_column
 from utility_core.tables.constant import constant_columns
 from utility_core.tables.hierarchies.hierarchy import Hierarchy
@@ -103,6 +104,8 @@ class Draft:
                 )
             if why := (len(step.kinds) < 3 and step.why_unsuited(self.column(name))):
                 raise InputError(why, "column_types")
+            if step.reads_values:
+                self.warnings += column_warnings(self.original.table, self.original.column(name))
         changes = list(step.apply(self))
         for change in changes:
             self._take(change)

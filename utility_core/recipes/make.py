@@ -106,6 +106,22 @@ class Stage:
         # A table that comes with its roles has not been given the recipe's, and must not keep these.
         saved = map(original.table.find, column_names(recipe.roles.get("drop")))
         self.draft.dropped += [name for name in saved if name and name not in original.roles.identifiers]
+        self.draft.warnings += self.new_columns_warnings
+
+    @property
+    def new_columns_warnings(self) -> list[str]:
+        """Whoever approved a saved recipe has not seen the columns that the table has gained since."""
+        table, roles, draft = self._original.table, self._original.roles, self.draft
+        known = {*map(table.find, self._recipe.columns), *draft.changed, *draft.dropped}
+        if not self._recipe.columns or not (
+            new := [n for n in table.columns if n not in known and not roles.of(n)]
+        ):
+            return []
+        text = (
+            f"'{table.name}' has gained {quoted(new)} since the recipe was saved, and no step treats that. "
+            "Leave it out or give it a step, or else save the recipe again."
+        )
+        return [Message(text, "identifiers", values=tuple(new))]
 
     @cached_property
     def treated(self) -> Original:
@@ -189,7 +205,8 @@ class Followed(MadeRelease):
                         automatic=name not in treated.hierarchies,
                     )
         steps = tuple(self.stage.settled)
-        return Recipe(steps=steps, method=method, roles=self._roles(), hierarchies=recodings)
+        columns = tuple(self.release.original.table.columns)
+        return Recipe(steps=steps, method=method, roles=self._roles(), hierarchies=recodings, columns=columns)
 
     @property
     def saving_notes(self) -> tuple[str, ...]:
@@ -213,7 +230,7 @@ class Followed(MadeRelease):
     def _roles(self) -> dict[str, Any]:
         """With the types and missing codes of the columns that it treats, lest they be guessed otherwise."""
         original, steps = self.release.original, self.stage.settled
-        read = (name for step in steps if step.key not in ("drop", "pseudonymize") for name in step.columns)
+        read = (name for step in steps if step.reads_values for name in step.columns)
         names = dict.fromkeys((*original.quasi_identifiers, *read))
         columns = [column for column in map(original.column, names) if not column.missing.all()]
         kinds = {column.name: column.kind for column in columns if column.name != original.roles.target}

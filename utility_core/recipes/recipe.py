@@ -25,8 +25,9 @@ from utility_core.tables.roles import ROLE_ARGUMENTS, Roles
 from utility_core.tables.table import Table
 
 FORMAT_VERSION = 1
-_KEYS = ("format_version", "roles", "steps", "method", "hierarchies")
+_KEYS = ("format_version", "roles", "steps", "method", "hierarchies", "columns")
 _RECODINGS = TypeAdapter(dict[str, Recoding])
+_COLUMNS = TypeAdapter(tuple[str, ...])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,8 @@ class Recipe:
     """The columns' roles, as the public functions' keywords, for those that the user does not give."""
     hierarchies: Mapping[str, Recoding] = field(default_factory=dict)
     """What the method's level means in each column, where that is saved."""
+    columns: tuple[str, ...] = ()
+    """All those of the table that it was saved on."""
     name: str = field(default="", compare=False)
     """For messages and the release. It is no part of the file or the digest."""
 
@@ -51,6 +54,7 @@ class Recipe:
             "steps": [step.settings for step in self.steps],
             "method": method and {"name": method.pop("method")} | method,
             "hierarchies": _RECODINGS.dump_python(dict(self.hierarchies), exclude_defaults=True),
+            "columns": self.columns,
         }
         parts = {key: part for key, part in parts.items() if part or key == "steps"}
         return _whole_numbers(plain({"format_version": FORMAT_VERSION} | parts))
@@ -127,7 +131,11 @@ def read_recipe(source: RecipeSource, name: str = "") -> Recipe:
         roles = _roles(document.get("roles") or {})
     with _placed(name, "the hierarchies"):
         hierarchies = _validated(_RECODINGS, document.get("hierarchies") or {})
-    return Recipe(steps=tuple(steps), method=method, roles=roles, hierarchies=hierarchies, name=name)
+    with _placed(name, "the columns"):
+        columns = _validated(_COLUMNS, document.get("columns") or ())
+    return Recipe(
+        steps=tuple(steps), method=method, roles=roles, hierarchies=hierarchies, columns=columns, name=name
+    )
 
 
 def _document(source: Any) -> dict[str, Any]:
@@ -205,7 +213,9 @@ def _validated(adapter: TypeAdapter[Any], given: Any) -> Any:
         return adapter.validate_python(given)
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"]))
-        raise InputError(f"'{place}' is not as it was saved. Save the recipe again.") from None
+        raise InputError(
+            f"{quoted([place]) if place else 'It'} is not as it was saved. Save the recipe again."
+        ) from None
 
 
 def _step_title(number: int, settings: Any) -> str:

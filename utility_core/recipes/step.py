@@ -57,6 +57,8 @@ class Step:
     """Whether it draws for each row, so that a secret makes it repeatable."""
     keyed: ClassVar[bool] = False
     """Whether the secret alone makes it the same in next year's file."""
+    reads_values: ClassVar[bool] = True
+    """Whether its effect depends on how the column is read."""
     takes_bands: ClassVar[bool] = True
     """Whether it can follow a step that put the column in bands."""
 

@@ -25,14 +25,18 @@ def add_step(workspace: Workspace, kind: type[Step], column: Column) -> None:
         )
 
 
-def use_recipe(workspace: Workspace, recipe: Recipe) -> None:
-    """Take a file's steps, method and roles. If it does not fit the table, raise and change nothing."""
+def use_recipe(workspace: Workspace, recipe: Recipe) -> list[str]:
+    """Take a file's steps, method and roles, and give what its user must know.
+
+    If it does not fit the table, raise and change nothing.
+    """
     inputs, roles = workspace.inputs, workspace.inputs.roles
     assert inputs.table is not None
     treated = {name for step in recipe.steps if step.key == "pseudonymize" for name in step.columns}
     roles = replace(roles, identifiers=tuple(name for name in roles.identifiers if name not in treated))
     if recipe.roles:
         roles = recipe.completing(Roles(kinds=roles.kinds, missing=roles.missing), inputs.table)
-    Stage(workspace.reader.original(replace(inputs, roles=roles)), recipe, TRIAL_SECRET)
+    stage = Stage(workspace.reader.original(replace(inputs, roles=roles)), recipe, TRIAL_SECRET)
     workspace.ask(Anonymise, **vars(Anonymise.of(recipe, roles.target)))
     workspace.set_roles(**{entry.name: getattr(roles, entry.name) for entry in fields(roles)})
+    return stage.new_columns_warnings

@@ -12,6 +12,7 @@ class Drop(Step):
     key = "drop"
     title = "Leave out"
     about = "Removes the column from the release."
+    reads_values = False
 
     def apply(self, draft: Draft) -> Iterator[Change]:
         return (Change(name, None, f"'{name}' was left out.") for name in self.columns)

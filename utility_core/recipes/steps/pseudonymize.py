@@ -18,6 +18,7 @@ class Pseudonymize(Step):
     title = "Replace by pseudonyms"
     about = "Replaces each key by a code that only the secret can repeat. A person's rows stay linked."
     keyed = True
+    reads_values = False
     takes_bands = False
 
     def apply(self, draft: Draft) -> Iterator[Change]:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from utility_core.anonymization.parameters import Parameter
+from utility_core.errors import InputError
 from utility_core.recipes.draft import Draft
 from utility_core.recipes.step import Change, Step
 from utility_core.recipes.values import number_text, quantile, recoded, round_number
@@ -35,4 +36,10 @@ class Round(Step):
             # Rounding first makes 0.35 / 0.1 the half that it is.
             return np.sign(values) * np.floor(np.round(np.abs(values) / self.to, 9) + 0.5) * self.to
 
+        if len(column.distinct) > 1 and (np.abs(column.distinct) < self.to / 2).all():
+            raise InputError(
+                f"It would make every number 0, as those of '{column.name}' are read as "
+                f"{number_text(column.distinct[0])} to {number_text(column.distinct[-1])}. Check the decimal "
+                "mark, or round to a smaller number."
+            )
         return recoded(column, recode, f"'{column.name}' was rounded to the nearest {number_text(self.to)}.")

@@ -62,6 +62,11 @@ def marks_summary(table: Table, columns: Sequence[Column], target: str | None) -
     return Message(text, "missing", cells=cells)
 
 
+def column_warnings(table: Table, column: Column) -> list[str]:
+    """All that may have been misread in it."""
+    return [*column.warnings, *(doubt.message for doubt in column_doubts(table, column))]
+
+
 def column_doubts(table: Table, column: Column) -> list[Doubt]:
     where = f"'{column.name}' in '{table.name}'"
     if codes := likely_missing_codes(column):

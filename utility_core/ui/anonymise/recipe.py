@@ -162,6 +162,10 @@ def _files(made: AnonymizationResult | None) -> None:
         st.caption(md(note))
     for name, file in files:
         with reported():
-            _then_make(recipes.use_recipe)(read_recipe(file, name))
-            state.workspace().notices = [f"{quoted([name])} has replaced the steps and the method."]
+            warnings = recipes.use_recipe(state.workspace(), read_recipe(file, name))
+            settings.ask()
+            state.workspace().notices = [
+                f"{quoted([name])} has replaced the steps and the method.",
+                *warnings,
+            ]
             st.rerun()
