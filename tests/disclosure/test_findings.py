@@ -210,3 +210,30 @@ def test_an_amount_is_not_to_be_made_a_quasi_identifier():
         assert (amounts.label, amounts.role) == (f"Put '{name}' in bands", None)
     assert (amounts.step, amounts.columns) == ("band", (name,))
     assert remedy(age=[18 + n % 70 for n in range(100)]).role == "quasi_identifiers"
+
+
+def test_a_top_code_that_a_total_undoes_is_found_though_it_is_no_quasi_identifier():
+    frame = OWN.assign(bonus=np.random.default_rng(0).integers(0, 3000, 600))
+    frame["total"] = (frame["income"] + frame["bonus"]).round(2)
+    capped = frame.assign(income=frame["income"].clip(upper=35_000))
+    finding = found(loaded(capped, frame), "derivable")
+    assert (finding.columns, finding.people) == (
+        ("income", "bonus", "total"),
+        (frame["income"] > 35_000).sum(),
+    )
+    assert found(loaded(capped.drop(columns="total"), frame), "derivable") is None
+
+
+def test_steps_alone_claim_no_k_so_one_more_lone_person_never_makes_the_answer_milder():
+    frame = pd.concat([OWN[NAMED].assign(who=[f"P{7 * n}" for n in range(600)])] * 3, ignore_index=True)
+    frame.loc[frame["who"] == "P0", "age"] = 95
+    recipe = {
+        "steps": [
+            {"step": "pseudonymize", "columns": ["who"]},
+            {"step": "band", "columns": ["age"], "width": 20},
+        ]
+    }
+    worse = pd.concat([frame, frame[:1].assign(who="P1", age=110)], ignore_index=True)
+    for table, lone in ((frame, 1), (worse, 2)):
+        risk = utility_core.anonymize(table, recipe=recipe, quasi_identifiers=NAMED, person="who").risk
+        assert (risk.status, risk.k, found(risk, "copied_rows").people) == ("caution", 1, lone)

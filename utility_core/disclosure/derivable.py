@@ -1,12 +1,13 @@
 """Can the columns that were left alone give back what was hidden?
 
-Quick attacks are tried on each quasi-identifier, none of which sees the row that it guesses: a
+Quick attacks are tried on each column that was changed, none of which sees the row that it guesses: a
 linear formula (admission is discharge minus nights), and the rows with the same or the next value in one
 other column (a postcode has one town). Each is compared with the best guess from the published label.
 A third finds cells that settle a value, though it was the best guess anyway (only women count pregnancies).
 """
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 import numpy as np
 
@@ -22,6 +23,8 @@ from utility_core.tables.table import group_rows
 
 _MOST_ROWS = 10_000
 _MOST_COLUMNS = 60
+_MOST_TREATED = 10
+"""Of the changed columns that are no quasi-identifiers."""
 _FEWEST = 20
 _NOTABLE, _MOST = 0.2, 0.5
 """The shares of the label's error that other columns must remove for a caution, and for a stop."""
@@ -41,13 +44,25 @@ def derivable_findings(provenance: Provenance) -> Outcomes:
         return [NotChecked("derivable", "the rows could not be paired with the original's")]
     original, release = provenance.original, provenance.release
     rows = sample_people(provenance.original_people[provenance.partners], _MOST_ROWS)
-    hidden = {}
-    for name in original.quasi_identifiers:
+    partners, named = provenance.partners[rows], original.quasi_identifiers
+
+    def unshown(name: str) -> np.ndarray:
         column, true = release.column(name), original.column(name)
-        y_true = true.value[true.codes[provenance.partners[rows]]]
+        y_true = true.value[true.codes[partners]]
         exact = np.where(column.low < column.high, np.nan, comparable(column, true))[column.codes[rows]]
-        hidden[name] = (exact != y_true) & ~np.isnan(y_true)
+        return (exact != y_true) & ~np.isnan(y_true)
+
+    hidden = {name: unshown(name) for name in named}
     published = [name for name in provenance.columns if name not in hidden or hidden[name].mean() < 0.1]
+    # A partner that merely fits may differ in a column that nobody changed.
+    treated = (
+        (name, mask)
+        for name in provenance.columns
+        if name not in named
+        and (provenance.exact or not release.table.labels(name).equals(original.table.labels(name)))
+        and (mask := unshown(name)).any()
+    )
+    hidden |= islice(treated, _MOST_TREATED)
     others = {name: release.column(name) for name in published}
     for name in release.table.columns:
         if name not in original.table.frame.columns and name not in (
@@ -71,7 +86,7 @@ def derivable_findings(provenance: Provenance) -> Outcomes:
         if mask.sum() < _FEWEST:
             continue
         column, true = release.column(name), original.column(name)
-        y_true = true.value[true.codes[provenance.partners[rows]]]
+        y_true = true.value[true.codes[partners]]
         baseline = _from_label(y_true, labels, comparable(column, true)[column.codes[rows]], true.ordered)
         usable = {other: values[other] for other in values if other != name}
         attempts = list(_by_neighbours(y_true, baseline, labels, usable, orders, others, true.ordered))
@@ -84,15 +99,14 @@ def derivable_findings(provenance: Provenance) -> Outcomes:
             continue
         gain, used = max(gains, key=lambda attempt: attempt[0].sum())
         clear = gain.mean() > _STANDARD_ERRORS * gain.std() / np.sqrt(len(gain))
-        if clear and gain.sum() >= _NOTABLE * before.sum():
+        if clear and gain.sum() >= (_NOTABLE if name in named else _MOST) * before.sum():
             people = round(changed.mean() * len(np.unique(provenance.original_people[provenance.partners])))
             removed = float(gain.sum() / before.sum())
-            grave = removed > _MOST and (
-                len(true.distinct) > FEW_VALUES or provenance.shown[rows][changed].any()
-            )
+            telling = len(true.distinct) > FEW_VALUES or provenance.shown[rows][changed].any()
+            grave = name in named and removed > _MOST and telling
             outcomes.append(_finding(provenance, name, used, removed, people, grave))
     found = {outcome.columns[0] for outcome in outcomes if isinstance(outcome, Finding)}
-    for name in [name for name in hidden if name not in found]:
+    for name in [name for name in named if name not in found]:
         outcomes += _settled_findings(provenance, name, [other for other in values if other != name], others)
     return outcomes
 
@@ -251,7 +265,7 @@ def _by_formula(
         for _ in range(3):
             weights = np.linalg.lstsq(design[kept], y_true[kept])[0]
             misses = np.abs(design[train] @ weights - y_true[train])
-            kept = train[misses <= np.quantile(misses, 0.8)]
+            kept = train[misses <= max(np.quantile(misses, 0.8), 1e-9 * np.ptp(y_true[train]))]
         guess[~half] = design[~half] @ weights
     sizes = np.abs(weights[: len(varied)])
     needed = min(0.1 * np.nanmean(np.abs(baseline - y_true)), sizes.max())

@@ -68,6 +68,8 @@ class NotChecked:
     code: str
     reason: str
     """Completes "It was not checked, because ..."."""
+    columns: tuple[str, ...] = field(default=(), metadata=OPTIONAL)
+    """Those that it left out, if it ran on the others."""
 
 
 Outcomes = list[Finding | NotChecked]

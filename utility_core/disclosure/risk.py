@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from utility_core.disclosure.added import added_findings
 from utility_core.disclosure.classes import with_classes
 from utility_core.disclosure.derivable import derivable_findings
 from utility_core.disclosure.findings import Outcomes
@@ -61,8 +62,13 @@ def measure_risk(provenance: Provenance, threshold: float = RISK_THRESHOLD) -> R
         risk = replace(risk, warnings=(*risk.warnings, doubt))
     risk = with_classes(risk, provenance, table.made_by.k if table.made_by else None)
     risk = _with_reidentification(risk, provenance)
+    risk = risk.with_outcomes(derivable_findings(provenance))
     return risk.with_outcomes(
-        [*derivable_findings(provenance), *household_findings(provenance), *outside_findings(provenance)]
+        [
+            *added_findings(provenance, risk.findings),
+            *household_findings(provenance),
+            *outside_findings(provenance),
+        ]
     )
 
 
@@ -110,6 +116,16 @@ def _with_reidentification(risk: Risk, provenance: Provenance) -> Risk:
         outcomes = near_copy_findings(provenance, attacks)
     else:
         outcomes = searched_findings(provenance)
+    if provenance.added:
+        wider = picks(provenance, [*named, *provenance.outside, *provenance.added])
+        assert isinstance(wider, Picks)
+        share_all, alone = max(share_all, wider.share), max(alone, wider.alone)
+        # They were made from the original, which therefore tells at least as much.
+        risk = replace(
+            risk,
+            original_reidentified_share_all_columns=max(before_all.share, wider.share),
+            original_singled_out_share=max(before_all.alone, wider.alone),
+        )
     return replace(
         risk.with_outcomes(outcomes),
         reidentified_share=share,

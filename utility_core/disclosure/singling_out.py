@@ -10,7 +10,7 @@ from utility_core.errors import quoted
 from utility_core.provenance.keys import household_key
 from utility_core.provenance.provenance import Provenance
 from utility_core.tables.columns.cells import is_replaced
-from utility_core.tables.columns.recognise import QUASI, meanings
+from utility_core.tables.columns.recognise import QUASI, Meaning, meanings
 from utility_core.tables.table import group_rows
 
 _ENOUGH = 0.8
@@ -31,7 +31,7 @@ def _alone(provenance: Provenance, group: np.ndarray) -> np.ndarray:
 def outside_findings(provenance: Provenance) -> Outcomes:
     if provenance.kind == "synthetic":
         return []
-    about, roles = meanings(provenance.original.table), provenance.original.roles
+    about, roles, added = _meanings(provenance), provenance.original.roles, provenance.added
     # Nobody knows their neighbour's sample weight.
     names = [name for name in provenance.outside if name != roles.sample_weight and about[name] != "weight"]
     group = provenance.classes
@@ -44,6 +44,7 @@ def outside_findings(provenance: Provenance) -> Outcomes:
         ]
         group = group_rows([np.zeros_like(group), *map(provenance.codes, kept)])[0]
         names = [name for name in names if not is_replaced(provenance.release, name)]
+    names += added
     before = _alone(provenance, group)
 
     def singled(*cells: np.ndarray) -> int:
@@ -55,7 +56,8 @@ def outside_findings(provenance: Provenance) -> Outcomes:
     known = {
         name
         for name in names
-        if about[name] in _WIDELY_KNOWN or provenance.original.column(name).kind == "date"
+        if about[name] in _WIDELY_KNOWN
+        or (added.get(name) or provenance.original.column(name)).kind == "date"
     }
     chosen: list[str] = []
     count = 0
@@ -71,15 +73,26 @@ def outside_findings(provenance: Provenance) -> Outcomes:
         f"Someone who also knows {quoted(chosen)} can single out {count_people(count)} whom the "
         "quasi-identifiers alone do not."
     )
-    amounts = [name for name in chosen if name != roles.target and _is_amount(provenance, name)]
-    movable = tuple(name for name in chosen if name != roles.target and name not in amounts)
-    remedy = Remedy("Make the classes larger")
-    if amounts:
-        remedy = Remedy(f"Put {quoted(amounts, 3)} in bands", None, tuple(amounts), "band")
-    if movable:
-        what = quoted(movable) if len(movable) < max(3, len(chosen)) else "these"
-        remedy = Remedy(f"Add {what} to the quasi-identifiers", "quasi_identifiers", movable)
+    remedy = _remedy(provenance, chosen)
     return [Finding("unique_outside_qi", "caution", tuple(chosen), sentence, count, remedy)]
+
+
+def _meanings(provenance: Provenance) -> dict[str, Meaning | None]:
+    added = {name: meanings(provenance.subject.table)[name] for name in provenance.added}
+    return {**meanings(provenance.original.table), **added}
+
+
+def _remedy(provenance: Provenance, chosen: list[str]) -> Remedy:
+    if added := [name for name in chosen if name in provenance.added]:
+        return removal(provenance.original, added)
+    target = provenance.original.roles.target
+    amounts = [name for name in chosen if name != target and _is_amount(provenance, name)]
+    if movable := tuple(name for name in chosen if name != target and name not in amounts):
+        what = quoted(movable) if len(movable) < max(3, len(chosen)) else "these"
+        return Remedy(f"Add {what} to the quasi-identifiers", "quasi_identifiers", movable)
+    if amounts:
+        return Remedy(f"Put {quoted(amounts, 3)} in bands", None, tuple(amounts), "band")
+    return Remedy("Make the classes larger")
 
 
 def _is_amount(provenance: Provenance, name: str) -> bool:

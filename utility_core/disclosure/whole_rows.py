@@ -35,7 +35,8 @@ def unique_findings(
     grave = 2 * people >= in_original or (
         2 * people >= in_original * held and 2 * by_all[0] >= by_all[1] * held
     )
-    if not grave and (np.bincount(provenance.classes)[provenance.classes[alone]] > 1).all():
+    repeated = (np.bincount(provenance.classes)[provenance.classes[alone]] > 1).all()
+    if repeated and not grave and not (provenance.original.roles.person and _claims_no_k(provenance)):
         return []  # each is a class of repeated rows, which has a finding of its own
     if _hidden_by_blanks(provenance):
         sentence = (
@@ -48,6 +49,12 @@ def unique_findings(
         f"nobody else; in the original, that holds for {in_original:,}."
     )
     return [Finding("copied_rows", "stop" if grave else "caution", names, sentence, people, STRONGER)]
+
+
+def _claims_no_k(provenance: Provenance) -> bool:
+    """As a recipe of steps alone: the size of its smallest class in rows is an accident, and no promise."""
+    maker = provenance.subject.table.made_by
+    return maker is not None and not maker.k
 
 
 def _held(provenance: Provenance) -> float:
@@ -138,7 +145,7 @@ def repeated_findings(
     needed = required or int(in_rows.min())
     named = bool(provenance.key) and provenance.key == provenance.original.roles.person
     # The k that is shown is then in people, and a release made for k people has more rows than that.
-    if named and not required and in_people.min() >= _USUAL_K:
+    if named and not required and (in_people.min() >= _USUAL_K or _claims_no_k(provenance)):
         return []
     short = (in_people < needed) & (in_people < in_rows)
     if not short.any():

@@ -52,7 +52,7 @@ def _reidentified_sentence(risk: Risk) -> str:
 
 def _synthetic_sentence(risk: Risk) -> str:
     for check in risk.not_checked:
-        if check.code == "copied_rows":
+        if check.code == "copied_rows" and not check.columns:
             if risk.kind == "undetermined":
                 sentence = f"Whether these are real people's rows is undetermined, as {check.reason}."
                 return f"{sentence} {_DECLARE}" if check.reason == LOOK_ALIKES.reason else sentence

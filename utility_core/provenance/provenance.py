@@ -13,7 +13,9 @@ from utility_core.provenance.keys import naming_columns, naming_parts
 from utility_core.provenance.links import LIKELY, Links
 from utility_core.serialise import Undefined
 from utility_core.tables.columns.cells import cell_codes, empty_labels
-from utility_core.tables.original import Original
+from utility_core.tables.columns.column import Column, original_column
+from utility_core.tables.columns.recognise import DIRECT, meanings
+from utility_core.tables.original import Original, looks_like_id
 from utility_core.tables.reading import ReleaseKind
 from utility_core.tables.release import Release
 from utility_core.tables.table import group_rows
@@ -112,10 +114,28 @@ class Provenance:
         roles = self.original.roles
         return [name for name in self.columns if name not in (*roles.quasi_identifiers, *roles.sensitive)]
 
+    @cached_property
+    def added(self) -> dict[str, Column]:
+        """The columns that only the release has, but for keys and weights. They may be renamed or derived."""
+        table, found = self.subject.table, {}
+        for name in table.columns:
+            if name in self.original.table.frame.columns or name in (
+                *self.key,
+                self.release.pairing.id_column,
+            ):
+                continue
+            if meanings(table)[name] not in (*DIRECT, "household", "weight") and len(table.labels(name)) > 1:
+                found[name] = original_column(table, name)
+        return {name: column for name, column in found.items() if not looks_like_id(column)}
+
+    def column(self, name: str) -> Column:
+        """Any of the subject's."""
+        return self.added.get(name) or self.subject.column(name)
+
     def codes(self, name: str) -> np.ndarray:
         """Each row's cell as an observer tells it apart, with 0 for a hidden one."""
         if (key := (name, self.missing_matches_any)) not in self._codes:
-            self._codes[key] = cell_codes(self.subject.column(name), tokens=self.missing_matches_any)
+            self._codes[key] = cell_codes(self.column(name), tokens=self.missing_matches_any)
         return self._codes[key]
 
     @cached_property
@@ -205,10 +225,10 @@ class Provenance:
 
     def is_distorted(self, name: str) -> bool:
         """Whether a column holds values that are not the rows' own. Band codes do not count."""
-        column, source = self.subject.column(name), self.original.column(name)
-        if not self.has_original or name not in self.compared or column.ordered != source.ordered:
+        if name not in self.compared or (self.links is None and self.partners is None):
             return False
-        if self.links is None and self.partners is None:
+        column, source = self.subject.column(name), self.original.column(name)
+        if column.ordered != source.ordered:
             return False
         value = column.single_values()
         if column.counts[~np.isnan(value)].sum() < 0.99 * column.counts[~column.missing].sum():

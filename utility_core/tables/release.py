@@ -107,6 +107,8 @@ class Release:
         found = list(self.source.reading.warnings)
         if self.absent:
             found.append(f"'{self.name}' lacks {quoted(self.absent)}, which counts as fully suppressed.")
+            if new := [name for name in self.table.columns if name not in self.original.table.frame.columns]:
+                found[-1] += f" If it was renamed to one of {quoted(new)}, give it its old name."
         if self.dropped_rows > self.table.rows:
             found.append(
                 Message(
