@@ -19,7 +19,7 @@ from utility_core.tables.columns.column import Column
 from utility_core.tables.columns.labels import SUPPRESSED, cells, set_text
 from utility_core.tables.columns.values import MISSING, also_in, matches
 from utility_core.tables.constant import in_any_row
-from utility_core.tables.hierarchies.automatic import build_hierarchy
+from utility_core.tables.hierarchies.automatic import automatic_hierarchy
 from utility_core.tables.hierarchies.hierarchy import Hierarchy
 from utility_core.tables.table import group_rows
 
@@ -169,7 +169,7 @@ class Lattice:
 
 
 def _automatic(column: Column, problem: Problem, pooled: bool) -> Hierarchy:
-    hierarchy = build_hierarchy(column)
+    hierarchy = automatic_hierarchy(column)
     if not pooled or column.ordered:
         return hierarchy
     *lower, top = hierarchy.levels

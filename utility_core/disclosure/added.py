@@ -9,7 +9,7 @@ from utility_core.disclosure.identifiers import removal
 from utility_core.errors import quoted
 from utility_core.provenance.provenance import Provenance
 from utility_core.tables.columns.column import Column
-from utility_core.tables.table import group_rows
+from utility_core.tables.table import count_distinct, group_rows
 
 _FEWEST_ROWS = 40
 _ERRORS_LEFT = 0.1
@@ -26,7 +26,7 @@ def added_findings(provenance: Provenance, so_far: Iterable[Finding]) -> Outcome
     known = {finding.columns[0] for finding in so_far if finding.code == "derivable"}
     for name in provenance.original.quasi_identifiers:
         shown, values = provenance.codes(name), len(provenance.original.column(name).distinct)
-        labels = np.count_nonzero(np.bincount(shown))
+        labels = count_distinct(shown)
         if name in known or 2 * labels > values:
             continue
         finer = [
@@ -65,4 +65,4 @@ def _settles(column: Column, label: np.ndarray) -> bool:
 def _splits(provenance: Provenance, column: Column) -> bool:
     """A tool's number for each equivalence class settles every label too, and shows nothing more."""
     classes = provenance.classes[provenance.shown]
-    return len(group_rows([classes, column.codes[provenance.shown]])[1]) > len(np.unique(classes))
+    return len(group_rows([classes, column.codes[provenance.shown]])[1]) > count_distinct(classes)

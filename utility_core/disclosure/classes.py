@@ -13,7 +13,7 @@ from utility_core.disclosure.wildcards import matching_rows
 from utility_core.errors import quoted
 from utility_core.provenance.provenance import Provenance
 from utility_core.serialise import Undefined
-from utility_core.tables.table import group_rows
+from utility_core.tables.table import count_distinct, group_rows
 
 _OF_CLASSES = ("k", "k_in_rows", "k_in_people", "k_linked", "highest_risk", "average_risk", "share_at_risk")
 _NO_KEY = Undefined("nothing shows that several rows are one person's")
@@ -63,7 +63,7 @@ def _with_sensitive(
     why = Undefined("no sensitive column is chosen")
 
     def count(mask: np.ndarray) -> int:
-        return int(mask.sum()) if people is None else len(np.unique(people[mask]))
+        return int(mask.sum()) if people is None else count_distinct(people[mask])
 
     for name in original.roles.sensitive:
         column = Sensitive.of(subject.column(name), original.hierarchies.get(name))

@@ -19,7 +19,7 @@ from utility_core.errors import quoted
 from utility_core.provenance.provenance import NO_ORIGINAL, Provenance, sample_people
 from utility_core.tables.columns.cells import cell_codes
 from utility_core.tables.columns.column import Column, original_column
-from utility_core.tables.table import group_rows
+from utility_core.tables.table import count_distinct, group_rows
 
 _MOST_ROWS = 10_000
 _MOST_COLUMNS = 60
@@ -100,7 +100,7 @@ def derivable_findings(provenance: Provenance) -> Outcomes:
         gain, used = max(gains, key=lambda attempt: attempt[0].sum())
         clear = gain.mean() > _STANDARD_ERRORS * gain.std() / np.sqrt(len(gain))
         if clear and gain.sum() >= (_NOTABLE if name in named else _MOST) * before.sum():
-            people = round(changed.mean() * len(np.unique(provenance.original_people[provenance.partners])))
+            people = round(changed.mean() * count_distinct(provenance.original_people[provenance.partners]))
             removed = float(gain.sum() / before.sum())
             telling = len(true.distinct) > FEW_VALUES or provenance.shown[rows][changed].any()
             grave = name in named and removed > _MOST and telling

@@ -16,7 +16,7 @@ from utility_core.provenance.provenance import Provenance
 from utility_core.tables.columns.headers import header_meaning
 from utility_core.tables.columns.recognise import DIRECT, QUASI, meanings
 from utility_core.tables.columns.values import matches
-from utility_core.tables.table import Table
+from utility_core.tables.table import Table, count_distinct
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -224,7 +224,7 @@ def _own_entries(provenance: Provenance, register: _Register, words: _Words, cod
     people = provenance.original_people[partners]
     once = np.unique(people.astype(np.int64) * words.cell_count + codes, return_index=True)[1]
     expected = (mentioned @ (register.rows.sum(axis=0) / register.rows.shape[0]))[codes[once]].sum()
-    found = len(np.unique(people[own]))
+    found = count_distinct(people[own])
     return own & (found > 2 * expected and pdtrc(found - 1, expected) < _BY_CHANCE)
 
 

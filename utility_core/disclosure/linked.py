@@ -17,7 +17,7 @@ from utility_core.serialise import Undefined
 from utility_core.tables.columns.cells import cell_codes, is_replaced
 from utility_core.tables.constant import CONSTANT_SHARE, constant_share, in_any_row
 from utility_core.tables.keys import key_codes
-from utility_core.tables.table import group_rows
+from utility_core.tables.table import count_distinct, group_rows
 
 _NO_LINK = Undefined("no key in the file links one person's rows")
 FEW_VALUES = 10
@@ -43,7 +43,7 @@ def person_link(provenance: Provenance) -> Link | None:
     candidates = [key] if parts else []
     naming = naming_columns(original) - {household_key(original)}
     candidates += [[n] for n in table.columns if n in naming or n not in original.table.frame.columns]
-    count = len(np.unique(people))
+    count = count_distinct(people)
     for names in candidates:
         units = key_codes(table, names)
         if units.max() + 1 >= CONSTANT_SHARE * count:

@@ -11,6 +11,7 @@ from utility_core.tables.constraints.find import all_constraints
 from utility_core.tables.constraints.syntax import Node
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
+from utility_core.tables.table import count_distinct
 
 
 @dataclass(frozen=True)
@@ -54,4 +55,4 @@ def _quotes_rare_value(constraint: Constraint, original: Original) -> bool:
         if value.op in ("number", "text")
     )
     holders = (original.people[test.met(original.column, original.column)] for test in tests)
-    return any(len(np.unique(people)) < FEWEST_PEOPLE for people in holders)
+    return any(count_distinct(people) < FEWEST_PEOPLE for people in holders)

@@ -63,6 +63,8 @@ class Cells:
         return Cells(*(np.take_along_axis(array, np.atleast_2d(rows), axis=1) for array in self))
 
     def only(self, columns: Sequence[int]) -> "Cells":
+        if list(columns) == list(range(len(self.low))):
+            return self
         return Cells(*(array[list(columns)] for array in self))
 
     def where(self, kept: np.ndarray, others: "Cells") -> "Cells":

@@ -18,7 +18,7 @@ from utility_core.tables.columns.recognise import DIRECT, meanings
 from utility_core.tables.original import Original, looks_like_id
 from utility_core.tables.reading import ReleaseKind
 from utility_core.tables.release import Release
-from utility_core.tables.table import group_rows
+from utility_core.tables.table import count_distinct, group_rows
 
 NO_ORIGINAL = Undefined("there is no original to compare the table with")
 NO_COLUMNS = Undefined("no column can be compared with the original's")
@@ -84,7 +84,7 @@ class Provenance:
 
     def count(self, rows: np.ndarray) -> int:
         """How many people the rows of that mask are."""
-        return int(np.count_nonzero(rows if self.people is None else np.bincount(self.people[rows])))
+        return int(np.count_nonzero(rows)) if self.people is None else count_distinct(self.people[rows])
 
     @cached_property
     def as_original(self) -> "Provenance":
@@ -233,7 +233,7 @@ class Provenance:
         value = column.single_values()
         if column.counts[~np.isnan(value)].sum() < 0.99 * column.counts[~column.missing].sum():
             return False
-        if source.ordered and 2 * len(column.distinct) <= len(np.unique(source.codes[: len(column.codes)])):
+        if source.ordered and 2 * len(column.distinct) <= count_distinct(source.codes[: len(column.codes)]):
             return False
         if self.links:
             return bool(self.changed_shares[name])
@@ -247,6 +247,6 @@ class Provenance:
         if not self.has_original:
             return NO_ORIGINAL
         if self.partners is not None:
-            share = int(np.count_nonzero(np.bincount(self.original_people[self.partners]))) / self.headcount
+            share = count_distinct(self.original_people[self.partners]) / self.headcount
             return Interval(share, share, share)
         return self.links.people_share if self.links else NO_COLUMNS

@@ -18,6 +18,7 @@ from utility_core.tables.columns.cells import cell_codes
 from utility_core.tables.columns.column import Column, original_column
 from utility_core.tables.columns.doubts import column_warnings
 from utility_core.tables.columns.released import released_column
+from utility_core.tables.columns.values import also_in
 from utility_core.tables.constant import constant_columns
 from utility_core.tables.hierarchies.hierarchy import Hierarchy
 from utility_core.tables.original import Original
@@ -172,7 +173,10 @@ class Draft:
         for name, hierarchy in self.original.hierarchies.items():
             if name not in self.changed:
                 found[name] = hierarchy
-            elif self.column(name).ordered and not self.table.labels(name).isin(hierarchy.levels[0]).all():
+            elif (
+                self.column(name).ordered
+                and not also_in(self.table.labels(name), hierarchy.levels[0].categories).all()
+            ):
                 why = f"The hierarchy of '{name}' lacks the values that the recipe gives it, and is not used."
                 self.warnings.append(Message(why, "hierarchies"))
             else:

@@ -17,6 +17,7 @@ from utility_core.progress import Progress, part
 from utility_core.scorecards.card import MeasuredMethod
 from utility_core.scorecards.cost import Work, with_cost
 from utility_core.scorecards.families import Contender
+from utility_core.tables.hierarchies.automatic import automatic_hierarchy
 from utility_core.tables.original import Original
 
 MeasureRelease = Callable[[MeasuredMethod, MadeRelease, Progress], MeasuredMethod]
@@ -26,11 +27,14 @@ MeasureRelease = Callable[[MeasuredMethod, MadeRelease, Progress], MeasuredMetho
 def _step_alone(original: Original, samples: dict[int, Original], method: Method, rows: np.ndarray) -> Work:
     """`make_release` also reads the release back and checks it, which can take far longer.
 
+    Columns and hierarchies are inputs, whether given or not, and so are made ready untimed.
     Every method is timed on the same rows, so `samples` keeps them by their number.
     """
     sample = samples[len(rows)] = samples.get(len(rows)) or original.take(rows)
     for name in sample.quasi_identifiers if method.keeps_rows else sample.table.columns:
-        sample.column(name)
+        column = sample.column(name)
+        if method.uses_hierarchies and name not in sample.hierarchies:
+            automatic_hierarchy(column)
     return lambda progress: method.run(Problem(sample, method.guarantee or Guarantee(), progress=progress))
 
 

@@ -57,7 +57,7 @@ def derived_table(
 def _declared(variable: Variable, changed: pd.Series | None) -> Variable:
     """What a release may say of a column. A hierarchy or an unused label would list the hidden values."""
     variable = Variable(**{name: getattr(variable, name) for name in _IN_A_FILE})
-    if changed is None:
+    if changed is None or not (variable.value_labels or variable.missing):
         return variable
     cells = set(changed.cat.categories)
     used = {

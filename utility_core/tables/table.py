@@ -315,6 +315,11 @@ def group_rows(columns: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return group.astype(np.int32), member
 
 
+def count_distinct(codes: np.ndarray) -> int:
+    """Of codes that are 0 or more. `np.unique` takes many times as long."""
+    return int(np.count_nonzero(np.bincount(codes)))
+
+
 def random_ranks(group: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Number the rows of each group from 0, in a random order."""
     order = random.permutation(len(group))

@@ -7,6 +7,7 @@ import numpy as np
 
 from utility_core.anonymization.synthesis.rare_values import FEWEST_PEOPLE, Drawn, Source
 from utility_core.tables.columns.column import computed_column
+from utility_core.tables.table import count_distinct
 
 _CLOSE = 0.25
 """The days between two dates must vary by less than this share of the later one's variance."""
@@ -45,7 +46,7 @@ def closest_gap(source: Source, earlier: Sequence[Source], people: np.ndarray) -
         days = dates - np.floor(other.column.row_values())
         known = ~np.isnan(days)
         close = known.any() and days[known].var() < least * dates[known].var()
-        if close and len(np.unique(people[known])) >= 2 * FEWEST_PEOPLE:
+        if close and count_distinct(people[known]) >= 2 * FEWEST_PEOPLE:
             best, least = (other.column.name, days), days[known].var() / dates[known].var()
     # No column's name holds a line break.
     name = f"{source.column.name}\ndays"

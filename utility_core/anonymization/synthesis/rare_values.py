@@ -16,7 +16,7 @@ from utility_core.anonymization.synthesis.base import (
 )
 from utility_core.tables.columns.column import Column, computed_column
 from utility_core.tables.columns.labels import cells, value_text
-from utility_core.tables.table import group_rows
+from utility_core.tables.table import count_distinct, group_rows
 
 FEWEST_PEOPLE = 5
 """A value that fewer people have is rare."""
@@ -74,7 +74,7 @@ class Source:
         rare, present = self._is_rare[self.rank], self.rank < len(column.distinct)
         self.rare_rows = int(rare.sum())
         coded = len(column.distinct) <= MOST_CODES and 2 * self.rare_rows < present.sum()
-        enough = len(np.unique(people[present])) >= 2 * FEWEST_PEOPLE if self.rare_rows else False
+        enough = count_distinct(people[present]) >= 2 * FEWEST_PEOPLE if self.rare_rows else False
         self.smoothed = column.ordered and enough and not coded
         self.blanked = not self.smoothed and self.rare_rows > _NEGLIGIBLE * len(rare)
         self.donors = np.flatnonzero(~rare | self.smoothed | self.blanked)

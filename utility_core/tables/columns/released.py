@@ -187,16 +187,16 @@ def _spelling(label: str) -> str:
 
 def _released_categories(table: Table, name: str, original: Column, absent: np.ndarray) -> Column:
     labels = table.labels(name)
-    places = original.labels.get_indexer(labels)
+    places = places_in(labels, original.labels)
     known = np.where((places >= 0) & ~absent, original.value[places], np.nan)
-    members = {int(place): (float(known[place]),) for place in np.flatnonzero(~np.isnan(known))}
-    texts: list[str | None] = [
-        None if np.isnan(k) else t for t, k in zip(labels.tolist(), known, strict=True)
-    ]
+    own = np.flatnonzero(~np.isnan(known))
+    members: dict[int, tuple[float, ...]] = dict(zip(own.tolist(), zip(known[own].tolist()), strict=True))
+    texts = np.full(len(labels), None, object)
+    texts[own] = labels[own]
     new = (places < 0) & ~absent
     if (tokens := new & matches(labels, _TOKEN)).any():
         spellings = original.labels.append(pd.Index(list(original.other_spellings.values()), dtype="str"))
-        new[tokens] = labels[tokens].isin(spellings.str.casefold())
+        new[tokens] = also_in(labels[tokens], spellings.str.lower())
     if len(foreign := np.flatnonzero(new)):
         recorded = original.labels[~original.missing].tolist()
         exact = dict(zip(recorded, original.value[~original.missing].tolist(), strict=True))

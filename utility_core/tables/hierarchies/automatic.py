@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ _MOST_NAMED = 6
 _MOST_MASKS = 6
 
 Levels = Iterator[pd.Categorical]
+_built: WeakKeyDictionary[Column, Hierarchy] = WeakKeyDictionary()
 
 
 def styles_for(column: Column) -> list[str]:
@@ -43,6 +45,13 @@ def _are_codes(labels: pd.Index) -> np.ndarray:
     """Upper-case letters and digits, as in postcodes and diagnosis codes; `10th` and `20-29` are no codes."""
     coded = labels.str.fullmatch(r"[A-Z0-9][A-Z0-9 ./-]{1,11}") & labels.str.contains(r"\d")
     return coded & ~labels.str.fullmatch(r"\d{1,3} ?- ?\d{1,2}")
+
+
+def automatic_hierarchy(column: Column) -> Hierarchy:
+    """In the default style. It is built once, as a sweep, a dial and a scorecard ask for it many times."""
+    if column not in _built:
+        _built[column] = build_hierarchy(column)
+    return _built[column]
 
 
 def build_hierarchy(column: Column, style: str | None = None) -> Hierarchy:

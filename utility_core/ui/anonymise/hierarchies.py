@@ -6,7 +6,7 @@ import streamlit as st
 from utility_core.errors import InputError
 from utility_core.example import credited
 from utility_core.tables.columns.column import Column
-from utility_core.tables.hierarchies.automatic import STYLES, build_hierarchy, styles_for
+from utility_core.tables.hierarchies.automatic import STYLES, automatic_hierarchy, build_hierarchy, styles_for
 from utility_core.tables.hierarchies.hierarchy import Hierarchy, read_hierarchy
 from utility_core.tables.original import Original
 from utility_core.ui import form, state, widgets
@@ -18,13 +18,7 @@ _NEW = "New level"
 
 def hierarchy_of(original: Original, name: str) -> Hierarchy:
     """The user's, or else the automatic one."""
-    column = original.column(name)
-    return (
-        original.hierarchies.get(name)
-        or state.workspace().memo(
-            f"hierarchy of {name}", id(column), lambda: (build_hierarchy(column), column)
-        )[0]
-    )
+    return original.hierarchies.get(name) or automatic_hierarchy(original.column(name))
 
 
 def hierarchy_box(original: Original) -> bool:
