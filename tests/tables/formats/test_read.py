@@ -226,3 +226,18 @@ def test_parquets_intervals_and_lists_read_as_text():
 def test_commas_within_intervals_do_not_hide_that_spaces_separate():
     rows = "".join(f'"{n}" "(20,30]" "M"\n' for n in range(30))
     assert cells('"age" "sex"\n' + rows)[:2] == [["column 1", "age", "sex"], ["0", "(20,30]", "M"]]
+
+
+def test_a_spreadsheets_subtotals_are_no_people_but_a_category_of_such_a_name_is():
+    rows = [["41", "East", "10"], ["29", "East", "20"], ["", "East Total", "30"], ["50", "West", "5"]]
+    rows += [["", "West Total", "5"], ["", "Grand Total", "35"]]
+    table = read_table(text([HEADER, *rows]).encode(), name="sheet.csv")
+    assert table.frame["y"].tolist() == ["10", "20", "5"]
+    assert "3 line(s) of 'sheet.csv' are the totals of groups" in table.reading.warnings[0]
+    tests = [
+        ["41", "Protein", "1"],
+        ["29", "Protein Total", "2"],
+        ["50", "Iron", "3"],
+        ["33", "Protein Total", "4"],
+    ]
+    assert read_table(text([HEADER, *tests]).encode(), name="sheet.csv").rows == 4

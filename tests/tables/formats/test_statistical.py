@@ -262,3 +262,12 @@ def test_the_household_survey_has_its_181_classes(shared, suffix):
     )
     assert np.isnan(own.column("age").row_values()).sum() == 28
     assert measure_risk(own).equivalence_classes == 181
+
+
+@pytest.mark.parametrize(("codes", "told"), [([1, 2, 1], True), ([1, 2, 3], False)])
+def test_a_value_label_that_no_row_uses_is_pointed_out(tmp_path, codes, told):
+    labels = {"doctor": {1: "A", 2: "B", 3: "C, who withdrew"}}
+    pyreadstat.write_sav(
+        pd.DataFrame({"doctor": codes}), path := tmp_path / "x.sav", variable_value_labels=labels
+    )
+    assert any("no row uses" in note for note in writing_notes(read_table(path), "out.sav")) == told

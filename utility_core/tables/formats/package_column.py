@@ -54,6 +54,10 @@ class PackageColumn:
     """What became of each missing code that could not stay as it was."""
     as_seconds: bool = False
 
+    @property
+    def has_unused_labels(self) -> bool:
+        return not self.value_labels.keys() <= {*self.distinct.tolist(), *self.missing}
+
     def values(self) -> pd.Series:
         return pd.Series(self.distinct[self.rows])
 

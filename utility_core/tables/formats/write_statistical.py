@@ -80,6 +80,11 @@ class Package:
                 f"Labels of {quoted(list(dict.fromkeys(long)))} are too long for {self.title}. "
                 "They are shortened, and stay distinct."
             )
+        if idle := [name for name, column in columns.items() if column.has_unused_labels]:
+            notes.append(
+                f"{quoted(idle)} keeps value labels that no row uses. Check that they name nobody, as those "
+                "of deleted cases may."
+            )
         padded = sum(int(pd.Series(cells).str.endswith(" ").sum()) for cells in table.raw.values())
         if padded:
             notes.append(f"{padded:,} cell(s) end in spaces, which {self.title} ignores.")
