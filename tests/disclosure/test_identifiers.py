@@ -9,6 +9,8 @@ import pytest
 from tests.anonymization.tables import original_of
 from tests.disclosure.tables import NAMED, found, loaded, made, shuffled, survey
 from tests.samples import measure_risk
+from utility_core.tables.formats.read import read_table
+from utility_core.tables.suggest import suggest_roles
 
 FIRST = ["Harry", "Rose", "Will", "Zoë", "Victoria", "Jordan", "Amir", "Grace", "Oscar", "Mei"]
 LAST = ["Walker", "Green", "Park", "O'Brien", "Khan", "Smith-Jones", "Brown", "Hill", "Long", "White"]
@@ -149,3 +151,11 @@ def test_gapless_numbers_that_were_dealt_anew_under_a_letter_are_pseudonyms(orde
     frame = survey(300).assign(patient=[f"A{number}" for number in range(1000, 1300)])
     anew = [f"B{number}" for number in np.random.default_rng(0).permutation(300) + 1000]
     assert found(loaded(order(frame.assign(patient=anew)), frame), "identifier").severity == "caution"
+
+
+def test_notes_that_were_typed_beside_a_table_are_a_stop_and_are_suggested_for_removal():
+    frame = survey(300).assign(**{"column 8": ["phoned about the result", *[""] * 299]})
+    finding = found(made(frame), "identifier")
+    assert (finding.severity, finding.people, finding.remedy.columns) == ("stop", 1, ("column 8",))
+    assert suggest_roles(read_table(frame)).identifiers == ("column 8",)
+    assert found(made(frame.assign(**{"column 8": ["left", "stayed"] * 150})), "identifier") is None

@@ -11,6 +11,7 @@ Meaning = Literal[
     "phone",
     "address",
     "record_number",
+    "margin_note",
     "birth_date",
     "postcode",
     "place",

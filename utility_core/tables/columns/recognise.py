@@ -1,5 +1,6 @@
 """What a column holds, told from its header and its cells."""
 
+import re
 from collections.abc import Mapping
 from weakref import WeakKeyDictionary
 
@@ -18,12 +19,14 @@ DIRECT: dict[Meaning, str] = {
     "phone": "phone numbers",
     "address": "street addresses",
     "record_number": "record numbers",
+    "margin_note": "margin notes",
 }
 """The meanings that name a person outright, in words for a sentence."""
 QUASI: tuple[Meaning, ...] = ("birth_date", "postcode", "place", "date", "demographic")
 """Those that an observer is likely to know of a person."""
 
 _SAMPLE = 500
+_NAMELESS, _FEW_NOTES = r"column \d+|Unnamed: \d+", 0.1
 _WORD = r"\p{Lu}[\p{L}'’-]*\.?"
 _STREETS = "street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|close|court|ct|boulevard|blvd|place|terrace"
 _CONTENT: dict[Meaning, str] = {
@@ -76,6 +79,14 @@ def recognise(table: Table, name: str) -> Meaning | None:
             continue
         if share(pattern) >= 0.5 and (meaning == "postcode" or len(places) > 1):
             return "record_number" if (meaning, headed) == ("phone", "record_number") else meaning
+    # Whoever types a remark beside a sheet's table gives it no header, and may write anything.
+    if (
+        re.fullmatch(_NAMELESS, name)
+        and rows <= _FEW_NOTES * table.rows
+        and variety > 0.5
+        and share(r"(?s).*\pL{2}.*")
+    ):
+        return "margin_note"
     if headed in DIRECT:
         varied = len(places) > 1 and (variety > 0.1 or len(places) >= 20)
         shapes = {"name": r"\p{L}[^*]+", "email": r"[^*]+@.+", "phone": r"(\D*\d){6}[^*]*"}
