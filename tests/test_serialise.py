@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from utility_core.serialise import FLAT, HIDDEN, OPTIONAL, Undefined, exported, json_text, plain, restore
+from utility_core.display import Result
+from utility_core.serialise import FLAT, HIDDEN, OPTIONAL, Undefined, exported, plain, restore
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,11 @@ def test_a_record_is_its_fields_and_exported_properties_with_a_reason_beside_eac
 
 
 def test_json_has_its_version_and_no_nan():
-    text = json_text({"a": np.array([1.5, math.nan]), "b": math.inf, "c": np.int8(3)})
+    class Odd(Result):
+        def content(self):
+            return {"a": np.array([1.5, math.nan]), "b": math.inf, "c": np.int8(3)}
+
+    text = Odd().to_json()
     assert json.loads(text, parse_constant=pytest.fail) == {
         "format_version": 1,
         "a": [1.5, None],

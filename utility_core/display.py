@@ -1,5 +1,6 @@
 """The blocks in which a result is shown, in the terminal, on a page, in the report and in a notebook."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, get_args
@@ -7,7 +8,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import pandas as pd
 from markupsafe import escape
 
-from utility_core.serialise import JSON_FORMAT_VERSION, Json, json_text, plain
+from utility_core.serialise import JSON_FORMAT_VERSION, Json, plain
 
 Tone = Literal["good", "neutral", "unsure", "bad"]
 """The colour of an answer, from the best to the worst."""
@@ -95,6 +96,11 @@ def _cell_html(cell: str) -> str:
 class Result:
     """What a public function returns. It shows itself as its command does, and gives that command's JSON."""
 
+    @property
+    def quotes_cells(self) -> bool:
+        """Whether the messages in its JSON may."""
+        return False
+
     def blocks(self) -> list[Block]:
         raise NotImplementedError
 
@@ -105,11 +111,12 @@ class Result:
     def to_dict(self, **parts: bool) -> Json:
         """The document that the command prints with `--json`, with the parts that `content` can add."""
         content: Callable[..., Any] = self.content
-        return {"format_version": JSON_FORMAT_VERSION} | plain(content(**parts))
+        return {"format_version": JSON_FORMAT_VERSION} | plain(
+            content(**parts), discreet=not self.quotes_cells
+        )
 
     def to_json(self, **parts: bool) -> str:
-        content: Callable[..., Any] = self.content
-        return json_text(content(**parts))
+        return json.dumps(self.to_dict(**parts), indent=1, allow_nan=False)
 
     def _repr_html_(self) -> str:
         shown = "".join(html(block) for block in self.blocks() if not isinstance(block, Chart))

@@ -4,7 +4,6 @@ A dataclass becomes an object of its fields and its `exported` properties, under
 that starts with an underscore is left out. `Undefined` becomes null, with `KEY_reason` beside it.
 """
 
-import json
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -12,6 +11,8 @@ from dataclasses import MISSING, Field, dataclass, fields, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeAlias, TypeVar, Union, get_args, get_origin, get_type_hints
+
+from utility_core.errors import Message
 
 JSON_FORMAT_VERSION = 1
 
@@ -47,32 +48,28 @@ def exported(getter: Callable[..., T]) -> Callable[..., T]:
     return getter
 
 
-def plain(value: Any) -> Any:
+def plain(value: Any, *, discreet: bool = False) -> Any:
     """`value` in JSON's types, with None for NaN and the infinities. A frame becomes a list for each column.
 
     A public result whose attribute must be None or NaN gives the reason by a method `why_undefined(name)`.
+    With `discreet`, messages lose the cells that they quote.
     """
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     if value is None or isinstance(value, str | int | Undefined):
-        return defined(value)
+        return value.discreet if discreet and isinstance(value, Message) else defined(value)
     if hasattr(value, "tolist"):  # NumPy and pandas are not imported, as --help must not wait for them
         return plain(value.tolist())
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        return [plain(item, discreet=discreet) for item in value]
     if not (isinstance(value, Mapping) or is_dataclass(value)):
         value = value.to_dict("list")
     found: Json = {}
     for key, item in value.items() if isinstance(value, Mapping) else _items(value):
-        found[str(key)] = plain(item)
+        found[str(key)] = plain(item, discreet=discreet)
         if isinstance(item, Undefined):
             found[f"{key}_reason"] = item.reason
     return found
-
-
-def json_text(value: Any) -> str:
-    """A JSON document that carries its format's version."""
-    return json.dumps({"format_version": JSON_FORMAT_VERSION} | plain(value), indent=1, allow_nan=False)
 
 
 def _items(record: Any) -> Iterator[tuple[str, Any]]:

@@ -3,6 +3,7 @@ import json
 import re
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 import utility_core
@@ -112,3 +113,28 @@ def test_what_is_left_out_is_said_in_a_sentence_that_fits_a_plural():
     workspace.set_config(workspace.config.replace(n_folds=4))
     missing = state_report(workspace.state, workspace.reader).missing
     assert "Left out, as it is from earlier settings or data: the loss by column." in missing
+
+
+@pytest.mark.slow
+def test_a_class_of_one_person_with_many_rows_is_not_named():
+    frame = pd.DataFrame(
+        {"who": [f"P{min(n, 300)}" for n in range(340)], "age": [20 + n % 60 for n in range(340)]}
+    )
+    frame["illness"] = ["flu", "gout", "asthma"] * 100 + ["leprosy"] * 40
+    roles = {"target": "illness", "quasi_identifiers": "age", "person": "who"}
+    config = {"n_folds": 3, "active_models": ["naive_bayes"]}
+    report = body(utility_core.evaluate(frame, frame, **roles, config=config))
+    assert "leprosy" not in report and "gout" in report
+
+
+@pytest.mark.slow
+def test_no_json_quotes_a_cell_that_its_warnings_do():
+    frame = pd.DataFrame({"age": [*range(20, 219), "CANARY1"], "sex": ["F", "M"] * 100})
+    roles = {"quasi_identifiers": ["age", "sex"]}
+    for result in (
+        utility_core.compare(frame, frame, **roles),
+        utility_core.risk(frame, **roles),
+        utility_core.anonymize(frame, method="mondrian", **roles),
+    ):
+        assert any("CANARY1" in text for text in result.warnings)
+        assert "CANARY1" not in result.to_json()

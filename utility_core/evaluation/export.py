@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
-from utility_core.errors import Message
 from utility_core.evaluation.comparison import ModelResult, ReleaseResult
 from utility_core.measures.measure import Interval
 from utility_core.prediction.models import baseline_model
@@ -203,11 +202,11 @@ def evaluation_record(evaluation: "Evaluation") -> Json:
     }
 
 
-def without_cells(document: Any) -> Any:
-    """With no example in its receipts, and none of the cells that its messages quote."""
+def without_examples(document: Any) -> Any:
+    """With none in its receipts."""
     if isinstance(document, dict):
         examples: Json = {"examples": []} if "unread_cells" in document and "examples" in document else {}
-        return {key: without_cells(value) for key, value in document.items()} | examples
+        return {key: without_examples(value) for key, value in document.items()} | examples
     if isinstance(document, list):
-        return [without_cells(value) for value in document]
-    return document.discreet if isinstance(document, Message) else document
+        return [without_examples(value) for value in document]
+    return document

@@ -130,9 +130,13 @@ class Evaluation(Result):
     def blocks(self) -> list[Block]:
         return summary.evaluation_blocks(self)
 
+    @property
+    def quotes_cells(self) -> bool:
+        return self.examples
+
     def content(self) -> Json:
         record = export.evaluation_record(self)
-        return record if self.examples else export.without_cells(plain(record))
+        return record if self.examples else export.without_examples(plain(record))
 
     def __repr__(self) -> str:
         predictors = len(self.setup.predictors)

@@ -1,13 +1,11 @@
 """A release's scores and who pays for it, with no figure for a class or group that is too small."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from utility_core.display import Block, chart, frame_table, table, text
 from utility_core.evaluation import summary
 from utility_core.evaluation.column_losses import column_sentence
-from utility_core.evaluation.comparison import ReleaseResult
+from utility_core.evaluation.comparison import ModelResult, ReleaseResult
 from utility_core.evaluation.results import Evaluation
 from utility_core.evaluation.who_pays import GroupLosses, group_losses, group_text, most_unequal, showable
 from utility_core.fidelity.distributions import FEWEST_PEOPLE
@@ -16,7 +14,6 @@ from utility_core.figures.style import in_panel
 from utility_core.figures.who_pays import column_figure, group_figure
 from utility_core.glossary import CONDITIONS
 from utility_core.prediction.models import model_in_sentence
-from utility_core.prediction.scores import Scores
 from utility_core.reports.contents import Subject
 
 _MOST_CURVE_CLASSES = 4
@@ -58,7 +55,7 @@ def picture(subject: Subject) -> list[Block]:
         blocks = text("h3", f"Predictions of {title}") + chart(
             evaluation.prediction_figure(result, model), 280
         )
-    for name in _charted(evaluation, _large_classes(evaluation, conditions))[:1]:
+    for name in _charted(evaluation, _large_classes(evaluation, result.classifiers[model]))[:1]:
         blocks = text("h3", f"ROC of {title} for '{summary.class_labels(evaluation)[name]}'")
         blocks += chart(in_panel(curves.roc_figure(conditions, name), legend_inside=True), 240)
     measures = [evaluation.setup.measure(metric) for metric in evaluation.scoring.metrics]
@@ -69,14 +66,12 @@ def picture(subject: Subject) -> list[Block]:
     return blocks + table([result.classifiers[model].model.title, *(one.title for one in measures)], rows)
 
 
-def _large_classes(evaluation: Evaluation, conditions: Mapping[str, Scores]) -> list[str]:
+def _large_classes(evaluation: Evaluation, result: ModelResult) -> list[str]:
     # A class's scores also describe everyone outside it, so both sides must be large enough.
+    tested = [scored.rows for scored in result.scored.values()]
     sizes = [
-        min(
-            min(s.per_class[name].rows, s.confusion.to_numpy().sum() - s.per_class[name].rows)
-            for s in conditions.values()
-        )
-        for name in evaluation.classes
+        min(rows.people((rows.y_true == place).astype(np.int8), 2).min() for rows in tested)
+        for place in range(len(evaluation.classes))
     ]
     large = showable(np.array(sizes), FEWEST_PEOPLE)
     return [name for name, enough in zip(evaluation.classes, large, strict=True) if enough]
@@ -91,7 +86,7 @@ def _charted(evaluation: Evaluation, classes: list[str]) -> list[str]:
 def _curves(evaluation: Evaluation, result: ReleaseResult, model: str) -> list[Block]:
     compared = result.classifiers[model]
     conditions = compared.conditions
-    shown = _large_classes(evaluation, conditions)
+    shown = _large_classes(evaluation, compared)
     blocks, labels = [], summary.class_labels(evaluation)
     for name in _charted(evaluation, shown):
         blocks += text(
