@@ -65,3 +65,51 @@ def test_balanced_classes_keep_the_ranking_and_spoil_the_probabilities(balanced)
         balanced,
         "unsure" if balanced else "good",
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("paired", [False, True])
+def test_a_release_with_no_link_to_its_target_is_never_kept_by_the_luck_of_a_slope(paired):
+    original, roles, by_luck = claims(0), ROLES | {"quasi_identifiers": ["age"]}, 0
+    for seed in range(8):
+        release = original if paired else claims(10 + seed)
+        release = release.assign(claim=np.random.default_rng(seed).permutation(release["claim"]))
+        (result,) = utility_core.evaluate(original, release, holdout=claims(2), **roles).releases
+        verdict = result.verdict()
+        assert (result.paired, result.lucky_models) == (paired, ("logistic_regression",))
+        assert verdict.status != "kept"
+        by_luck += verdict.gain_kept.low > 0.95 and "may be luck" in verdict.sentence
+    assert by_luck or paired  # whose folds' slopes must all agree, which is rare
+
+
+def test_a_release_whose_target_was_only_blurred_can_be_kept():
+    original = claims(0)
+    blurred = original.assign(claim=original["claim"].mask(original.index % 20 == 0, "yes"))
+    (result,) = utility_core.evaluate(original, blurred, **ROLES).releases
+    assert (result.lucky_models, result.verdict().status) == ((), "kept")
+
+
+@pytest.mark.slow
+def test_people_who_repeat_share_a_fold_though_nobody_names_their_key():
+    people = claims(0, 400).assign(sex=["F", "M"] * 200, patient_id=[f"P{7 * n}" for n in range(400)])
+    visits = pd.concat([people] * 4, ignore_index=True)
+    roles = ROLES | {"config": {"n_folds": 5, "active_models": ["random_forest"]}, "drop": "patient_id"}
+    found, named = (
+        utility_core.evaluate(visits, visits, **roles, person=key) for key in (None, "patient_id")
+    )
+    assert found.table().equals(named.table())
+    assert sum("share a fold" in text for text in found.warnings) == 1
+    assert not any("share a fold" in text for text in named.warnings)
+
+
+def test_one_outlier_with_many_rows_makes_no_column_give_the_target_away():
+    frame = claims(0, 600).assign(cost=np.random.default_rng(0).normal(500, 100, 600).round())
+    frame = pd.concat([frame, *[frame[:1].assign(cost=77_777, age=99)] * 150], ignore_index=True)
+    roles = {
+        "target": "cost",
+        "quasi_identifiers": ["age", "twin"],
+        "config": {"n_folds": 3, "active_models": ["random_forest"]},
+    }
+    frame["twin"] = 2 * frame["cost"]
+    warnings = utility_core.evaluate(frame, frame, **roles).warnings
+    assert [text.split()[0] for text in warnings if "gives the target away" in text] == ["'twin'"]

@@ -218,6 +218,8 @@ class ReleaseResult:
     """Gives the JSON of its pairing and receipt, which takes reading every column."""
     setup: EvaluationSetup
     tolerance: float
+    lucky_models: tuple[str, ...] = ()
+    """The classifiers that do not clearly beat the baseline on the release's own labels."""
 
     @property
     def release(self) -> Release:
@@ -256,6 +258,7 @@ class ReleaseResult:
             missing=own.missing_models,
             scorable=own.scorable,
             model=model,
+            lucky=self.lucky_models,
         )
         if spoilt := verdict.model and verdict.gain_kept and self.classifiers[verdict.model].spoilt:
             verdict = replace(verdict, sentence=f"{verdict.sentence} {spoilt}", qualified=True)

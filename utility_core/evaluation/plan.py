@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from typing import Any
 
@@ -22,6 +22,7 @@ from utility_core.prediction.real_rows import Unmappable
 from utility_core.prediction.runner import Runner
 from utility_core.prediction.scores import ScoredPredictions
 from utility_core.prediction.task import PredictionTask
+from utility_core.prediction.uncertainty import paired_estimates
 from utility_core.prediction.unseen import Holdout, UnseenTest, refit_test
 from utility_core.prediction.verdict import RealBasis
 from utility_core.progress import Cancelled, Progress, silent
@@ -70,6 +71,21 @@ class _Prepared:
         if self.output.real_reason:
             return None
         return "original" if self.release.pairing.paired else "optimistic"
+
+
+def _is_lucky(output: ScoredPredictions, entry: _Prepared, folds: int) -> bool:
+    """Whether a classifier learnt nothing clear from the release's own labels, unless they are true."""
+    dataset, rows = entry.output.dataset, output.rows
+    if not dataset.classes:
+        return False
+    if entry.release.pairing.paired:
+        shown = labelled(dataset.y_train)
+        if (dataset.y_train == rows.y_true)[shown].all():
+            return False
+        weight = shown * (1.0 if rows.weight is None else rows.weight)
+        own = replace(rows, y_true=dataset.y_train.clip(0), weight=weight)
+        output = score_predictions(output.values, own, dataset.classes)
+    return not paired_estimates(output, output, "headline", paired=True, folds=folds).clearly_above(0.5)
 
 
 def _no_work(share: float, doing: str) -> None:
@@ -218,6 +234,9 @@ class Plan:
                     description=cache(partial(describe_release, release)),
                     setup=protocol,
                     tolerance=self.config.tolerance,
+                    lucky_models=tuple(
+                        name for name in models if _is_lucky(scored(name, dataset), entry, conditions.count)
+                    ),
                 )
             )
         return Evaluation(

@@ -64,6 +64,7 @@ def store_evaluation(evaluation: Evaluation) -> dict[str, Any]:
                 "suppressed": place(release.suppressed),
                 "real_basis": release.real_basis,
                 "real_reason": release.real_reason,
+                "lucky_models": list(release.lucky_models),
                 "risk": release.risk,
                 "changes": plain(release.assessment.changes()),
                 "models": [
@@ -160,6 +161,7 @@ def _restore(
                 description=partial(dict, saved["description"]),
                 setup=protocol,
                 tolerance=tolerance,
+                lucky_models=restore(tuple[str, ...], saved.get("lucky_models", [])),
             )
         )
     return Evaluation(

@@ -20,10 +20,13 @@ from utility_core.prediction.task import PredictionTask
 from utility_core.provenance.infer import provenance_of
 from utility_core.provenance.owners import RowOwners, row_owners
 from utility_core.tables.keys import joined, key_codes
+from utility_core.tables.original import Original
 from utility_core.tables.release import Release
 
 POOLED_LABELS = 0.2
 """As `STRAY_LABELS`, for an unpaired release: synthesisers pool rare values under a label of their own."""
+_FEW_REPEATS = 0.01
+"""Up to this share of rows, a key that nobody named repeats by mistake, and moves no score."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,15 @@ class Output:
     warnings: tuple[str, ...] = ()
 
 
+def _people(original: Original) -> tuple[tuple[str, ...], np.ndarray]:
+    """The person key, named or else found, and each row's person. Models would memorise those who repeat."""
+    if not original.roles.person and (found := provenance_of(original)).key:
+        repeats = 1 - found.headcount / original.table.rows
+        if repeats > _FEW_REPEATS:
+            return found.key, found.original_people
+    return original.roles.person, original.people
+
+
 class Conditions:
     """`y_true`, `folds`, `weight` and `person` follow `kept`: the original's rows that have a target."""
 
@@ -46,7 +58,8 @@ class Conditions:
         self.kept = np.flatnonzero(labelled(task.y_true))
         self.y_true = task.y_true[self.kept]
         self.weight = None if task.weights is None else task.weights[self.kept]
-        self.person = pd.factorize(self.original.people[self.kept])[0] if self.original.roles.person else None
+        self.key, self.people = _people(self.original)
+        self.person = pd.factorize(self.people[self.kept])[0] if self.key else None
         self.household = (
             joined(self.original.households[self.kept], self.person)
             if self.original.roles.household
@@ -77,6 +90,12 @@ class Conditions:
         if self.count < wanted:
             lack = f"No class has {wanted}" if self.classes else f"There are fewer than {wanted}"
             found.append(f"{lack} {self._unit}, so {self.count} folds are used.")
+        if self.key != self.original.roles.person:
+            text = (
+                f"Rows with the same {quoted(self.key)} seem to be one person's, so they share a fold. Name "
+                "that key to have k and the estimates count people too."
+            )
+            found.append(Message(text, "person", values=self.key))
         if not self.classes:
             return found
         rows = self.rows(self.folds)
@@ -227,8 +246,8 @@ class Conditions:
         folds = make_folds(y_true, self.count, self.config.shuffle, self.seed, person)
         if copies:
             fold_of = np.full(self.original.table.rows + 1, -1)
-            fold_of[self.original.people[self.kept]] = self.folds
-            theirs = fold_of[np.append(self.original.people, -1)[copies.source[rows]]]
+            fold_of[self.people[self.kept]] = self.folds
+            theirs = fold_of[np.append(self.people, -1)[copies.source[rows]]]
             folds[: len(rows)] = np.where(theirs >= 0, theirs, folds[: len(rows)])
         rows = np.concatenate([rows, np.full(len(lacking), -1)])
         weight = self._released_weights(release, rows)

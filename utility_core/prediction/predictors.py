@@ -46,15 +46,22 @@ def decides_class(column: Column, rows: np.ndarray, y_true: np.ndarray) -> bool:
 
 
 def decides_number(column: Column, rows: np.ndarray, y_true: np.ndarray) -> bool:
-    """Whether the column alone explains nearly all of the target's variance in those rows."""
+    """Whether the column alone explains nearly all of the variance of the target's ranks in those rows.
+
+    That of its values can be one outlier's, whose repeated rows are neighbours in every column.
+    """
     codes = column.codes[rows]
     known = ~column.missing[codes]
     rank, y_true = column.rank[codes[known]], y_true[known]
     if known.mean() < 0.5 or len(y_true) < 30:
         return False
-    order = np.argsort(rank, kind="stable")
+    ordered = np.sort(y_true)
+    y_true = np.searchsorted(ordered, y_true) + np.searchsorted(ordered, y_true, "right")
+    # Rows that tie are taken in a random order, as the table's own may follow the target.
+    order = np.random.default_rng(0).permutation(len(rank))
+    order = order[np.argsort(rank[order], kind="stable")]
     steps = np.diff(y_true[order])
     if not column.ordered:
         steps = steps[np.diff(rank[order]) == 0]
     # Half the mean square between neighbours estimates the variance that no smooth curve explains.
-    return bool(len(steps) >= len(y_true) / 2 and np.mean(steps**2) / 2 <= _UNEXPLAINED * y_true.var())
+    return bool(len(steps) >= len(y_true) / 2 and np.mean(steps**2.0) / 2 <= _UNEXPLAINED * y_true.var())

@@ -73,7 +73,7 @@ def refit_test(conditions: Conditions, release: Release, progress: Progress) -> 
     datasets = _remade[release.source][1]
     for fold in range(len(datasets), conditions.count):
         test = conditions.kept[conditions.folds == fold]
-        seen = original.take(np.flatnonzero(~np.isin(original.people, original.people[test])))
+        seen = original.take(np.flatnonzero(~np.isin(conditions.people, conditions.people[test])))
         doing = f"Making {release.name} again without fold {fold + 1} of {conditions.count}"
         try:
             table = while_reporting(

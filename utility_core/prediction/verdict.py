@@ -1,6 +1,6 @@
 """Useful? Kept, lost or cannot tell: the one answer that every page, command, sweep and report gives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -59,11 +59,19 @@ class Verdict:
 
 
 def usefulness(
-    kept: Interval, real: Interval | None, *, paired: bool, basis: RealBasis | None, tolerance: float
+    kept: Interval,
+    real: Interval | None,
+    *,
+    paired: bool,
+    basis: RealBasis | None,
+    tolerance: float,
+    lucky: bool = False,
 ) -> tuple[Status, str]:
     """One model's status from the share that it keeps, and any reason why that share does not settle it.
 
     `kept` is on the release's own rows if it is paired, and otherwise on real rows where there are any.
+    A `lucky` model learnt nothing clear from the release. The AUC ignores scale, so a chance slope of the
+    right sign ranks real people as well as the true one does.
     """
     status = _against(kept, tolerance)
     if status == "lost":
@@ -75,6 +83,11 @@ def usefulness(
         return "cannot tell", "no test on real rows bears that out"
     if not paired and basis == "optimistic":
         return "cannot tell", "that is optimistic, as it may have been made from those very rows"
+    if lucky and status == "kept":
+        return (
+            "cannot tell",
+            "that may be luck, as it does not clearly beat the baseline on the release's own labels",
+        )
     return status, ""
 
 
@@ -106,6 +119,7 @@ def judge(
     missing: Sequence[str] = (),
     scorable: bool = True,
     model: str | None = None,
+    lucky: Collection[str] = (),
 ) -> Verdict:
     """A release's `usefulness` in words, by the model with the best headline score on the original.
 
@@ -143,7 +157,9 @@ def judge(
 
     basis = (basis or "optimistic") if real else None
     real_kept = real[model].ratio(origin) if model in real else None
-    status, doubt = usefulness(kept, real_kept, paired=paired, basis=basis, tolerance=tolerance)
+    status, doubt = usefulness(
+        kept, real_kept, paired=paired, basis=basis, tolerance=tolerance, lucky=model in lucky
+    )
     ending = f"but {doubt}" if doubt else f"{_AGAINST[status]} the {100 * tolerance:g}% that you ask for"
     subject, caveats = "the release keeps", []
     if not paired:
@@ -153,7 +169,7 @@ def judge(
             caveats.append(
                 "For a fair test, give a holdout: real people who were not used to make the release."
             )
-        if basis and (graded := output[model].ratio(origin)):
+        if basis and model not in lucky and (graded := output[model].ratio(origin)):
             caveats.append(
                 f"On its own labels it keeps {graded.estimate:z.1%}, which says nothing about real people."
             )

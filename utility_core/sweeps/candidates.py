@@ -33,6 +33,7 @@ class Candidate:
     paired: bool
     real_basis: RealBasis | None = None
     classifiers: Mapping[str, ModelRecord] = field(default_factory=dict)
+    lucky_models: tuple[str, ...] = field(default=(), metadata=OPTIONAL)
     estimates: tuple[EstimateChange, ...] = field(default=(), metadata=OPTIONAL)
     unmet: str = field(default="", metadata=OPTIONAL)
     """The requirements that it fails."""
@@ -128,7 +129,12 @@ class Candidates:
             return found
         verdict = evaluation.releases[0].verdict()
         scored = (
-            replace(candidate, real_basis=result.real_basis, classifiers=model_records(result, curves=False))
+            replace(
+                candidate,
+                real_basis=result.real_basis,
+                classifiers=model_records(result, curves=False),
+                lucky_models=result.lucky_models,
+            )
             for candidate, result in zip(releases, evaluation.releases, strict=True)
         )
         return replace(

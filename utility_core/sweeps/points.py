@@ -143,7 +143,12 @@ def _point(candidate: Candidate, axes: Axes) -> Point:
     if kept:
         real, paired = (defined(scores.real_gain_kept), candidate.paired) if scores else (None, True)
         status, doubt = usefulness(
-            kept, real, paired=paired, basis=candidate.real_basis, tolerance=axes.tolerance
+            kept,
+            real,
+            paired=paired,
+            basis=candidate.real_basis,
+            tolerance=axes.tolerance,
+            lucky=bool(scores) and axes.model in candidate.lucky_models,
         )
         barred = barred or (f"its score cannot be trusted: {doubt}" if doubt and paired else None)
     if scores and not candidate.can_be_kept:

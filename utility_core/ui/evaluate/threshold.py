@@ -82,7 +82,7 @@ def show_confusion(view: View, label: str, points: Points) -> None:
         for name, point in zip(names, pair, strict=True)
     )
     head = Markup('<tr><th rowspan="2">{}</th>{}</tr><tr>{}</tr>').format(
-        "Rows" if roles.person else "People",
+        "People" if view.evaluation.setup.baseline.rows.person is None else "Rows",
         cells('<th colspan="2" scope="colgroup">{}</th>', *titles),
         cells('<th scope="col"><small>{}</small></th>', *("Flagged", "Not flagged") * 2),
     )
