@@ -228,16 +228,26 @@ def test_commas_within_intervals_do_not_hide_that_spaces_separate():
     assert cells('"age" "sex"\n' + rows)[:2] == [["column 1", "age", "sex"], ["0", "(20,30]", "M"]]
 
 
-def test_a_spreadsheets_subtotals_are_no_people_but_a_category_of_such_a_name_is():
-    rows = [["41", "East", "10"], ["29", "East", "20"], ["", "East Total", "30"], ["50", "West", "5"]]
-    rows += [["", "West Total", "5"], ["", "Grand Total", "35"]]
-    table = read_table(text([HEADER, *rows]).encode(), name="sheet.csv")
-    assert table.frame["y"].tolist() == ["10", "20", "5"]
-    assert "3 line(s) of 'sheet.csv' are the totals of groups" in table.reading.warnings[0]
-    tests = [
-        ["41", "Protein", "1"],
-        ["29", "Protein Total", "2"],
-        ["50", "Iron", "3"],
-        ["33", "Protein Total", "4"],
+@pytest.mark.parametrize("label", ["{} Total", "{} total", "Total {}", "{} Result", "Subtotal"])
+def test_a_spreadsheets_subtotals_are_no_people(label):
+    rows = [
+        ["41", "East", "10.5"],
+        ["29", "East", "20"],
+        ["33", "East", "1"],
+        ["", label.format("East"), "31.5"],
     ]
-    assert read_table(text([HEADER, *tests]).encode(), name="sheet.csv").rows == 4
+    rows += [
+        ["50", "West", "5"],
+        ["52", "West", "2"],
+        ["", label.format("West"), "7"],
+        ["", "Grand Total", "38.5"],
+    ]
+    table = read_table(text([HEADER, *rows]).encode(), name="sheet.csv")
+    assert table.frame["y"].tolist() == ["10.5", "20", "1", "5", "2"]
+    assert "3 line(s) of 'sheet.csv' are the totals of groups" in table.reading.warnings[0]
+
+
+def test_a_category_that_is_called_a_total_is_data():
+    names = ["Albumin", "Bilirubin", "Bilirubin Total"]
+    rows = [[str(20 + n // 3), names[n % 3], str(n % 7)] for n in range(30)]
+    assert read_table(text([HEADER, *rows]).encode(), name="tests.csv").rows == 30

@@ -10,14 +10,13 @@ import pandas as pd
 import pyarrow as pa
 
 from utility_core.errors import InputError, Message, quoted
-from utility_core.tables.columns.values import matches
 from utility_core.tables.formats.label_rows import label_rows
+from utility_core.tables.formats.subtotals import subtotal_rows
 from utility_core.tables.reading import Reading, ReadOptions, Variable
 from utility_core.tables.table import Table, arrow_cells, clean, unique_names
 
 SAMPLE_ROWS = 200
 _NUMBER = re.compile(r"[+-]?\d[\d.,:/-]*")
-_SUBTOTAL = r".+ (?:Total|Subtotal|Sum|Count|Average)"
 
 
 def empty_file(name: str) -> InputError:
@@ -123,13 +122,15 @@ def assemble(
         notes.append(f"{int(like_header.sum()):,} repeats of the header were left out.")
     if not keep.any():
         raise no_rows(name)
-    if count := int((subtotals := _subtotals(table)).sum()):
-        keep &= ~subtotals
-        warnings.append(f"{count:,} line(s) of '{name}' are the totals of groups, and were left out.")
     if footer := _footer(table, cells, keep):
         keep[footer] = False
         warnings.append(
             f"The last {len(footer)} line(s) of '{name}' are a note or totals, and were left out."
+        )
+    if len(subtotals := subtotal_rows(table, np.flatnonzero(keep))):
+        keep[subtotals] = False
+        warnings.append(
+            f"{len(subtotals):,} line(s) of '{name}' are the totals of groups, and were left out."
         )
     if options.header_row != 0:
         warnings += _leave_out_labels(table, keep, guess=options.header_row is None)
@@ -189,22 +190,6 @@ def _is_units(table: Table, row: int) -> bool:
         for name, cell in cells.items()
         if cell
     )
-
-
-def _subtotals(table: Table) -> np.ndarray:
-    """The rows that a spreadsheet puts under each group, as `East Total` under the rows of `East`."""
-    found = np.zeros(table.rows, bool)
-    for name in table.columns:
-        labels, codes = table.labels(name), table.codes(name)
-        if not (closing := matches(labels, _SUBTOTAL)).any():
-            continue
-        rows = np.flatnonzero(closing[codes[1:]]) + 1
-        groups = labels[codes[rows]].str.rsplit(" ", n=1).str[0]
-        closes = np.asarray(groups == labels[codes[rows - 1]])
-        # A category of that name would also follow other rows.
-        if (closes | (groups == "Grand")).all() and closes.any():
-            found[rows] = True
-    return found
 
 
 def _footer(table: Table, cells: np.ndarray, keep: np.ndarray) -> list[int]:
