@@ -410,3 +410,19 @@ def test_a_step_says_what_may_be_misread_in_a_column_that_has_no_role(tmp_path):
     assert any("set the decimal mark" in text for text in utility_core.describe(path).warnings)
     with pytest.raises(InputError, match=r"every number 0.*decimal mark"):
         utility_core.anonymize(path, recipe=recipe, quasi_identifiers="age")
+
+
+@pytest.mark.parametrize(
+    ("stand_in", "rows"), [("1900-01-01", 1), ("1899-12-30", 40), ("1970-01-01", 40), ("2099-12-31", 1)]
+)
+def test_a_placeholder_date_is_never_shifted_as_it_would_give_the_shift_away(stand_in, rows):
+    days = (np.datetime64("2020-01-01") + np.arange(0, 400, 4)).astype(str)
+    frame = pd.DataFrame({"who": [f"P{n}" for n in range(100)], "age": range(100), "ended": days})
+    frame.loc[: rows - 1, "ended"] = stand_in
+    roles = {"recipe": {"steps": [step("shift_dates", "ended")]}, "quasi_identifiers": "age", "person": "who"}
+    with pytest.raises(InputError, match=f"'ended' has '{stand_in}'.*Mark it as missing"):
+        utility_core.anonymize(frame, **roles)
+    out = utility_core.anonymize(frame, **roles, missing={"ended": stand_in}, shuffle=False).table
+    assert ((out["ended"] == frame["ended"]) == (frame.index < rows)).all()
+    early = frame.replace(stand_in, "1912-03-04")
+    assert "1912-03-04" not in set(utility_core.anonymize(early, **roles).table["ended"])

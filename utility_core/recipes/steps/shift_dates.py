@@ -12,6 +12,7 @@ from utility_core.recipes.draft import Draft
 from utility_core.recipes.step import Change, Step
 from utility_core.recipes.values import with_values
 from utility_core.tables.columns.column import Column
+from utility_core.tables.columns.doubts import placeholder_dates
 from utility_core.tables.keys import key_texts, unkeyed
 from utility_core.tables.table import group_rows
 
@@ -46,6 +47,13 @@ class ShiftDates(Step):
             days = column.row_values() + shifts
             # A date such as 9999-12-31 stands for "not yet", and would give the shift away.
             endless = (column.value > _LAST_DAY - 366) | (column.value < _FIRST_DAY + 366)
+            placeholders = [c for c in placeholder_dates(column) if not endless[column.labels.get_loc(c)]]
+            if placeholders:
+                raise InputError(
+                    f"'{column.name}' has {quoted(placeholders)}, far from all its other dates. If that "
+                    "stands for no date, anyone could read each person's shift off it. Mark it as missing.",
+                    "missing",
+                )
             days = np.where(endless[column.codes], np.nan, np.clip(days, _FIRST_DAY, _LAST_DAY))
             cells, warnings = with_values(column, days, np.arange(len(days)), column.low < column.high)
             sentence = (
