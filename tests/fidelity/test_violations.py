@@ -141,3 +141,15 @@ def test_an_open_range_meets_a_derived_condition_by_the_end_that_it_states():
     capped = frame.assign(age=[age if age < 80 else "80+" for age in frame["age"]])
     found = estimates(frame, capped, **ROLES, derive="old=age >= 90", mean="old", details=False)
     assert found["Mean of old"]["release"]["estimate"] == 0
+
+
+@pytest.mark.parametrize(("joined", "share"), [("and", 0.25), ("or", 0.75)])
+def test_a_row_with_a_hidden_cell_is_left_out_though_the_rest_of_its_condition_settles_it(joined, share):
+    frame = pd.DataFrame({"age": [30, 30, 70, 70] * 50, "sex": ["F", "M"] * 100, "job": range(200)})
+    derive = f"some=age >= 55 {joined} sex == 'F'"
+    for blank in ("*", ""):
+        hidden = frame.assign(age=frame["age"].astype(str).mask(frame.index < 80, blank))
+        found = estimates(frame, hidden, **ROLES, derive=derive, mean="some", details=False)
+        assert found["Mean of some"]["release"]["estimate"] == pytest.approx(share)
+    found = estimates(frame, frame.assign(age="*"), **ROLES, derive=derive, mean="some", details=False)
+    assert found["Mean of some"]["status"] == "unavailable"

@@ -8,9 +8,11 @@ import pandas as pd
 
 from utility_core.errors import InputError
 from utility_core.fidelity.spread import release_spread, step
+from utility_core.tables.columns.cells import hidden_labels
 from utility_core.tables.columns.column import Column
 from utility_core.tables.columns.dates import DateStyle
 from utility_core.tables.columns.labels import cells
+from utility_core.tables.columns.values import matches
 from utility_core.tables.constraints.constraint import with_codes
 from utility_core.tables.constraints.evaluate import Evaluator, Interval
 from utility_core.tables.constraints.syntax import Node, parse
@@ -48,7 +50,7 @@ def release_with_derived(release: Release, definitions: Sequence[str]) -> Releas
             original = with_derived(release.original, [definition])
             name, tree = _parsed(definition, release.original)
             value = Evaluator(_closed_ranges(release), release.original.column).value(tree)
-            if value.type == "condition" and (value.low < value.high).any():
+            if value.type == "condition":
                 value = _settled(value, tree, release)
             release.known[key] = release.with_column(original, name, _cells(value))
         release = release.known[key]
@@ -88,18 +90,23 @@ def _closed_ranges(release: Release) -> Callable[[str], Column]:
 def _settled(condition: Interval, tree: Node, release: Release) -> Interval:
     """Where a range or set lies across a condition, its rows are spread evenly over it.
 
-    Leaving them out would shift every estimate, as the rows near the threshold are no random ones.
+    Leaving them out would shift every estimate, as the rows near the threshold are no random ones. So would
+    keeping a row with a hidden cell only where the rest of the condition settles it: all such rows go.
     """
     original, random, codes = release.original, np.random.default_rng(0), {}
-    doubtful = condition.low < condition.high
+    doubtful, hidden = condition.low < condition.high, np.zeros(release.table.rows, bool)
     for name in tree.columns:
-        column = original.column(name)
+        column, released = original.column(name), release.column(name)
         rank = release_spread(release, name).dealt(random) if len(column.distinct) else np.array(-1)
         label = np.zeros(len(column.distinct) + 1, np.int64)
         label[column.rank] = np.arange(len(column.labels))
         codes[name], doubtful = label[np.broadcast_to(rank, doubtful.shape)], doubtful & (rank >= 0)
+        # An empty cell that may be the original's own is read as it is there.
+        unlike_original = matches(released.labels, r"\*+") | (not column.blank.any())
+        hidden |= (hidden_labels(released) & unlike_original)[released.codes] | release.blanked(name)
     dealt = Evaluator(with_codes(original, codes), original.column).value(tree)
-    low, high = np.where(doubtful, [dealt.low, dealt.high], [condition.low, condition.high])
+    ends = np.where(doubtful, [dealt.low, dealt.high], [condition.low, condition.high])
+    low, high = np.where(hidden, np.nan, ends)
     return replace(condition, low=low, high=high)
 
 
