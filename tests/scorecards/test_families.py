@@ -168,6 +168,14 @@ def test_synthetic_rows_are_judged_on_the_real_people(people):
     assert (kept["accuracy"], faithful["methods"][0]["setting"][-3:]) == (None, "=10")
 
 
+def test_a_method_with_no_structural_loss_answers_for_its_fidelity(people):
+    numbers = people.assign(age=np.arange(len(people)) % 60)
+    roles = {"quasi_identifiers": ["age", "town"], "sensitive": "ill", "config": QUICK}
+    (method,) = utility_core.scorecard(numbers, methods="mdav", k=100, **roles).to_dict()["methods"]
+    assert method["measures"]["structural_loss"] is None
+    assert method["measures"]["data_quality"] == method["measures"]["fidelity"] < 1
+
+
 def test_further_methods_wait_until_they_are_asked_for():
     standard = [own.key for own in CLASSIFIER.chosen(None)]
     assert standard == ["full-domain", "l-diversity", "t-closeness", "mondrian"]

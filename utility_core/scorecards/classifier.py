@@ -24,7 +24,6 @@ from utility_core.scorecards.card import (
     Scorecard,
     Secrecy,
     Value,
-    complement,
     weakest,
 )
 from utility_core.scorecards.consistency import consistency
@@ -119,7 +118,7 @@ def _quality(made: MadeRelease, kept: Value, declared: Sequence[Constraint]) -> 
     return {
         **common,
         **_cell_measures(release),
-        "data_quality": weakest(complement(loss), kept),
+        "data_quality": weakest(quality.fidelity if isinstance(loss, Undefined) else 1 - loss, kept),
         "structural_loss": loss,
         "suppressed_rows": float(made.risk.suppressed_rows),
         "consistency": consistency(declared, release.original.column, release.column),
