@@ -60,3 +60,25 @@ def test_a_synthetic_file_with_a_column_that_cannot_be_compared_is_never_green()
 def test_a_missing_quasi_identifier_is_told_its_possible_new_name():
     release = release_of(BANDED.rename(columns={"sex": "gender"}), original_of(OWN, NAMED))
     assert "renamed to one of 'gender'" in release.warnings[0]
+
+
+def test_a_column_that_follows_from_published_ones_tells_nothing_of_a_band():
+    joined = BANDED["age"] + BANDED["region"] + BANDED["sex"] + BANDED["ill"]
+    assert found(risk_with(cell=joined), "derivable") is None
+
+
+def test_a_number_for_each_class_is_no_persons_key():
+    classes = (BANDED["age"] + OWN["pulse"].floordiv(5).astype(str)).rename("group")
+    release = OWN[["sex", "ill"]].assign(
+        age=BANDED["age"], pulse=[f"{p // 5 * 5:g}-{p // 5 * 5 + 4:g}" for p in OWN["pulse"]]
+    )
+    release["eq_class"] = release.groupby([classes, "sex"]).ngroup()
+    risk = loaded(shuffled(release), OWN, ["age", "sex", "pulse"])
+    assert (found(risk, "repeated_person"), risk.k_in_people or None) == (None, None)
+
+
+@pytest.mark.parametrize("release", [BANDED.assign(age="*"), BANDED.drop(columns="age")])
+def test_a_hidden_columns_very_values_under_another_name_are_a_stop_in_any_order(release):
+    finding = found(loaded(shuffled(release.assign(years=OWN["age"])), OWN), "derivable")
+    assert (finding.severity, finding.columns) == ("stop", ("age", "years"))
+    assert found(loaded(shuffled(release.assign(beats=OWN["pulse"])), OWN), "derivable") is None

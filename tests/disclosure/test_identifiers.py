@@ -158,4 +158,6 @@ def test_notes_that_were_typed_beside_a_table_are_a_stop_and_are_suggested_for_r
     finding = found(made(frame), "identifier")
     assert (finding.severity, finding.people, finding.remedy.columns) == ("stop", 1, ("column 8",))
     assert suggest_roles(read_table(frame)).identifiers == ("column 8",)
+    repeated = survey(300).assign(**{"...8": ["see Mary Jones"] * 6 + [""] * 294})
+    assert found(made(repeated), "identifier").people == 6
     assert found(made(frame.assign(**{"column 8": ["left", "stayed"] * 150})), "identifier") is None

@@ -144,5 +144,7 @@ def _with_people(provenance: Provenance) -> Provenance:
         return replace(provenance, people=provenance.original_people[provenance.partners])
     if not key or not kept or all(len(table.labels(name)) < 2 for name in key):
         added = [name for name in table.columns if name not in provenance.original.table.frame.columns]
+        if not provenance.key:  # a tool's number for each equivalence class repeats just as a key does
+            added = [name for name in added if provenance.splits_classes(table.codes(name))]
         key = column_names(repeating_key(table, added, provenance.original))
     return replace(provenance, key=key, people=key_codes(table, key)) if key else provenance

@@ -28,6 +28,8 @@ LOOK_ALIKES = Undefined(
 )
 MOST_COLUMNS = 60
 MOST_TRIED = 1000
+_FEW_REPEATS = 0.01
+"""Up to this share of rows, a key may repeat by mistake."""
 _WRONG_LINKS = 0.02
 """This share of a column's cells may differ from their linked rows' through no change."""
 
@@ -81,6 +83,12 @@ class Provenance:
     def headcount(self) -> int:
         """The original's people."""
         return int(self.original_people.max()) + 1
+
+    @property
+    def has_unnamed_repeats(self) -> bool:
+        """Whether a key that nobody named shows that the original's people have several rows."""
+        repeats = 1 - self.headcount / self.original.table.rows
+        return not self.original.roles.person and repeats > _FEW_REPEATS
 
     def count(self, rows: np.ndarray) -> int:
         """How many people the rows of that mask are."""
@@ -145,6 +153,11 @@ class Provenance:
         columns = () if self.missing_matches_any else map(self.subject.column, names)
         empty = [own[c.codes] & self.shown for c in columns if (own := empty_labels(c)).any()]
         return group_rows([*map(self.codes, names), *empty])[0]
+
+    def splits_classes(self, codes: np.ndarray) -> bool:
+        """Whether some equivalence class has rows with different codes."""
+        classes = self.classes[self.shown]
+        return len(group_rows([classes, codes[self.shown]])[1]) > count_distinct(classes)
 
     @cached_property
     def shown(self) -> np.ndarray:

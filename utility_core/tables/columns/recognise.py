@@ -26,7 +26,7 @@ QUASI: tuple[Meaning, ...] = ("birth_date", "postcode", "place", "date", "demogr
 """Those that an observer is likely to know of a person."""
 
 _SAMPLE = 500
-_NAMELESS, _FEW_NOTES = r"column \d+|Unnamed: \d+", 0.1
+_NAMELESS, _FEW_NOTES = r"column \d+|Unnamed: \d+|\.\.\.\d+", 0.1
 _WORD = r"\p{Lu}[\p{L}'’-]*\.?"
 _STREETS = "street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|close|court|ct|boulevard|blvd|place|terrace"
 _CONTENT: dict[Meaning, str] = {
@@ -80,12 +80,8 @@ def recognise(table: Table, name: str) -> Meaning | None:
         if share(pattern) >= 0.5 and (meaning == "postcode" or len(places) > 1):
             return "record_number" if (meaning, headed) == ("phone", "record_number") else meaning
     # Whoever types a remark beside a sheet's table gives it no header, and may write anything.
-    if (
-        re.fullmatch(_NAMELESS, name)
-        and rows <= _FEW_NOTES * table.rows
-        and variety > 0.5
-        and share(r"(?s).*\pL{2}.*")
-    ):
+    sparse = re.fullmatch(_NAMELESS, name) and rows <= _FEW_NOTES * table.rows
+    if sparse and share(r"(?s).*\pL{2}.*" if variety > 0.5 else r"(?s).*\pL +\pL.*"):
         return "margin_note"
     if headed in DIRECT:
         varied = len(places) > 1 and (variety > 0.1 or len(places) >= 20)
