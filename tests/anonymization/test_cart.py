@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+import utility_core
 from tests.anonymization.tables import original_of, people
 from tests.samples import SECRET
 from utility_core.anonymization.make import make_release
@@ -85,11 +86,11 @@ def test_a_leaf_counts_people_so_repeated_rows_are_not_copied():
     once = pd.DataFrame({name: random.choice(list("abcdefgh"), 150) for name in "uvwxyz"})
     frame = once.assign(who=range(150)).loc[once.index.repeat(20)].reset_index(drop=True)
 
-    def copied(**roles):
+    def copied(frame, **roles):
         return len(synthesised(frame, "u", **roles)[0].merge(once.drop_duplicates())) / len(frame)
 
-    assert copied(identifiers="who") > 0.9
-    assert copied(person="who") < 0.1
+    assert copied(frame.drop(columns="who")) > 0.9
+    assert max(copied(frame, person="who"), copied(frame, identifiers="who")) < 0.1
 
 
 def test_a_secret_repeats_the_release():
@@ -194,3 +195,15 @@ def test_an_effect_on_the_target_that_needs_two_columns_at_once_is_kept():
     table, _ = synthesised(frame, qis=("a",), target="ill")
     counts = [one.value_counts(["a", "b", "ill"]) for one in (frame, table)]
     assert (counts[0] - counts[1]).abs().mean() < 2  # a fresh sample's would differ by about 8
+
+
+def test_one_persons_many_rows_make_no_value_common_though_their_key_is_only_dropped():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"patient_no": [f"P{7 * n}" for n in range(400)], "age": random.integers(20, 80, 400)}
+    )
+    frame["sex"], frame["illness"] = random.choice(["F", "M"], 400), random.choice(["flu", "gout"], 400)
+    frame.loc[0, "illness"] = "leprosy"
+    visits = pd.concat([frame, *[frame[:1]] * 13], ignore_index=True)
+    made = utility_core.anonymize(visits, method="cart", quasi_identifiers=["age", "sex"], drop="patient_no")
+    assert "leprosy" not in set(made.table["illness"])

@@ -237,3 +237,12 @@ def test_steps_alone_claim_no_k_so_one_more_lone_person_never_makes_the_answer_m
     for table, lone in ((frame, 1), (worse, 2)):
         risk = utility_core.anonymize(table, recipe=recipe, quasi_identifiers=NAMED, person="who").risk
         assert (risk.status, risk.k, found(risk, "copied_rows").people) == ("caution", 1, lone)
+
+
+@pytest.mark.slow
+def test_an_epsilon_that_counts_the_rows_of_people_who_repeat_is_a_stop_until_their_key_is_named():
+    frame = pd.concat([survey(1500)[NAMED].assign(patient_no=[f"P{7 * n}" for n in range(1500)])] * 2)
+    frame = frame.reset_index(drop=True)
+    finding = found(made(frame, method="dp", identifiers=("patient_no",)), "repeated_person")
+    assert (finding.severity, finding.people, finding.remedy.columns) == ("stop", 1500, ("patient_no",))
+    assert found(made(frame, method="dp", person="patient_no"), "repeated_person") is None

@@ -126,7 +126,7 @@ class Parrot:
     """A generator that gives back whatever it was shown."""
 
     shown: list = field(default_factory=list)
-    kind, keeps_rows, k, declared = "synthetic", False, None, False
+    kind, keeps_rows, k, declared, private = "synthetic", False, None, False, False
 
     def remake(self, original):
         self.shown.append(original.table.rows)

@@ -13,7 +13,12 @@ from utility_core.disclosure.population import population_risk
 from utility_core.disclosure.reidentification import Picks, picks
 from utility_core.disclosure.result import Risk
 from utility_core.disclosure.singling_out import household_findings, outside_findings
-from utility_core.disclosure.whole_rows import near_copy_findings, searched_findings, unique_findings
+from utility_core.disclosure.whole_rows import (
+    near_copy_findings,
+    searched_findings,
+    uncovered_findings,
+    unique_findings,
+)
 from utility_core.errors import InputError
 from utility_core.measures import RISK
 from utility_core.measures.risk import RISK_THRESHOLD
@@ -66,6 +71,7 @@ def measure_risk(provenance: Provenance, threshold: float = RISK_THRESHOLD) -> R
     return risk.with_outcomes(
         [
             *added_findings(provenance, risk.findings),
+            *uncovered_findings(provenance),
             *household_findings(provenance),
             *outside_findings(provenance),
         ]

@@ -166,3 +166,18 @@ def repeated_findings(
     elif provenance.key and set(provenance.key) <= set(provenance.original.table.columns):
         remedy = Remedy(f"Count people by {key}", "person", provenance.key)
     return [Finding("repeated_person", "stop", provenance.key, sentence, people, remedy)]
+
+
+def uncovered_findings(provenance: Provenance) -> Outcomes:
+    """ε counts rows unless a key is named. It cannot use one that is found, as that depends on the rows."""
+    maker = provenance.subject.table.made_by
+    if maker is None or not maker.private or not provenance.has_unnamed_repeats:
+        return []
+    key, rows = quoted(provenance.key), np.bincount(provenance.original_people)
+    people = int((rows > 1).sum())
+    sentence = (
+        f"Rows with the same {key} are one person's, but ε covers a single row. It does not hold for the "
+        f"{count_people(people)} with several."
+    )
+    remedy = Remedy(f"Count people by {key}", "person", provenance.key)
+    return [Finding("repeated_person", "stop", provenance.key, sentence, people, remedy)]

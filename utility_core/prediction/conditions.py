@@ -25,8 +25,6 @@ from utility_core.tables.release import Release
 
 POOLED_LABELS = 0.2
 """As `STRAY_LABELS`, for an unpaired release: synthesisers pool rare values under a label of their own."""
-_FEW_REPEATS = 0.01
-"""Up to this share of rows, a key that nobody named repeats by mistake, and moves no score."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +39,8 @@ class Output:
 
 def _people(original: Original) -> tuple[tuple[str, ...], np.ndarray]:
     """The person key, named or else found, and each row's person. Models would memorise those who repeat."""
-    if not original.roles.person and (found := provenance_of(original)).key:
-        repeats = 1 - found.headcount / original.table.rows
-        if repeats > _FEW_REPEATS:
-            return found.key, found.original_people
+    if not original.roles.person and (found := provenance_of(original)).has_unnamed_repeats:
+        return found.key, found.original_people
     return original.roles.person, original.people
 
 

@@ -29,7 +29,7 @@ _MOST_DRAWS = 20
 @one_blas_thread
 def synthesise(problem: Problem, method: Cart) -> MethodOutput:
     original, roles = problem.original, problem.original.roles
-    people = int(original.people.max()) + 1
+    people = int(problem.likely_people.max()) + 1
     if people < 2 * FEWEST_PEOPLE:
         raise CannotMeet(
             f"'{original.table.name}' has {people} people, too few to learn from without copying them. "
@@ -55,7 +55,7 @@ def synthesise(problem: Problem, method: Cart) -> MethodOutput:
     sources = []
     for column in columns:
         problem.progress(0.0, f"Finding the rare values of '{column.name}'")
-        sources += [] if column.name in ids else [Source(column, original.people)]
+        sources += [] if column.name in ids else [Source(column, problem.likely_people)]
     invented = {source.column.name for source in sources}
     constraints = [
         *declared_constraints(original),
@@ -77,7 +77,7 @@ def _rows(
     def stage(start: float, end: float) -> Progress:
         return lambda share, doing: problem.progress(start + share * (end - start), doing)
 
-    rows, people, random = problem.original.table.rows, problem.original.people, problem.random
+    rows, people, random = problem.original.table.rows, problem.likely_people, problem.random
     ties = column_ties(sources, random, stage(0.1, 0.15))
     synthesiser = Synthesiser(problem, sources, constraints, ties, method.leaf_size, stage(0.15, 0.6))
     count = rows + int(np.clip(_SPARE_FOR_EACH * rows, *_SPARE_ROWS))

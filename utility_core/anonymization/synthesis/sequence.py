@@ -88,7 +88,7 @@ class Synthesiser:
             name = source.column.name
             progress(place / len(sources), f"Learning '{name}'")
             predictors = [sources[other] for other in np.flatnonzero(closest).tolist()]
-            gap = closest_gap(source, predictors, problem.original.people)
+            gap = closest_gap(source, predictors, problem.likely_people)
             predictors += [step.gap.days for step in self._steps if step.gap][-MOST_PREDICTORS:]
             tree = Tree(problem, source, gap.days if gap else source, predictors, leaf_size)
             self._steps.append(_Step(source, tree, gap, [one for one in constraints if name in one.columns]))
@@ -182,7 +182,7 @@ class Synthesiser:
                 np.r_[self._sources[name].state_rank[pool], drawn[name].rank[rows]] for name in sorted(names)
             ]
             real, group = np.split(group_rows(both)[0], [len(pool)])
-            people = real[group_rows([real, self._problem.original.people[pool]])[1]]
+            people = real[group_rows([real, self._problem.likely_people[pool]])[1]]
             enough = np.bincount(people, minlength=group.max() + 1)[group] >= FEWEST_PEOPLE
             donors[enough] = pool[deal(real, group[enough], random)]
         return donors

@@ -34,7 +34,7 @@ class Tree:
         self._positions: dict[str, np.ndarray] = {}
         if predictors:
             # With one row of each person, a leaf's size counts people.
-            fitted = self._pool[rows_of_each(problem.original.people[self._pool], 1, random)]
+            fitted = self._pool[rows_of_each(problem.likely_people[self._pool], 1, random)]
             fitted = random.permutation(fitted)[:_MOST_FITTED]
             y, ordered = _response(source, response, fitted), source.column.ordered
             impurity = y.var(axis=0).mean() if ordered else 1 - ((np.bincount(y) / len(y)) ** 2).sum()
