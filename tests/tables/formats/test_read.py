@@ -251,3 +251,12 @@ def test_a_category_that_is_called_a_total_is_data():
     names = ["Albumin", "Bilirubin", "Bilirubin Total"]
     rows = [[str(20 + n // 3), names[n % 3], str(n % 7)] for n in range(30)]
     assert read_table(text([HEADER, *rows]).encode(), name="tests.csv").rows == 30
+
+
+@pytest.mark.parametrize(
+    ("word", "figures"), [("Average", ["10", "3.5"]), ("Count", ["3", "2"]), ("Ergebnis", ["30", "7"])]
+)
+def test_subtotals_may_be_means_or_counts_and_in_any_language(word, figures):
+    rows = [["41", "East", "9"], ["29", "East", "20"], ["33", "East", "1"], ["", f"East {word}", figures[0]]]
+    rows += [["50", "West", "5"], ["52", "West", "2"], ["", f"West {word}", figures[1]]]
+    assert read_table(text([HEADER, *rows]).encode(), name="sheet.csv").rows == 5

@@ -2,30 +2,49 @@
 
 import numpy as np
 
-from utility_core.tables.columns.values import COMMA, POINT, matches, plain_numbers
+from utility_core.tables.columns.values import COMMA, POINT, also_in, matches, plain_numbers
 from utility_core.tables.table import Table
 
-_LABEL = r"(?i)(.{1,60} )?((sub-?)?totals?|sum|result):?|(sub-?)?totals?:? .{1,60}"
+_TOTAL = r"(?i)(sub-?)?totals?:?( .{1,60})?|.{1,60} (sub-?)?total|grand \w+|gesamt\w*"
 _ROUNDING = 1e-3
 
 
 def subtotal_rows(table: Table, rows: np.ndarray) -> np.ndarray:
     """Those of `rows`. A label is no proof, as `Bilirubin Total` is a test: some column must add up too."""
     for name in table.columns:
-        closing = matches(table.labels(name), _LABEL)[table.codes(name)[rows]]
-        if 0 < 2 * closing.sum() < len(rows) - 1 and any(
-            _adds_up(numbers[table.codes(other)[rows]], closing)
+        closing = _closing_labels(table, name)[table.codes(name)[rows]]
+        if not 0 < 2 * closing.sum() < len(rows) - 1:
+            continue
+        gaps = any(
+            (table.labels(other)[table.codes(other)[rows[closing]]] == "").all() for other in table.columns
+        )
+        if (gaps or matches(table.labels(name), _TOTAL)[table.codes(name)[rows[closing]]].all()) and any(
+            _adds_up(plain_numbers(table.labels(other), style)[table.codes(other)[rows]], closing, gaps=gaps)
             for other in table.columns
-            for numbers in (plain_numbers(table.labels(other), style) for style in (POINT, COMMA))
+            for style in (POINT, COMMA)
         ):
             return rows[closing]
     return rows[:0]
 
 
-def _adds_up(numbers: np.ndarray, closing: np.ndarray) -> bool:
-    """Whether each closing row has the sum of the rows since the last one, or of all those above it."""
-    stated, running = numbers[closing], np.nancumsum(np.where(closing, 0, numbers))[closing]
-    sums = np.array([np.diff(running, prepend=0), running])
-    sizes = np.diff(np.flatnonzero(closing), prepend=-1) - 1
-    right = np.isclose(sums, stated, rtol=_ROUNDING, atol=0).any(axis=0)
-    return bool(right.all() and stated[sizes > 1].any())
+def _closing_labels(table: Table, name: str) -> np.ndarray:
+    """Those that speak of a total, or that stand once and add a word to another, in whatever language."""
+    labels = table.labels(name)
+    closing = matches(labels, _TOTAL)
+    longer = np.flatnonzero(matches(labels, r".{1,60} [^\s\d]+"))
+    if len(longer := longer[np.bincount(table.codes(name))[longer] == 1]):
+        closing[longer] |= also_in(labels[longer].str.replace(r" \S+$", "", regex=True), labels)
+    return closing
+
+
+def _adds_up(numbers: np.ndarray, closing: np.ndarray, *, gaps: bool) -> bool:
+    """Whether each closing row has the sum of the rows since the last one, or of all those above it.
+
+    A mean or a count will do where those rows have `gaps`: a column that all of them leave empty.
+    """
+    stated, counted = numbers[closing], ~closing & ~np.isnan(numbers)
+    running = np.cumsum([np.where(counted, numbers, 0), counted], axis=1)[:, closing]
+    sums, counts = np.stack([np.diff(running, prepend=0), running], axis=1)
+    figures = (sums, sums / np.maximum(counts, 1), counts) if gaps else (sums,)
+    right = any(np.isclose(figure, stated, rtol=_ROUNDING, atol=0).any(axis=0).all() for figure in figures)
+    return bool(right and stated[counts[0] > 1].any())
