@@ -161,3 +161,48 @@ def test_notes_that_were_typed_beside_a_table_are_a_stop_and_are_suggested_for_r
     repeated = survey(300).assign(**{"...8": ["see Mary Jones"] * 6 + [""] * 294})
     assert found(made(repeated), "identifier").people == 6
     assert found(made(frame.assign(**{"column 8": ["left", "stayed"] * 150})), "identifier") is None
+
+
+def thrice(**columns):
+    born = np.datetime64("1950-01-01") + np.random.default_rng(0).integers(0, 20_000, 300)
+    once = survey(300)[NAMED].assign(
+        **{name: born if cells is None else cells for name, cells in columns.items()}
+    )
+    return pd.concat([once] * 3, ignore_index=True)
+
+
+FULL_NAMES = [f"{a} {b}{c}" for a in FIRST for b in LAST for c in ("", "s", "e")]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"attendee": FULL_NAMES},
+        {"Fall": range(407_179, 409_279, 7), "Geburtsdatum": None},
+        {"achternaam": FULL_NAMES},
+    ],
+)
+def test_names_and_numbers_of_people_with_several_rows_are_a_stop_under_any_header(columns):
+    finding = found(made(thrice(**columns)), "identifier")
+    assert (finding.severity, finding.columns) == ("stop", tuple(columns)[:1])
+
+
+def test_a_date_that_stays_with_a_name_makes_a_key_under_any_header():
+    frame = thrice(surname=[name.split()[1] for name in FULL_NAMES], syntymä=None)
+    assert suggest_roles(read_table(frame)).person == ("surname", "syntymä")
+
+
+def test_a_login_of_a_persons_two_names_is_a_stop_though_those_are_dropped():
+    frame = patients()
+    frame["login"] = (
+        (frame["first_name"] + "." + frame["last_name"]).str.lower().where(frame.index < 20, "guest")
+    )
+    finding = found(made(frame, identifiers=DROPPED), "identifier")
+    assert (finding.severity, finding.columns) == ("stop", ("login",))
+    assert (
+        found(
+            made(frame.assign(login=["never.married", "self_employed"] * 150), identifiers=DROPPED),
+            "identifier",
+        )
+        is None
+    )

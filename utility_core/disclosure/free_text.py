@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _WORDS = r"\pL{2}.*\s|\s.*\pL{2}"
+_LOGIN = r"[A-Za-z-]{3,}[._][A-Za-z-]{3,}"
 _PROSE = r"(^|\s)\p{Ll}{2}|(\S+\s+){3}\S"
 _DATE = r"\b(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})\b"
 _RANGE = r"\b(\d{5} ?- ?\d{5})\b"
@@ -73,6 +74,8 @@ def _search(provenance: Provenance, name: str) -> Iterator[tuple[str, np.ndarray
     # Patterns of Unicode letters are slow to compile, and most columns need none.
     if _contain(texts, "@").any():
         yield DIRECT["email"], _contain(texts, _EMAIL)[codes]
+    if (logins := _whole(texts, _LOGIN)).any() and (names := _registers(provenance, name)[0]):
+        yield DIRECT["name"], (_full_names(names, _Words.of(texts), any_case=True) & logins)[codes]
     if not _contain(texts, r"\s").any() or not _contain(texts, _WORDS).any():
         return
     if (long := np.flatnonzero(_contain(texts, r"\d([ ()./-]{0,2}\d){4}"))).size:
@@ -228,7 +231,7 @@ def _own_entries(provenance: Provenance, register: _Register, words: _Words, cod
     return own & (found > 2 * expected and pdtrc(found - 1, expected) < _BY_CHANCE)
 
 
-def _full_names(register: _Register, words: _Words) -> np.ndarray:
+def _full_names(register: _Register, words: _Words, *, any_case: bool = False) -> np.ndarray:
     """The cells with two capitalised names of one person side by side, initials and particles aside."""
     entry = register.places(words)
     long = np.flatnonzero(pc.utf8_length(words.lower).to_numpy() >= _SHORTEST_NAME)
@@ -239,7 +242,7 @@ def _full_names(register: _Register, words: _Words) -> np.ndarray:
     if not len(one):
         return words.cells(one)
     together = (register.rows.T @ register.rows).tocsr()[entry[one], entry[other]]
-    return words.cells(one[together & words.capitalised(one) & words.capitalised(other)])
+    return words.cells(one[together & (any_case | words.capitalised(one) & words.capitalised(other))])
 
 
 def _titled_names(register: _Register, words: _Words) -> np.ndarray:

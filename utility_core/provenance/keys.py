@@ -1,10 +1,10 @@
 """The columns that name people and households, whether or not the user said so."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from utility_core.tables.columns.recognise import DIRECT, QUASI, meanings
+from utility_core.tables.columns.recognise import DIRECT, FULL_NAME, QUASI, meanings
 from utility_core.tables.columns.values import matches
 from utility_core.tables.keys import key_codes
 from utility_core.tables.original import Original
@@ -51,13 +51,26 @@ def naming_parts(original: Original, key: tuple[str, ...]) -> tuple[str, ...]:
 
 def person_key(original: Original) -> tuple[str, ...]:
     """The columns that say whose a row is: as named, or else as found among all, the dropped ones too."""
-    if original.roles.person:
-        return original.roles.person
+    if person_key not in original.known:
+        original.known[person_key] = original.roles.person or _found_key(original)
+    return original.known[person_key]
+
+
+def _found_key(original: Original) -> tuple[str, ...]:
     table = original.table
     names = [name for name, meaning in meanings(table).items() if meaning == "name"]
     if number := repeating_key(table, [name for name in table.columns if name not in names], original):
         return (number,)
     return names_and_birth(table) or column_names(repeating_key(table, names, original))
+
+
+def likely_people(original: Original) -> np.ndarray:
+    """Shape (n_rows,). Each row's person by `person_key`, numbered from 0."""
+    if original.roles.person or not (key := person_key(original)):
+        return original.people
+    if likely_people not in original.known:
+        original.known[likely_people] = key_codes(original.table, key).astype(np.int64)
+    return original.known[likely_people]
 
 
 def repeating_key(table: Table, candidates: Iterable[str], original: Original) -> str | None:
@@ -75,11 +88,8 @@ def repeating_key(table: Table, candidates: Iterable[str], original: Original) -
         ):
             continue
         numbered = meaning == "record_number" or name in roles.identifiers
-        if not numbered and meaning not in DIRECT:
-            coded = matches(labels[:: 1 + len(labels) // 500], r"[\w-]*\d[\w-]*").mean() > 0.9
-            finer = len(labels) > len(group_rows([table.codes(trait) for trait in traits])[1])
-            if meaning is not None or not coded or not finer or len(traits) < 2:
-                continue
+        if not (numbered or meaning in DIRECT or (meaning is None and _looks_like_key(table, name, traits))):
+            continue
         keys = key_codes(table, [name])
         order = np.argsort(keys, kind="stable")
         same = keys[order[1:]] == keys[order[:-1]]
@@ -93,3 +103,18 @@ def repeating_key(table: Table, candidates: Iterable[str], original: Original) -
         if all(constant) or (meaning == "record_number" and np.mean(constant) >= 0.5 and same.sum() >= 20):
             return name
     return None
+
+
+def _looks_like_key(table: Table, name: str, traits: Sequence[str]) -> bool:
+    """Codes or full names that tell more people apart than the traits do, or as many as their births."""
+    labels = table.labels(name)
+    sample = labels[:: 1 + len(labels) // 500]
+    named = matches(sample, r".* .*").mean() > 0.9 and matches(sample, FULL_NAME).mean() > 0.9
+    if not named and matches(sample, r"[\w-]*\d[\w-]*").mean() <= 0.9:
+        return False
+    alike = len(group_rows([table.codes(trait) for trait in traits])[1])
+    born = any(meanings(table)[trait] == "birth_date" for trait in traits)
+    # An amount may be constant for a person too, but differs in length.
+    if born and len(labels) >= _CONSTANT * alike and (named or sample.str.len().nunique() == 1):
+        return True
+    return len(traits) > 1 and len(labels) > alike

@@ -78,8 +78,13 @@ def names_and_birth(table: Table) -> tuple[str, ...]:
     holds = meanings(table)
     names = [name for name in table.columns if holds[name] == "name"]
     births = [name for name in table.columns if holds[name] == "birth_date"]
-    if not names or not births:
-        return ()
+    # Under a header that is not understood, a date that stays with a name serves as well.
+    choices = [births] if births else [[name] for name in table.columns if holds[name] == "date"]
+    keys = (_repeating_with(table, names, dates) for dates in choices if names)
+    return next(filter(None, keys), ())
+
+
+def _repeating_with(table: Table, names: Sequence[str], births: Sequence[str]) -> tuple[str, ...]:
     same_birth = key_codes(table, births)
     shuffled = np.random.default_rng(0).permutation(same_birth)
 

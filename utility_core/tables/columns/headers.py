@@ -41,13 +41,16 @@ _PATTERNS: dict[Meaning, str] = {
     "email": r"\be mail( address| addr)?\b",
     "phone": r"\b((tele|cell|mobile|home|work)? phone|tel|telefon|mobile|fax)( (no|nr|num|number))?( \d)?$",
     "birth_date": r"\b(dob|d o b|date of birth|birth (date|dt|day)|b (date|day)|geburtsdatum)\b"
+    r"|^(geboortedatum|(fecha|dat[ae])( d[ei])? (nacimiento|naissance|nascita|nascimento|urodzenia))$"
     r"|^(date )?(born|birth)( on)?$",
     "postcode": r"\b((post|postal|zip|pin) (code|cd)|zip|plz|postleitzahl|pcode|zcta|eircode|code postal)"
     r"( \d)?$",
     "address": r"\b((home|street|postal|ip)? (address|addr)|street|strasse|adresse)( line)?( \d)?$",
-    "name": rf"^(({_PERSON})( s)? )?(({_PART}) )?names?$|\b({_PART}) name$|^(nom|prenom|nombre|apellidos?)$",
+    "name": rf"^(({_PERSON})( s)? )?(({_PART}) )?names?$|\b({_PART}) name$"
+    r"|^(nom|prenom|nombre|apellidos?|(voor|achter)?naam|(cog|sobre)?nome|imie|nazwisko)$",
     "household": rf"^(ori )?(hid|hh|household)$|^(hh|household|family|dwelling) ({_KEY})$",
     "record_number": rf"^(({_PERSON}) )?({_KEY.replace('|code', '')})$|^({_PERSON})( code)?$|(^|\s)id$"
+    r"|^(patient(en)?|kunden|klant|personal|mitglieds|versicherten) (nummer|nr)$"
     rf"|\b(ssn|mrn|nino|bsn|iban|uuid|guid|pid|uid|seqn|passport)( ({_KEY}))?$"
     rf"|\b(nhs|chi|insurance|social security|tax|licen[cs]e|card|hospital|record|policy) ({_KEY})$",
     "weight": r"\b(sampl(e|ing)|survey|design|person|household|hh|final) (weight|wt|wgt)s?$"

@@ -38,7 +38,7 @@ _CONTENT: dict[Meaning, str] = {
     "address": rf"(?i)(.*, )?\d+[a-z]?,? .*\b({_STREETS})\b.*|.*(stra(ss|ß)e|str\.|weg|gasse|straat) ?\d+.*"
     r"|\d+,? (rue|via|calle) .+",
 }
-_FULL_NAME = rf"{_WORD}(,? ((van|von|de|der|da|di|la|bin|al) )*{_WORD}){{1,3}}"
+FULL_NAME = rf"{_WORD}(,? ((van|von|de|der|da|di|la|bin|al) )*{_WORD}){{1,3}}"
 _ONE_NAME = r"\p{Lu}\p{Ll}+"
 _meanings: WeakKeyDictionary[Table, dict[str, Meaning | None]] = WeakKeyDictionary()
 
@@ -93,7 +93,7 @@ def recognise(table: Table, name: str) -> Meaning | None:
         headed = None
     if headed in (*QUASI, "household", "weight", "quantity"):
         return headed
-    if rows >= 20 and variety > 0.5 and share(r"(?s).*\d.*") < 0.1 and share(_FULL_NAME) >= 0.8:
+    if rows >= 20 and variety > 0.5 and share(r"(?s).*\d.*") < 0.1 and share(FULL_NAME) >= 0.8:
         return "name"
     if variety > 0.5 and looks_like_id(original_column(table, name)):
         return "name" if share(_ONE_NAME) >= 0.8 else "record_number"
