@@ -207,3 +207,5 @@ def test_one_persons_many_rows_make_no_value_common_though_their_key_is_only_dro
     visits = pd.concat([frame, *[frame[:1]] * 13], ignore_index=True)
     made = utility_core.anonymize(visits, method="cart", quasi_identifiers=["age", "sex"], drop="patient_no")
     assert "leprosy" not in set(made.table["illness"])
+    twice = pd.concat([frame] * 2, ignore_index=True)
+    assert "patient_no" not in utility_core.anonymize(twice, method="cart", quasi_identifiers="age").table

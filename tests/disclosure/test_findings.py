@@ -246,3 +246,5 @@ def test_an_epsilon_that_counts_the_rows_of_people_who_repeat_is_a_stop_until_th
     finding = found(made(frame, method="dp", identifiers=("patient_no",)), "repeated_person")
     assert (finding.severity, finding.people, finding.remedy.columns) == ("stop", 1500, ("patient_no",))
     assert found(made(frame, method="dp", person="patient_no"), "repeated_person") is None
+    heavy = pd.concat([frame[:1500], *[frame[:1]] * 9], ignore_index=True)
+    assert found(made(heavy, method="dp", identifiers=("patient_no",)), "repeated_person").people == 1

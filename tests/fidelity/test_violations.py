@@ -153,3 +153,11 @@ def test_a_row_with_a_hidden_cell_is_left_out_though_the_rest_of_its_condition_s
         assert found["Mean of some"]["release"]["estimate"] == pytest.approx(share)
     found = estimates(frame, frame.assign(age="*"), **ROLES, derive=derive, mean="some", details=False)
     assert found["Mean of some"]["status"] == "unavailable"
+
+
+def test_a_derived_condition_within_a_pooled_name_cannot_be_had_but_one_outside_it_can():
+    frame = pd.DataFrame({"age": range(120), "sex": ["F", "M"] * 60, "job": ["a", "b", "c"] * 40})
+    pooled, derive = frame.assign(job=["Other", "Other", "c"] * 40), ["a=job == 'a'", "c=job == 'c'"]
+    found = estimates(frame, pooled, **ROLES, derive=derive, mean=["a", "c"], details=False)
+    assert found["Mean of a"]["status"] == "unavailable"
+    assert found["Mean of c"]["release"]["estimate"] == pytest.approx(1 / 3)

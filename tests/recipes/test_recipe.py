@@ -413,7 +413,15 @@ def test_a_step_says_what_may_be_misread_in_a_column_that_has_no_role(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("stand_in", "rows"), [("1900-01-01", 1), ("1899-12-30", 40), ("1970-01-01", 40), ("2099-12-31", 1)]
+    ("stand_in", "rows"),
+    [
+        ("1900-01-01", 1),
+        ("1899-12-30", 40),
+        ("1970-01-01", 40),
+        ("1111-11-11", 40),
+        ("2079-06-06", 5),
+        ("2099-12-31", 1),
+    ],
 )
 def test_a_placeholder_date_is_never_shifted_as_it_would_give_the_shift_away(stand_in, rows):
     days = (np.datetime64("2020-01-01") + np.arange(0, 400, 4)).astype(str)
@@ -424,5 +432,5 @@ def test_a_placeholder_date_is_never_shifted_as_it_would_give_the_shift_away(sta
         utility_core.anonymize(frame, **roles)
     out = utility_core.anonymize(frame, **roles, missing={"ended": stand_in}, shuffle=False).table
     assert ((out["ended"] == frame["ended"]) == (frame.index < rows)).all()
-    early = frame.replace(stand_in, "1912-03-04")
+    early = frame.assign(ended=["1912-03-04", *days[1:]])  # one person's, and so a real one
     assert "1912-03-04" not in set(utility_core.anonymize(early, **roles).table["ended"])

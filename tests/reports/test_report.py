@@ -138,3 +138,16 @@ def test_no_json_quotes_a_cell_that_its_warnings_do():
     ):
         assert any("CANARY1" in text for text in result.warnings)
         assert "CANARY1" not in result.to_json()
+
+
+@pytest.mark.slow
+def test_estimates_count_people_by_a_key_that_is_only_dropped():
+    frame = pd.DataFrame(
+        {"patient_id": [f"P{7 * n}" for n in range(200)], "age": [20 + n % 60 for n in range(200)]}
+    )
+    frame["pay"], frame["illness"] = range(1000, 1200), ["leprosy", *["flu"] * 99, *["gout"] * 100]
+    visits = pd.concat([frame, frame, *[frame[:1]] * 14], ignore_index=True)
+    asked = {"quasi_identifiers": "age", "drop": "patient_id", "mean": "pay", "by": "illness"}
+    found, named = (utility_core.compare(visits, visits, **asked, person=key) for key in (None, "patient_id"))
+    assert found.table().equals(named.table())
+    assert "leprosy" not in utility_core.report(visits, visits, **asked).html

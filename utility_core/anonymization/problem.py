@@ -12,7 +12,6 @@ from utility_core.anonymization.guarantee import TOLERANCE, Guarantee
 from utility_core.disclosure.diversity import Sensitive
 from utility_core.errors import InputError
 from utility_core.progress import Progress, silent
-from utility_core.provenance.infer import provenance_of
 from utility_core.serialise import FLAT, OPTIONAL
 from utility_core.tables.columns.cells import cell_codes
 from utility_core.tables.columns.column import Column
@@ -54,11 +53,6 @@ class Problem:
     def people(self) -> np.ndarray | None:
         """Shape (n_rows,). Each row's person, if a key tells them: k and l are then counted in people."""
         return self.original.people if self.original.roles.person else None
-
-    @cached_property
-    def likely_people(self) -> np.ndarray:
-        """Shape (n_rows,). Each row's person, by the key that was named or else found."""
-        return provenance_of(self.original).original_people if self.people is None else self.people
 
     @cached_property
     def constants(self) -> list[Constant]:

@@ -171,9 +171,11 @@ def repeated_findings(
 def uncovered_findings(provenance: Provenance) -> Outcomes:
     """ε counts rows unless a key is named. It cannot use one that is found, as that depends on the rows."""
     maker = provenance.subject.table.made_by
-    if maker is None or not maker.private or not provenance.has_unnamed_repeats:
+    if maker is None or not maker.private or provenance.original.roles.person:
         return []
     key, rows = quoted(provenance.key), np.bincount(provenance.original_people)
+    if rows.max() <= 2 and not provenance.has_unnamed_repeats:  # a few rows were entered twice
+        return []
     people = int((rows > 1).sum())
     sentence = (
         f"Rows with the same {key} are one person's, but ε covers a single row. It does not hold for the "

@@ -18,6 +18,7 @@ from utility_core.fidelity.sentences import headline
 from utility_core.fidelity.spread import release_spread
 from utility_core.fidelity.violations import Violations
 from utility_core.progress import Progress, part, silent
+from utility_core.provenance.keys import person_key
 from utility_core.serialise import FLAT, OPTIONAL, exported
 from utility_core.tables.columns.doubts import column_doubts
 from utility_core.tables.columns.released import other_scale
@@ -97,7 +98,7 @@ def method_note(original: Original, analysis: Analysis) -> str:
         Design.of(with_derived(original, analysis.derive), analysis.strata, analysis.cluster),
     )
     weighted = f"weighted by '{roles.sample_weight}'" if roles.sample_weight else "unweighted"
-    key = analysis.cluster or roles.household or " + ".join(roles.person)
+    key = analysis.cluster or roles.household or " + ".join(person_key(original))
     rows = f"Rows that share a '{key}' count as one cluster" if key else "Each row counts as drawn on its own"
     rows += f", within the strata of '{analysis.strata}'" if analysis.strata else ""
     note = f"Estimates are {weighted}, each on its complete rows, with 95% intervals. {rows}."

@@ -93,18 +93,27 @@ def _settled(condition: Interval, tree: Node, release: Release) -> Interval:
     Leaving them out would shift every estimate, as the rows near the threshold are no random ones. So would
     keeping a row with a hidden cell only where the rest of the condition settles it: all such rows go.
     """
-    original, random, codes = release.original, np.random.default_rng(0), {}
+    original, random = release.original, np.random.default_rng(0)
     doubtful, hidden = condition.low < condition.high, np.zeros(release.table.rows, bool)
+    codes, redealt = {}, {}
     for name in tree.columns:
         column, released = original.column(name), release.column(name)
-        rank = release_spread(release, name).dealt(random) if len(column.distinct) else np.array(-1)
-        label = np.zeros(len(column.distinct) + 1, np.int64)
-        label[column.rank] = np.arange(len(column.labels))
-        codes[name], doubtful = label[np.broadcast_to(rank, doubtful.shape)], doubtful & (rank >= 0)
+        if len(column.distinct):
+            spread, label = release_spread(release, name), np.zeros(len(column.distinct) + 1, np.int64)
+            label[column.rank] = np.arange(len(column.labels))
+            rank = spread.dealt(random)
+            again = np.where(spread.named[spread.codes], spread.dealt(random), rank)
+            codes[name], redealt[name], doubtful = label[rank], label[again], doubtful & (rank >= 0)
+        else:
+            codes[name] = redealt[name] = np.zeros(len(hidden), np.int64)
         # An empty cell that may be the original's own is read as it is there.
         unlike_original = matches(released.labels, r"\*+") | (not column.blank.any())
         hidden |= (hidden_labels(released) & unlike_original)[released.codes] | release.blanked(name)
-    dealt = Evaluator(with_codes(original, codes), original.column).value(tree)
+    dealt, other = (
+        Evaluator(with_codes(original, own), original.column).value(tree) for own in (codes, redealt)
+    )
+    # A recipient cannot tell what a name such as `Other` stands for, and so cannot spread its rows.
+    hidden |= (dealt.low != other.low)[doubtful].any()
     ends = np.where(doubtful, [dealt.low, dealt.high], [condition.low, condition.high])
     low, high = np.where(hidden, np.nan, ends)
     return replace(condition, low=low, high=high)

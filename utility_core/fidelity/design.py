@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from utility_core.errors import InputError
+from utility_core.provenance.keys import likely_people
 from utility_core.tables.original import Original
 from utility_core.tables.table import group_rows
 
@@ -24,7 +25,7 @@ class Design:
         if strata is None and cluster is None:
             return None
         stratum = _codes(original, strata, "strata") if strata else np.zeros(original.table.rows, np.int64)
-        units = original.households if original.roles.household else original.people
+        units = original.households if original.roles.household else likely_people(original)
         clusters, member = group_rows([stratum, _codes(original, cluster, "cluster") if cluster else units])
         design = cls(clusters, np.unique(stratum[member], return_inverse=True)[1])
         if 2 * design.lonely > design.strata.max() + 1:

@@ -8,6 +8,7 @@ from scipy import sparse
 from utility_core.fidelity.levels import FEW_NUMBERS, Levels, bands, quantiles, round_numbers
 from utility_core.fidelity.sample import Sample
 from utility_core.fidelity.spread import Spread, shares, state_shares, value_counts
+from utility_core.provenance.keys import likely_people, person_key
 from utility_core.tables.codebook.codebook import in_declared_order
 from utility_core.tables.columns.column import Column
 
@@ -58,8 +59,8 @@ def _with_rest(spread: Spread, parts: sparse.csr_array, states: np.ndarray) -> n
 def _people(sample: Sample, column: Column) -> np.ndarray:
     """By `state_rank`. A person counts once, under the cell of one of their rows."""
     codes = column.codes
-    if sample.original.roles.person:
-        codes = codes[np.unique(sample.original.people, return_index=True)[1]]
+    if person_key(sample.original):
+        codes = codes[np.unique(likely_people(sample.original), return_index=True)[1]]
     return np.bincount(column.state_rank[codes], minlength=column.state_ranks)
 
 

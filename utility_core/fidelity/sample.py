@@ -9,6 +9,7 @@ import numpy as np
 
 from utility_core.fidelity.design import Design
 from utility_core.fidelity.spread import Spread, original_spread, release_spread
+from utility_core.provenance.keys import likely_people
 from utility_core.serialise import Undefined
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
@@ -89,7 +90,7 @@ class Sample:
         original = self.original
         if self.design:
             return self._keys(self.design.clusters, rows)
-        return self._keys(original.households if original.roles.household else original.people, rows)
+        return self._keys(original.households if original.roles.household else likely_people(original), rows)
 
     def count_clusters(self, rows: np.ndarray) -> int:
         return int(np.count_nonzero(np.bincount(self.clusters(rows))))
@@ -101,7 +102,7 @@ class Sample:
         return self.count_clusters(rows) - 1
 
     def count_people(self, rows: np.ndarray) -> int:
-        people = self.original.people
+        people = likely_people(self.original)
         if self.original_rows is None:
             return int(len(rows) * (people.max() + 1) / max(len(people), len(self.weights)))
         return int(np.count_nonzero(np.bincount(self._keys(people, rows))))

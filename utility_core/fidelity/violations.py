@@ -6,6 +6,7 @@ import numpy as np
 
 from utility_core.fidelity.distributions import FEWEST_PEOPLE
 from utility_core.progress import Progress, silent
+from utility_core.provenance.keys import likely_people
 from utility_core.tables.constraints.constraint import Constraint, Source, field_constraints
 from utility_core.tables.constraints.find import all_constraints
 from utility_core.tables.constraints.syntax import Node
@@ -54,5 +55,5 @@ def _quotes_rare_value(constraint: Constraint, original: Original) -> bool:
         for value in node.operands[1:]
         if value.op in ("number", "text")
     )
-    holders = (original.people[test.met(original.column, original.column)] for test in tests)
+    holders = (likely_people(original)[test.met(original.column, original.column)] for test in tests)
     return any(count_distinct(people) < FEWEST_PEOPLE for people in holders)

@@ -89,7 +89,7 @@ class Conditions:
         if self.key != self.original.roles.person:
             text = (
                 f"Rows with the same {quoted(self.key)} seem to be one person's, so they share a fold. Name "
-                "that key to have k and the estimates count people too."
+                "that key to have k count people too."
             )
             found.append(Message(text, "person", values=self.key))
         if not self.classes:

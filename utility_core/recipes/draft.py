@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from utility_core.errors import InputError, Message, quoted
+from utility_core.provenance.keys import likely_people, person_key
 from utility_core.recipes.bands import Bands
 from utility_core.recipes.step import Change, Step
 from utility_core.secret import generator, keyed_hashes
@@ -200,7 +201,7 @@ class Draft:
 
     def people_counts(self, column: Column) -> np.ndarray:
         """How many rows have each label; or, if the table has a person key, how many people."""
-        if not self.original.roles.person:
+        if not person_key(self.original):
             return column.counts
-        pairs = pd.unique(self.original.people * len(column.labels) + column.codes)
+        pairs = pd.unique(likely_people(self.original) * len(column.labels) + column.codes)
         return np.bincount(pairs % len(column.labels), minlength=len(column.labels))

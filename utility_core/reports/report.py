@@ -30,6 +30,7 @@ from utility_core.figures.inline import inline, library
 from utility_core.options import ESTIMATES
 from utility_core.output import check_not_input, write_file
 from utility_core.progress import Progress, silent
+from utility_core.provenance.keys import likely_people
 from utility_core.reports.contents import Contents, of_releases, of_state
 from utility_core.reports.sections import sections
 from utility_core.serialise import HIDDEN, exported
@@ -149,7 +150,7 @@ def _drawn(block: Block) -> Markup:
 
 def _rendered(contents: Contents, path: str | None = None) -> Report:
     if original := contents.original:
-        people = int(original.people.max()) + 1
+        people = int(likely_people(original).max()) + 1
         people = min(people, contents.evaluation.rows) if contents.evaluation else people
         if people < FEWEST_PEOPLE:
             raise InputError(

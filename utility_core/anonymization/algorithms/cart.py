@@ -16,6 +16,7 @@ from utility_core.anonymization.synthesis.sequence import Synthesiser, in_turn
 from utility_core.errors import Message, quoted
 from utility_core.prediction.threads import one_blas_thread
 from utility_core.progress import Progress, part
+from utility_core.provenance.keys import likely_people, naming_parts, person_key
 from utility_core.tables.constraints.constraint import Constraint, declared_constraints
 from utility_core.tables.constraints.find import found_constraints
 from utility_core.tables.original import looks_like_id
@@ -29,7 +30,7 @@ _MOST_DRAWS = 20
 @one_blas_thread
 def synthesise(problem: Problem, method: Cart) -> MethodOutput:
     original, roles = problem.original, problem.original.roles
-    people = int(problem.likely_people.max()) + 1
+    people = int(likely_people(problem.original).max()) + 1
     if people < 2 * FEWEST_PEOPLE:
         raise CannotMeet(
             f"'{original.table.name}' has {people} people, too few to learn from without copying them. "
@@ -49,13 +50,14 @@ def synthesise(problem: Problem, method: Cart) -> MethodOutput:
         roles.target,
         roles.sample_weight,
     )
-    ids = [column.name for column in columns if column.name not in needed and looks_like_id(column)]
+    keys = naming_parts(original, person_key(original))
+    ids = [one.name for one in columns if one.name not in needed and (one.name in keys or looks_like_id(one))]
     if ids:
-        notes.append(f"{quoted(ids)} is left out, as it differs in nearly every row, like an id.")
+        notes.append(f"{quoted(ids)} is left out, as it differs for nearly every person, like an id.")
     sources = []
     for column in columns:
         problem.progress(0.0, f"Finding the rare values of '{column.name}'")
-        sources += [] if column.name in ids else [Source(column, problem.likely_people)]
+        sources += [] if column.name in ids else [Source(column, likely_people(problem.original))]
     invented = {source.column.name for source in sources}
     constraints = [
         *declared_constraints(original),
@@ -77,7 +79,7 @@ def _rows(
     def stage(start: float, end: float) -> Progress:
         return lambda share, doing: problem.progress(start + share * (end - start), doing)
 
-    rows, people, random = problem.original.table.rows, problem.likely_people, problem.random
+    rows, people, random = problem.original.table.rows, likely_people(problem.original), problem.random
     ties = column_ties(sources, random, stage(0.1, 0.15))
     synthesiser = Synthesiser(problem, sources, constraints, ties, method.leaf_size, stage(0.15, 0.6))
     count = rows + int(np.clip(_SPARE_FOR_EACH * rows, *_SPARE_ROWS))

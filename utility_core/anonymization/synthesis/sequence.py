@@ -12,6 +12,7 @@ from utility_core.anonymization.synthesis.calendar import Gap, closest_gap
 from utility_core.anonymization.synthesis.rare_values import FEWEST_PEOPLE, Drawn, Source
 from utility_core.anonymization.synthesis.trees import MOST_CLASSES, Tree, deal
 from utility_core.progress import Progress
+from utility_core.provenance.keys import likely_people
 from utility_core.tables.columns.column import Column
 from utility_core.tables.constraints.constraint import Constraint
 from utility_core.tables.constraints.evaluate import Columns, Evaluator
@@ -88,7 +89,7 @@ class Synthesiser:
             name = source.column.name
             progress(place / len(sources), f"Learning '{name}'")
             predictors = [sources[other] for other in np.flatnonzero(closest).tolist()]
-            gap = closest_gap(source, predictors, problem.likely_people)
+            gap = closest_gap(source, predictors, likely_people(problem.original))
             predictors += [step.gap.days for step in self._steps if step.gap][-MOST_PREDICTORS:]
             tree = Tree(problem, source, gap.days if gap else source, predictors, leaf_size)
             self._steps.append(_Step(source, tree, gap, [one for one in constraints if name in one.columns]))
@@ -182,7 +183,7 @@ class Synthesiser:
                 np.r_[self._sources[name].state_rank[pool], drawn[name].rank[rows]] for name in sorted(names)
             ]
             real, group = np.split(group_rows(both)[0], [len(pool)])
-            people = real[group_rows([real, self._problem.likely_people[pool]])[1]]
+            people = real[group_rows([real, likely_people(self._problem.original)[pool]])[1]]
             enough = np.bincount(people, minlength=group.max() + 1)[group] >= FEWEST_PEOPLE
             donors[enough] = pool[deal(real, group[enough], random)]
         return donors

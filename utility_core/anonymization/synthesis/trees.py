@@ -7,6 +7,7 @@ import numpy as np
 from utility_core.anonymization.problem import Problem
 from utility_core.anonymization.synthesis.base import rows_of_each
 from utility_core.anonymization.synthesis.rare_values import FEWEST_PEOPLE, Source
+from utility_core.provenance.keys import likely_people
 from utility_core.tables.table import random_ranks
 
 MOST_CLASSES = 40
@@ -34,7 +35,7 @@ class Tree:
         self._positions: dict[str, np.ndarray] = {}
         if predictors:
             # With one row of each person, a leaf's size counts people.
-            fitted = self._pool[rows_of_each(problem.likely_people[self._pool], 1, random)]
+            fitted = self._pool[rows_of_each(likely_people(problem.original)[self._pool], 1, random)]
             fitted = random.permutation(fitted)[:_MOST_FITTED]
             y, ordered = _response(source, response, fitted), source.column.ordered
             impurity = y.var(axis=0).mean() if ordered else 1 - ((np.bincount(y) / len(y)) ** 2).sum()

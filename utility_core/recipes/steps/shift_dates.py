@@ -47,7 +47,8 @@ class ShiftDates(Step):
             days = column.row_values() + shifts
             # A date such as 9999-12-31 stands for "not yet", and would give the shift away.
             endless = (column.value > _LAST_DAY - 366) | (column.value < _FIRST_DAY + 366)
-            placeholders = [c for c in placeholder_dates(column) if not endless[column.labels.get_loc(c)]]
+            apart = placeholder_dates(column, draft.people_counts(column))
+            placeholders = [c for c in apart if not endless[column.labels.get_loc(c)]]
             if placeholders:
                 raise InputError(
                     f"'{column.name}' has {quoted(placeholders)}, far from all its other dates. If that "

@@ -14,7 +14,7 @@ from utility_core.tables.columns.spellings import merges
 from utility_core.tables.table import Table
 
 _MOST_SPELLINGS = 20_000
-_FAR_DAYS, _HEAP = 3 * 365, 5
+_FEWEST_DATES, _FAR_DAYS, _MOST_TOGETHER, _HEAP = 20, 3 * 365, 3, 5
 _NEGATIVE = re.compile(r"-([1-9]|([6-9])\2+|9+[6-8])")
 _HIGH = re.compile(r"([789])\1+|9+[678]")
 
@@ -115,18 +115,20 @@ def likely_missing_codes(column: Column) -> tuple[str, ...]:
     return tuple(column.labels[np.isin(column.value, found) & (column.low == column.high)])
 
 
-def placeholder_dates(column: Column) -> tuple[str, ...]:
-    """Dates such as 1900-01-01 and 2099-12-31: at the turn of a year, and years from all others."""
-    if column.kind != "date":
+def placeholder_dates(column: Column, people: np.ndarray) -> tuple[str, ...]:
+    """Dates that stand years apart from the others, and are heaped or such as 1900-01-01.
+
+    `people` says how many have each label.
+    """
+    if column.kind != "date" or len(dates := column.distinct) < _FEWEST_DATES:
         return ()
+    near = np.searchsorted(dates, column.value + _FAR_DAYS) - np.searchsorted(dates, column.value - _FAR_DAYS)
     days = np.floor(np.nan_to_num(column.value)).astype(np.int64).astype("M8[D]")
     year = (days + 2).astype("M8[Y]")
-    turning = ~column.missing & (days <= year.astype("M8[D]"))
-    if not len(others := column.value[~column.missing & ~turning]):
-        return ()
-    far = (column.value < others.min() - _FAR_DAYS) | (column.value > others.max() + _FAR_DAYS)
-    unlikely = (year <= np.datetime64("1900")) | (year >= np.datetime64("2099"))
-    return tuple(column.labels[turning & far & (unlikely | (column.counts >= _HEAP))])
+    unlikely = (days <= year) & ((year <= np.datetime64("1900")) | (year >= np.datetime64("2099")))
+    middle = (dates[len(dates) // 20] < column.value) & (column.value < dates[-1 - len(dates) // 20])
+    apart = ~column.missing & ~middle & (near <= _MOST_TOGETHER)
+    return tuple(column.labels[apart & (unlikely | (people >= _HEAP))])
 
 
 def _count(column: Column, value: float) -> int:
