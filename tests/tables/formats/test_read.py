@@ -260,3 +260,12 @@ def test_subtotals_may_be_means_or_counts_and_in_any_language(word, figures):
     rows = [["41", "East", "9"], ["29", "East", "20"], ["33", "East", "1"], ["", f"East {word}", figures[0]]]
     rows += [["50", "West", "5"], ["52", "West", "2"], ["", f"West {word}", figures[1]]]
     assert read_table(text([HEADER, *rows]).encode(), name="sheet.csv").rows == 5
+
+
+@pytest.mark.parametrize("odd", ["Grand Rapids", "Total Protein", "Nurse Practitioner"])
+@pytest.mark.parametrize("every", [3, 30])
+def test_a_constant_column_beside_an_empty_one_makes_no_row_a_subtotal(odd, every):
+    labels = [odd if n % every == every - 1 else ("Nurse", "Clerk")[n % 2] for n in range(30)]
+    for order in (labels, sorted(labels)):
+        rows = [["2024", label, ""] for label in order]
+        assert read_table(text([HEADER, *rows]).encode(), name="staff.csv").rows == 30

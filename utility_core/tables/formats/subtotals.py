@@ -3,7 +3,7 @@
 import numpy as np
 
 from utility_core.tables.columns.values import COMMA, POINT, also_in, matches, plain_numbers
-from utility_core.tables.table import Table
+from utility_core.tables.table import Table, count_distinct, group_rows
 
 _TOTAL = r"(?i)(sub-?)?totals?:?( .{1,60})?|.{1,60} (sub-?)?total|grand \w+|gesamt\w*"
 _ROUNDING = 1e-3
@@ -15,11 +15,11 @@ def subtotal_rows(table: Table, rows: np.ndarray) -> np.ndarray:
         closing = _closing_labels(table, name)[table.codes(name)[rows]]
         if not 0 < 2 * closing.sum() < len(rows) - 1:
             continue
-        gaps = any(
-            (table.labels(other)[table.codes(other)[rows[closing]]] == "").all() for other in table.columns
-        )
-        if (gaps or matches(table.labels(name), _TOTAL)[table.codes(name)[rows[closing]]].all()) and any(
-            _adds_up(plain_numbers(table.labels(other), style)[table.codes(other)[rows]], closing, gaps=gaps)
+        grouped = _closes_groups(table.codes(name)[rows], closing)
+        if (grouped or matches(table.labels(name), _TOTAL)[table.codes(name)[rows[closing]]].all()) and any(
+            _adds_up(
+                plain_numbers(table.labels(other), style)[table.codes(other)[rows]], closing, grouped=grouped
+            )
             for other in table.columns
             for style in (POINT, COMMA)
         ):
@@ -37,14 +37,21 @@ def _closing_labels(table: Table, name: str) -> np.ndarray:
     return closing
 
 
-def _adds_up(numbers: np.ndarray, closing: np.ndarray, *, gaps: bool) -> bool:
+def _closes_groups(codes: np.ndarray, closing: np.ndarray) -> bool:
+    """Whether the other rows come in several runs, each with its own label and a closing row below."""
+    run, label = np.cumsum(closing)[~closing], codes[~closing]
+    runs = count_distinct(run)
+    return bool(closing[-1] and 1 < runs == count_distinct(label) == len(group_rows([run, label])[1]))
+
+
+def _adds_up(numbers: np.ndarray, closing: np.ndarray, *, grouped: bool) -> bool:
     """Whether each closing row has the sum of the rows since the last one, or of all those above it.
 
-    A mean or a count will do where those rows have `gaps`: a column that all of them leave empty.
+    Any row has the mean of a constant column, so a mean or a count will do only where the rows are `grouped`.
     """
     stated, counted = numbers[closing], ~closing & ~np.isnan(numbers)
     running = np.cumsum([np.where(counted, numbers, 0), counted], axis=1)[:, closing]
     sums, counts = np.stack([np.diff(running, prepend=0), running], axis=1)
-    figures = (sums, sums / np.maximum(counts, 1), counts) if gaps else (sums,)
+    figures = (sums, sums / np.maximum(counts, 1), counts) if grouped else (sums,)
     right = any(np.isclose(figure, stated, rtol=_ROUNDING, atol=0).any(axis=0).all() for figure in figures)
     return bool(right and stated[counts[0] > 1].any())
