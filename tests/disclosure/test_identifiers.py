@@ -9,6 +9,7 @@ import pytest
 from tests.anonymization.tables import original_of
 from tests.disclosure.tables import NAMED, found, loaded, made, shuffled, survey
 from tests.samples import measure_risk
+from utility_core.provenance.keys import person_key
 from utility_core.tables.formats.read import read_table
 from utility_core.tables.suggest import suggest_roles
 
@@ -206,3 +207,19 @@ def test_a_login_of_a_persons_two_names_is_a_stop_though_those_are_dropped():
         )
         is None
     )
+
+
+def test_a_school_class_and_a_product_are_no_people():
+    pupils = survey(600).assign(
+        class_id=[f"C{n % 24}" for n in range(600)], age=[6 + n % 6 for n in range(600)]
+    )
+    launched = (np.datetime64("2020-01-01") + 9 * (np.arange(600) % 100)).astype(str)
+    sales = survey(600).assign(name=FULL_NAMES[:100] * 6, launch_date=launched)
+    for frame in (pupils, sales):
+        assert person_key(original_of(frame, NAMED)) == ()
+
+
+def test_a_sparse_column_of_a_file_with_no_header_holds_no_margin_notes():
+    frame = survey(300).assign(smokes=["Gave up"] * 10 + [""] * 290)
+    frame.columns = [f"column {n}" for n in range(1, 9)]
+    assert found(made(frame, ["column 1", "column 2"]), "identifier") is None

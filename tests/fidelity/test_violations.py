@@ -161,3 +161,12 @@ def test_a_derived_condition_within_a_pooled_name_cannot_be_had_but_one_outside_
     found = estimates(frame, pooled, **ROLES, derive=derive, mean=["a", "c"], details=False)
     assert found["Mean of a"]["status"] == "unavailable"
     assert found["Mean of c"]["release"]["estimate"] == pytest.approx(1 / 3)
+
+
+def test_a_few_pooled_rows_leave_a_derived_condition_usable():
+    frame = pd.DataFrame(
+        {"age": range(400), "sex": ["F", "M"] * 200, "job": ["a", "b"] * 198 + ["c", "d"] * 2}
+    )
+    pooled = frame.assign(job=frame["job"].replace({"c": "Other", "d": "Other"}))
+    found = estimates(frame, pooled, **ROLES, derive="some=job in ('a', 'c')", mean="some", details=False)
+    assert found["Mean of some"]["release"]["estimate"] == pytest.approx(0.5)

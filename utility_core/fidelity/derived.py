@@ -21,6 +21,8 @@ from utility_core.tables.reading import Kind
 from utility_core.tables.release import Release
 from utility_core.tables.table import unique_names
 
+_FEW_POOLED = 0.05
+
 
 def derived_name(definition: str) -> str:
     return unique_names([definition.partition("=")[0].strip().strip("`")])[0]
@@ -95,13 +97,14 @@ def _settled(condition: Interval, tree: Node, release: Release) -> Interval:
     """
     original, random = release.original, np.random.default_rng(0)
     doubtful, hidden = condition.low < condition.high, np.zeros(release.table.rows, bool)
-    codes, redealt = {}, {}
+    codes, redealt, pooled = {}, {}, np.zeros(len(hidden), bool)
     for name in tree.columns:
         column, released = original.column(name), release.column(name)
         if len(column.distinct):
             spread, label = release_spread(release, name), np.zeros(len(column.distinct) + 1, np.int64)
             label[column.rank] = np.arange(len(column.labels))
             rank = spread.dealt(random)
+            pooled |= spread.named[spread.codes]
             again = np.where(spread.named[spread.codes], spread.dealt(random), rank)
             codes[name], redealt[name], doubtful = label[rank], label[again], doubtful & (rank >= 0)
         else:
@@ -112,8 +115,9 @@ def _settled(condition: Interval, tree: Node, release: Release) -> Interval:
     dealt, other = (
         Evaluator(with_codes(original, own), original.column).value(tree) for own in (codes, redealt)
     )
-    # A recipient cannot tell what a name such as `Other` stands for, and so cannot spread its rows.
-    hidden |= (dealt.low != other.low)[doubtful].any()
+    # A recipient cannot tell what a name such as `Other` stands for, so few of an outcome may rest on one.
+    certain = min(np.count_nonzero(~pooled & (dealt.low == outcome)) for outcome in (0, 1))
+    hidden |= np.count_nonzero(doubtful & (dealt.low != other.low)) > _FEW_POOLED * certain
     ends = np.where(doubtful, [dealt.low, dealt.high], [condition.low, condition.high])
     low, high = np.where(hidden, np.nan, ends)
     return replace(condition, low=low, high=high)

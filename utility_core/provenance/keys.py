@@ -1,9 +1,11 @@
 """The columns that name people and households, whether or not the user said so."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from utility_core.tables.columns.headers import header_words
 from utility_core.tables.columns.recognise import DIRECT, FULL_NAME, QUASI, meanings
 from utility_core.tables.columns.values import matches
 from utility_core.tables.keys import key_codes
@@ -14,6 +16,7 @@ from utility_core.tables.table import Table, group_rows
 
 _FEWEST_REPEATS = 5
 _CONSTANT = 0.9
+_SEX = re.compile(r"\b(sex|gender)\b")
 
 
 def household_key(original: Original) -> str | None:
@@ -100,7 +103,12 @@ def repeating_key(table: Table, candidates: Iterable[str], original: Original) -
             (table.codes(trait)[one] == table.codes(trait)[other]).mean() >= _CONSTANT for trait in traits
         ]
         # Age may change between a patient's visits; but a first name alone would decide sex.
-        if all(constant) or (meaning == "record_number" and np.mean(constant) >= 0.5 and same.sum() >= 20):
+        # A school class has one age too, but both sexes.
+        mixed = any(
+            _SEX.search(header_words(trait)) for trait, kept in zip(traits, constant, strict=True) if not kept
+        )
+        mostly = meaning == "record_number" and np.mean(constant) >= 0.5 and same.sum() >= 20 and not mixed
+        if all(constant) or mostly:
             return name
     return None
 

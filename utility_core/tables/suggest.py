@@ -13,12 +13,12 @@ from utility_core.tables.keys import key_codes
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
 from utility_core.tables.roles import Roles
-from utility_core.tables.table import Table, group_rows
+from utility_core.tables.table import Table, count_distinct, group_rows, rows_decided
 
 _TARGET = r"target|label|class|outcome|income|salary|diagnosis|disease|default|churn|surviv|result|^y$"
 _STANDARD_ERRORS = 4
 """By which repeats must exceed chance. Both are counts, so their difference has twice the variance of one."""
-_FEW_CLASSES, _FIRST_COLUMNS = 10, 5
+_FEW_CLASSES, _FIRST_COLUMNS, _MOST_ROWS_EACH = 10, 5, 10
 _SURVEY_DESIGN = r"\b(\w?weights?|\w*wts?|\w*wgt\w?)\b|^wt|psu$|\bstrat(um|a)\b|^sdmv"
 """Headers of weights, sampling units and strata, which nobody wants to predict."""
 
@@ -78,10 +78,19 @@ def names_and_birth(table: Table) -> tuple[str, ...]:
     holds = meanings(table)
     names = [name for name in table.columns if holds[name] == "name"]
     births = [name for name in table.columns if holds[name] == "birth_date"]
+    if births or not names:
+        return _repeating_with(table, names, births) if names else ()
     # Under a header that is not understood, a date that stays with a name serves as well.
-    choices = [births] if births else [[name] for name in table.columns if holds[name] == "date"]
-    keys = (_repeating_with(table, names, dates) for dates in choices if names)
-    return next(filter(None, keys), ())
+    keys = (_repeating_with(table, names, [name]) for name in table.columns if holds[name] == "date")
+    return next((key for key in keys if key and _could_be_people(table, key)), ())
+
+
+def _could_be_people(table: Table, key: Sequence[str]) -> bool:
+    """A product has a name and a launch date too, but many rows, and buyers of any age and sex."""
+    people, holds = key_codes(table, key), meanings(table)
+    traits = [name for name in table.columns if holds[name] == "demographic"]
+    constant = (rows_decided(people, table.codes(trait)) >= 0.95 * table.rows for trait in traits)
+    return table.rows <= _MOST_ROWS_EACH * count_distinct(people) and (not traits or any(constant))
 
 
 def _repeating_with(table: Table, names: Sequence[str], births: Sequence[str]) -> tuple[str, ...]:

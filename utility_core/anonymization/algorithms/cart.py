@@ -54,6 +54,8 @@ def synthesise(problem: Problem, method: Cart) -> MethodOutput:
     ids = [one.name for one in columns if one.name not in needed and (one.name in keys or looks_like_id(one))]
     if ids:
         notes.append(f"{quoted(ids)} is left out, as it differs for nearly every person, like an id.")
+    if keys and not roles.person:
+        notes.append(f"Rows with the same {quoted(person_key(original))} count as one person's.")
     sources = []
     for column in columns:
         problem.progress(0.0, f"Finding the rare values of '{column.name}'")

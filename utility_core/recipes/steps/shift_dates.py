@@ -51,8 +51,9 @@ class ShiftDates(Step):
             placeholders = [c for c in apart if not endless[column.labels.get_loc(c)]]
             if placeholders:
                 raise InputError(
-                    f"'{column.name}' has {quoted(placeholders)}, far from all its other dates. If that "
-                    "stands for no date, anyone could read each person's shift off it. Mark it as missing.",
+                    f"'{column.name}' has {quoted(placeholders)}, far from all its other dates. Whoever "
+                    "knows that date could read each person's shift off it. Mark it as missing, which "
+                    "leaves it as it is.",
                     "missing",
                 )
             days = np.where(endless[column.codes], np.nan, np.clip(days, _FIRST_DAY, _LAST_DAY))

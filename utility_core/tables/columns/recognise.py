@@ -81,6 +81,7 @@ def recognise(table: Table, name: str) -> Meaning | None:
             return "record_number" if (meaning, headed) == ("phone", "record_number") else meaning
     # Whoever types a remark beside a sheet's table gives it no header, and may write anything.
     sparse = re.fullmatch(_NAMELESS, name) and rows <= _FEW_NOTES * table.rows
+    sparse = sparse and not all(re.fullmatch(_NAMELESS, other) for other in table.columns)
     if sparse and share(r"(?s).*\pL{2}.*" if variety > 0.5 else r"(?s).*\pL +\pL.*"):
         return "margin_note"
     if headed in DIRECT:
