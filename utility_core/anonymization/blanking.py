@@ -10,9 +10,8 @@ from itertools import combinations, islice
 import numpy as np
 import pandas as pd
 
-from utility_core.disclosure.diversity import people_in_classes
 from utility_core.progress import Progress
-from utility_core.tables.table import group_rows
+from utility_core.tables.table import group_rows, people_in_classes
 
 _SETS_OF_A_SIZE = 70
 """Enough for all sets of up to eight columns."""

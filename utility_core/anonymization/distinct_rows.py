@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from utility_core.anonymization.problem import Problem
-from utility_core.disclosure.diversity import SensitiveCounts, people_in_classes
-from utility_core.tables.table import group_rows
+from utility_core.disclosure.diversity import SensitiveCounts
+from utility_core.tables.table import group_rows, people_in_classes
 
 Among = np.ndarray | slice
 _ALL = slice(None)

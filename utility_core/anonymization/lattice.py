@@ -11,7 +11,6 @@ import pandas as pd
 from utility_core.anonymization.distinct_rows import DistinctRows
 from utility_core.anonymization.guarantee import TOLERANCE
 from utility_core.anonymization.problem import Problem
-from utility_core.disclosure.diversity import people_in_classes
 from utility_core.errors import InputError, suggest
 from utility_core.tables.columns.cells import hidden_labels, label_codes
 from utility_core.tables.columns.codes import is_among
@@ -21,7 +20,7 @@ from utility_core.tables.columns.values import MISSING, also_in, matches
 from utility_core.tables.constant import in_any_row
 from utility_core.tables.hierarchies.automatic import automatic_hierarchy
 from utility_core.tables.hierarchies.hierarchy import Hierarchy
-from utility_core.tables.table import group_rows
+from utility_core.tables.table import group_rows, people_in_classes
 
 Node = tuple[int, ...]
 

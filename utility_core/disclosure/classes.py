@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from utility_core.disclosure.diversity import Sensitive, people_in_classes
+from utility_core.disclosure.diversity import Sensitive
 from utility_core.disclosure.findings import Finding, Remedy, count_people
 from utility_core.disclosure.linked import with_linked_records
 from utility_core.disclosure.result import OF_SENSITIVE, Diversity, Risk
@@ -13,7 +13,7 @@ from utility_core.disclosure.wildcards import matching_rows
 from utility_core.errors import quoted
 from utility_core.provenance.provenance import Provenance
 from utility_core.serialise import Undefined
-from utility_core.tables.table import count_distinct, group_rows
+from utility_core.tables.table import count_distinct, group_rows, people_in_classes
 
 _OF_CLASSES = ("k", "k_in_rows", "k_in_people", "k_linked", "highest_risk", "average_risk", "share_at_risk")
 _NO_KEY = Undefined("nothing shows that several rows are one person's")

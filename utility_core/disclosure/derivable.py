@@ -64,11 +64,8 @@ def derivable_findings(provenance: Provenance) -> Outcomes:
     )
     hidden |= islice(treated, _MOST_TREATED)
     others = {name: release.column(name) for name in published}
-    for name in release.table.columns:
-        if name not in original.table.frame.columns and name not in (
-            *provenance.key,
-            release.pairing.id_column,
-        ):
+    for name in release.new_columns:
+        if name not in (*provenance.key, release.pairing.id_column):
             others[name] = original_column(release.table, name)
     if not others or not any(mask.any() for mask in hidden.values()):
         return []

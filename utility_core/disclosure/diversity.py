@@ -14,11 +14,6 @@ from utility_core.tables.hierarchies.hierarchy import Hierarchy
 from utility_core.tables.table import group_rows
 
 
-def people_in_classes(group: np.ndarray, people: np.ndarray, classes: int = 0) -> np.ndarray:
-    """The number of different people in each class, from each row's class and person."""
-    return np.bincount(group[group_rows([group, people])[1]], minlength=classes)
-
-
 @dataclass(frozen=True, eq=False)
 class Sensitive:
     """A sensitive column, as l and t read it."""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from utility_core.disclosure.diversity import people_in_classes
 from utility_core.disclosure.findings import Finding, Outcomes, Severity, count_people
 from utility_core.disclosure.identifiers import removal
 from utility_core.disclosure.result import Risk
@@ -17,7 +16,7 @@ from utility_core.serialise import Undefined
 from utility_core.tables.columns.cells import cell_codes, is_replaced
 from utility_core.tables.constant import CONSTANT_SHARE, constant_share, in_any_row
 from utility_core.tables.keys import key_codes
-from utility_core.tables.table import count_distinct, group_rows
+from utility_core.tables.table import count_distinct, group_rows, people_in_classes
 
 _NO_LINK = Undefined("no key in the file links one person's rows")
 FEW_VALUES = 10

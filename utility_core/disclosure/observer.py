@@ -15,7 +15,7 @@ from utility_core.prediction.models import MODELS
 from utility_core.prediction.runner import Runner
 from utility_core.prediction.scores import ScoredPredictions
 from utility_core.prediction.task import PredictionTask
-from utility_core.prediction.uncertainty import paired_estimates
+from utility_core.prediction.uncertainty import beats_baseline
 from utility_core.progress import Progress, part
 from utility_core.tables.columns.column import Column
 from utility_core.tables.original import Original
@@ -35,10 +35,6 @@ class Models:
     ) -> dict[str, ScoredPredictions]:
         tasks = [Fit(dataset, make_learner(self.config, name, dataset.classes), about) for name in names]
         return dict(zip(names, self.runner.scored(tasks, progress), strict=True))
-
-
-def beats_chance(scored: ScoredPredictions, folds: int) -> bool:
-    return paired_estimates(scored, scored, "auc", paired=True, folds=folds).clearly_above(0.5)
 
 
 @dataclass(frozen=True)
@@ -129,4 +125,4 @@ class Observer:
         log_loss = min(-np.log(np.maximum(chance, np.finfo(float).eps)).mean() for chance in chances)
         entropy = -np.log(np.bincount(conditions.y_true)[conditions.y_true] / len(conditions.y_true)).mean()
         privacy = min(1.0, float(log_loss / entropy))
-        return Attack(best.scores.auc, beats_chance(best, conditions.count), privacy)
+        return Attack(best.scores.auc, beats_baseline(best, "auc", 0.5, conditions.count), privacy)

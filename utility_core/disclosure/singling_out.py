@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from utility_core.disclosure.diversity import people_in_classes
 from utility_core.disclosure.findings import Finding, Outcomes, Remedy, count_people
 from utility_core.disclosure.identifiers import removal
 from utility_core.disclosure.linked import household_link, units_alike
@@ -11,7 +10,7 @@ from utility_core.provenance.keys import household_key
 from utility_core.provenance.provenance import Provenance
 from utility_core.tables.columns.cells import is_replaced
 from utility_core.tables.columns.recognise import QUASI, Meaning, meanings
-from utility_core.tables.table import group_rows
+from utility_core.tables.table import group_rows, people_in_classes
 
 _ENOUGH = 0.8
 """The columns that are named single out at least this share of those whom all of them do."""

@@ -22,7 +22,7 @@ from utility_core.prediction.real_rows import Unmappable
 from utility_core.prediction.runner import Runner
 from utility_core.prediction.scores import ScoredPredictions
 from utility_core.prediction.task import PredictionTask
-from utility_core.prediction.uncertainty import paired_estimates
+from utility_core.prediction.uncertainty import beats_baseline
 from utility_core.prediction.unseen import Holdout, UnseenTest, refit_test
 from utility_core.prediction.verdict import RealBasis
 from utility_core.progress import Cancelled, Progress, silent
@@ -85,7 +85,7 @@ def _is_lucky(output: ScoredPredictions, entry: _Prepared, folds: int) -> bool:
         weight = shown * (1.0 if rows.weight is None else rows.weight)
         own = replace(rows, y_true=dataset.y_train.clip(0), weight=weight)
         output = score_predictions(output.values, own, dataset.classes)
-    return not paired_estimates(output, output, "headline", paired=True, folds=folds).clearly_above(0.5)
+    return not beats_baseline(output, "headline", 0.5, folds)
 
 
 def _no_work(share: float, doing: str) -> None:

@@ -13,6 +13,7 @@ from utility_core.provenance.keys import likely_people
 from utility_core.serialise import Undefined
 from utility_core.tables.original import Original
 from utility_core.tables.release import Release
+from utility_core.tables.table import count_distinct
 
 EstimateKind = Literal["mean", "share", "mean_difference", "share_difference", "intercept", "coefficient"]
 Bound = Literal["lower", "upper"]
@@ -93,7 +94,7 @@ class Sample:
         return self._keys(original.households if original.roles.household else likely_people(original), rows)
 
     def count_clusters(self, rows: np.ndarray) -> int:
-        return int(np.count_nonzero(np.bincount(self.clusters(rows))))
+        return count_distinct(self.clusters(rows))
 
     def freedom(self, rows: np.ndarray) -> int:
         """The degrees of freedom of their mean."""
@@ -105,7 +106,7 @@ class Sample:
         people = likely_people(self.original)
         if self.original_rows is None:
             return int(len(rows) * (people.max() + 1) / max(len(people), len(self.weights)))
-        return int(np.count_nonzero(np.bincount(self._keys(people, rows))))
+        return count_distinct(self._keys(people, rows))
 
     def variances(self, rows: np.ndarray, influence: np.ndarray, groups: int, n: int) -> tuple[float, float]:
         """Taylor linearisation in a sample of `n` rows in `groups` clusters: by cluster, and by row."""

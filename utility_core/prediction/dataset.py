@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from utility_core.tables.columns.column import Column
-from utility_core.tables.table import group_rows
+from utility_core.tables.table import group_rows, people_in_classes
 
 
 def labelled(y: np.ndarray) -> np.ndarray:
@@ -91,9 +91,9 @@ class Rows:
 
     def people(self, group: np.ndarray, groups: int) -> np.ndarray:
         """Shape (groups,). How many people have a row in each group."""
-        if self.person is not None:
-            group = group[group_rows([group, self.person])[1]]
-        return np.bincount(group, minlength=groups)
+        if self.person is None:
+            return np.bincount(group, minlength=groups)
+        return people_in_classes(group, self.person, groups)
 
 
 class TrainingGroups(NamedTuple):

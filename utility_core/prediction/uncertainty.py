@@ -71,6 +71,11 @@ def paired_estimates(
     )
 
 
+def beats_baseline(scored: ScoredPredictions, metric: str, origin: float, folds: int) -> bool:
+    """Whether the metric is clearly above `origin`, which is its value with no skill."""
+    return paired_estimates(scored, scored, metric, paired=True, folds=folds).clearly_above(origin)
+
+
 def _influence(values: np.ndarray, rows: Rows) -> np.ndarray:
     """Shape (n_clusters,). Independent terms, whose mean is the error of the weighted mean of `values`."""
     if rows.weight is None:

@@ -143,7 +143,7 @@ def _with_people(provenance: Provenance) -> Provenance:
     if key and provenance.partners is not None and (provenance.exact or not kept):
         return replace(provenance, people=provenance.original_people[provenance.partners])
     if not key or not kept or all(len(table.labels(name)) < 2 for name in key):
-        added = [name for name in table.columns if name not in provenance.original.table.frame.columns]
+        added = release.new_columns
         if not provenance.key:  # a tool's number for each equivalence class repeats just as a key does
             added = [name for name in added if provenance.splits_classes(table.codes(name))]
         key = column_names(repeating_key(table, added, provenance.original))

@@ -126,11 +126,8 @@ class Provenance:
     def added(self) -> dict[str, Column]:
         """The columns that only the release has, but for keys and weights. They may be renamed or derived."""
         table, found = self.subject.table, {}
-        for name in table.columns:
-            if name in self.original.table.frame.columns or name in (
-                *self.key,
-                self.release.pairing.id_column,
-            ):
+        for name in self.release.new_columns if self.has_original else ():
+            if name in (*self.key, self.release.pairing.id_column):
                 continue
             if meanings(table)[name] not in (*DIRECT, "household", "weight") and len(table.labels(name)) > 1:
                 found[name] = original_column(table, name)

@@ -23,7 +23,7 @@ from utility_core.tables.columns.values import also_in
 from utility_core.tables.constant import constant_columns
 from utility_core.tables.hierarchies.hierarchy import Hierarchy
 from utility_core.tables.original import Original
-from utility_core.tables.table import Table, group_rows
+from utility_core.tables.table import Table, group_rows, people_in_classes
 
 
 class Draft:
@@ -203,5 +203,4 @@ class Draft:
         """How many rows have each label; or, if the table has a person key, how many people."""
         if not person_key(self.original):
             return column.counts
-        pairs = pd.unique(likely_people(self.original) * len(column.labels) + column.codes)
-        return np.bincount(pairs % len(column.labels), minlength=len(column.labels))
+        return people_in_classes(column.codes, likely_people(self.original), len(column.labels))

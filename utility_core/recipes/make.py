@@ -111,11 +111,11 @@ class Stage:
     @property
     def new_columns_warnings(self) -> list[str]:
         """Whoever approved a saved recipe has not seen the columns that the table has gained since."""
+        if not self._recipe.columns:
+            return []
         table, roles, draft = self._original.table, self._original.roles, self.draft
         known = {*map(table.find, self._recipe.columns), *draft.changed, *draft.dropped}
-        if not self._recipe.columns or not (
-            new := [n for n in table.columns if n not in known and not roles.of(n)]
-        ):
+        if not (new := [name for name in table.columns if name not in known and not roles.of(name)]):
             return []
         text = (
             f"'{table.name}' has gained {quoted(new)} since the recipe was saved, and no step treats that. "

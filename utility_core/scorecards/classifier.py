@@ -16,7 +16,7 @@ from utility_core.prediction.conditions import Conditions
 from utility_core.prediction.config import ClassificationConfig
 from utility_core.prediction.runner import Runner
 from utility_core.prediction.task import PredictionTask
-from utility_core.prediction.uncertainty import paired_estimates
+from utility_core.prediction.uncertainty import beats_baseline
 from utility_core.progress import Progress, part, silent
 from utility_core.scorecards.card import (
     ClassifierSettings,
@@ -61,8 +61,7 @@ class _Utility:
         scored = self.models.scored(self.conditions.input, names, "the original", progress)
         self.model = max(scored, key=lambda name: scored[name].scores.headline)
         self.best = best = scored[self.model]
-        estimates = paired_estimates(best, best, "headline", paired=True, folds=self.conditions.count)
-        if not estimates.clearly_above(scoring.origin):
+        if not beats_baseline(best, "headline", scoring.origin, self.conditions.count):
             return "No model predicts the target on the original, so there was nothing to lose."
         return None
 

@@ -54,6 +54,11 @@ class Release:
         vars(wider).update(known={}, _columns=dict(self._columns))
         return wider
 
+    @property
+    def new_columns(self) -> list[str]:
+        """Those that the original lacks."""
+        return [name for name in self.table.columns if name not in self.original.table.frame.columns]
+
     def has(self, name: str | None) -> bool:
         return name in self.table.frame.columns
 
@@ -107,7 +112,7 @@ class Release:
         found = list(self.source.reading.warnings)
         if self.absent:
             found.append(f"'{self.name}' lacks {quoted(self.absent)}, which counts as fully suppressed.")
-            if new := [name for name in self.table.columns if name not in self.original.table.frame.columns]:
+            if new := self.new_columns:
                 found[-1] += f" If it was renamed to one of {quoted(new)}, give it its old name."
         if self.dropped_rows > self.table.rows:
             found.append(

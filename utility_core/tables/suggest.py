@@ -78,8 +78,10 @@ def names_and_birth(table: Table) -> tuple[str, ...]:
     holds = meanings(table)
     names = [name for name in table.columns if holds[name] == "name"]
     births = [name for name in table.columns if holds[name] == "birth_date"]
-    if births or not names:
-        return _repeating_with(table, names, births) if names else ()
+    if not names:
+        return ()
+    if births:
+        return _repeating_with(table, names, births)
     # Under a header that is not understood, a date that stays with a name serves as well.
     keys = (_repeating_with(table, names, [name]) for name in table.columns if holds[name] == "date")
     return next((key for key in keys if key and _could_be_people(table, key)), ())

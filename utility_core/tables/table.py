@@ -315,6 +315,11 @@ def group_rows(columns: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return group.astype(np.int32), member
 
 
+def people_in_classes(group: np.ndarray, people: np.ndarray, classes: int = 0) -> np.ndarray:
+    """The number of different people in each class, from each row's class and person."""
+    return np.bincount(group[group_rows([group, people])[1]], minlength=classes)
+
+
 def count_distinct(codes: np.ndarray) -> int:
     """Of codes that are 0 or more. `np.unique` takes many times as long."""
     return int(np.count_nonzero(np.bincount(codes)))

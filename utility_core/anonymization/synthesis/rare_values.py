@@ -16,7 +16,7 @@ from utility_core.anonymization.synthesis.base import (
 )
 from utility_core.tables.columns.column import Column, computed_column
 from utility_core.tables.columns.labels import cells, value_text
-from utility_core.tables.table import count_distinct, group_rows
+from utility_core.tables.table import count_distinct, people_in_classes
 
 FEWEST_PEOPLE = 5
 """A value that fewer people have is rare."""
@@ -69,7 +69,7 @@ class Source:
         """Shape (n_rows,). Each row's place in `column.distinct`; missing comes last."""
         self.state_rank = column.state_rank[column.codes]
         self._people = people
-        self._holders = self._count_people(self.rank, len(column.distinct) + 1)[:-1]
+        self._holders = people_in_classes(self.rank, people, len(column.distinct) + 1)[:-1]
         self._is_rare = np.append(self._holders < FEWEST_PEOPLE, False)
         rare, present = self._is_rare[self.rank], self.rank < len(column.distinct)
         self.rare_rows = int(rare.sum())
@@ -79,9 +79,6 @@ class Source:
         self.blanked = not self.smoothed and self.rare_rows > _NEGLIGIBLE * len(rare)
         self.donors = np.flatnonzero(~rare | self.smoothed | self.blanked)
         """The rows that may give their cell."""
-
-    def _count_people(self, codes: np.ndarray, size: int) -> np.ndarray:
-        return np.bincount(codes[group_rows([codes, self._people])[1]], minlength=size)
 
     def draw(self, donors: np.ndarray, random: np.random.Generator) -> Drawn:
         """The donors' cells, with a new value or a blank in place of a rare one."""
@@ -158,7 +155,7 @@ class Source:
     @cached_property
     def _is_usual(self) -> np.ndarray:
         """For each label, whether enough people have that very spelling."""
-        return self._count_people(self.column.codes, len(self.column.labels)) >= FEWEST_PEOPLE
+        return people_in_classes(self.column.codes, self._people, len(self.column.labels)) >= FEWEST_PEOPLE
 
     def _spellings(self) -> list[str]:
         """The labels, with a rare spelling of a common value replaced by the usual one."""

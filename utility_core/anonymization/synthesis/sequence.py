@@ -17,7 +17,7 @@ from utility_core.tables.columns.column import Column
 from utility_core.tables.constraints.constraint import Constraint
 from utility_core.tables.constraints.evaluate import Columns, Evaluator
 from utility_core.tables.constraints.syntax import Node, solved_for
-from utility_core.tables.table import group_rows
+from utility_core.tables.table import group_rows, people_in_classes
 
 _FEWEST_PREDICTORS, _MEAN_PREDICTORS, MOST_PREDICTORS = 4, 12, 24
 """A fixed mean keeps the time linear in the columns. With this one, up to 25 columns have all their pairs."""
@@ -183,8 +183,8 @@ class Synthesiser:
                 np.r_[self._sources[name].state_rank[pool], drawn[name].rank[rows]] for name in sorted(names)
             ]
             real, group = np.split(group_rows(both)[0], [len(pool)])
-            people = real[group_rows([real, likely_people(self._problem.original)[pool]])[1]]
-            enough = np.bincount(people, minlength=group.max() + 1)[group] >= FEWEST_PEOPLE
+            people = people_in_classes(real, likely_people(self._problem.original)[pool], group.max() + 1)
+            enough = people[group] >= FEWEST_PEOPLE
             donors[enough] = pool[deal(real, group[enough], random)]
         return donors
 
